@@ -1,0 +1,26 @@
+PYTHON ?= python3
+VENV ?= .venv
+BIN := $(VENV)/bin
+TYPED := build/typed/citegraph
+
+.PHONY: demo test lint constraints
+
+demo: $(VENV)/installed
+	$(BIN)/citegraph demo
+
+test: $(VENV)/installed
+	$(BIN)/pytest -n 2 --dist loadfile
+
+# mypy can't see setuptools' mapping of folders to packages, so it is given a tree of links.
+lint: $(VENV)/installed
+	$(BIN)/ruff check .
+	$(BIN)/ruff format --check .
+	rm -rf $(TYPED) && mkdir -p $(TYPED)
+	ln -s "$(CURDIR)"/citegraph/* "$(CURDIR)"/assets "$(CURDIR)"/resources "$(CURDIR)"/sensors $(TYPED)
+	ln -s "$(CURDIR)"/benchmarks $(dir $(TYPED))
+	cd $(dir $(TYPED)) && "$(abspath $(BIN))/mypy" --config-file "$(CURDIR)/pyproject.toml" -p citegraph -p benchmarks
+
+$(VENV)/installed: pyproject.toml constraints.txt
+	$(PYTHON) -m venv $(VENV)
+	$(BIN)/pip install --quiet --constraint constraints.txt --editable '.[dev]'
+	touch $@

@@ -1,0 +1,7 @@
+"""The `[search]` section."""
+
+from citegraph.records import Strict
+
+
+class SearchConfig(Strict):
+    vectors: bool = True

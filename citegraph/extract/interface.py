@@ -1,0 +1,55 @@
+"""What an extractor is given, and what it gives back."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from datetime import datetime
+from typing import Protocol
+
+from citegraph.errors import CitegraphError
+
+
+@dataclass(frozen=True)
+class Passage:
+    """An episode as an extractor sees it. `occurred_at` keeps the offset that it was written with."""
+
+    episode_id: str
+    content: str
+    speaker: str | None = None
+    about: str | None = None
+    occurred_at: datetime | None = None
+
+
+@dataclass(frozen=True)
+class Candidate:
+    """A triple before reflection."""
+
+    subject: str
+    subject_type: str
+    predicate: str
+    object: str
+    object_type: str
+    quote: str
+    quote_start: int | None = None
+    """The quote's offset in the content, if the extractor knows it. Otherwise reflection finds it."""
+    negated: bool = False
+    valid_at: datetime | None = None
+    invalid_at: datetime | None = None
+    context_ids: tuple[str, ...] = ()
+    """The earlier turns without which this triple could not have been read."""
+
+
+class EpisodeError(CitegraphError):
+    """This episode can't be extracted, so it is `failed`. Others may still succeed."""
+
+
+class ExtractorUnavailableError(CitegraphError):
+    """No episode can be extracted for now, so the run stops and the rest stay `pending`."""
+
+
+class Extractor(Protocol):
+    name: str
+    model: str | None
+    version: str
+
+    def extract(self, episode: Passage, context: Sequence[Passage]) -> list[Candidate]:
+        """The triples that `episode` states. `context` holds earlier turns of its thread, oldest first."""

@@ -1,0 +1,41 @@
+"""Where things are in a data folder."""
+
+import os
+from pathlib import Path
+from typing import Self
+
+from citegraph.errors import CitegraphError
+
+
+class DataFolder:
+    def __init__(self, root: Path) -> None:
+        self.root = root
+        self.inbox = root / "inbox"
+        self.rejected = root / "rejected"
+        self.requests = root / "requests"
+        self.dagster = root / "dagster"
+        self.graph = root / "graph.duckdb"
+        self.store = root / "store"
+        self.manifest = self.store / "manifest.json"
+        self.lock = self.store / "lock"
+        self.originals = self.store / "originals"
+        self.scratch = self.store / "scratch"
+        """Spill files and half-written files. Only the holder of the lock uses it, and it is emptied around that."""
+
+    @classmethod
+    def locate(cls, given: str | os.PathLike[str] | None = None) -> Self:
+        return cls(Path(given or os.environ.get("CITEGRAPH_DATA") or "data").expanduser().resolve())
+
+    def create(self) -> None:
+        """Make what is missing. A folder that gets its first store becomes owner-only."""
+        if self.root.exists() and not self.root.is_dir():
+            raise CitegraphError(f"The data folder {self.root} is a file.")
+        if not self.store.exists():
+            self.root.mkdir(parents=True, exist_ok=True)
+            self.root.chmod(0o700)
+        for folder in (self.store, self.originals, self.inbox, self.rejected, self.requests, self.dagster):
+            folder.mkdir(exist_ok=True)
+
+    def require_store(self) -> None:
+        if not self.manifest.exists():
+            raise CitegraphError(f"There is no store in {self.root}. Run `citegraph build`, or name a folder: --data.")
