@@ -4,7 +4,15 @@ import re
 from datetime import UTC, date, datetime
 from typing import Annotated, Self
 
-from pydantic import AfterValidator, BaseModel, BeforeValidator, ConfigDict, StringConstraints, model_validator
+from pydantic import (
+    AfterValidator,
+    BaseModel,
+    BeforeValidator,
+    ConfigDict,
+    StringConstraints,
+    ValidationInfo,
+    model_validator,
+)
 
 from citegraph.dates import parse_time
 
@@ -15,11 +23,12 @@ REVIEW = "review"
 """The source reserved for a person's settling of a dispute."""
 
 
-def _time(value: object) -> object:
+def _time(value: object, info: ValidationInfo) -> object:
+    """The context of the validation, if there is one, is the order of day and month."""
     if isinstance(value, datetime):
         return value if value.tzinfo else value.replace(tzinfo=UTC)
     if isinstance(value, str | date):
-        return parse_time(str(value))
+        return parse_time(str(value), info.context)
     raise ValueError('a time must be text, such as "2026-03-01T09:00:00Z"')
 
 

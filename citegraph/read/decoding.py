@@ -1,0 +1,28 @@
+"""Bytes to text: UTF-8, UTF-16 or Windows-1252, with or without a byte-order mark."""
+
+from functools import partial
+from typing import BinaryIO
+
+# Left to choose among all encodings, a detector misreads short Western text.
+_ENCODINGS = ("utf-8", "utf-8-sig", "utf-16", "utf-16-le", "utf-16-be", "cp1252")
+_LONGEST_SAMPLE = 1 << 20
+
+
+def decode(data: bytes, encoding: str | None = None) -> str:
+    """The text of any bytes. What does not decode becomes U+FFFD."""
+    return data.decode(encoding or _detect(data), "replace")
+
+
+def encoding_of(stream: BinaryIO) -> str:
+    """The encoding of a stream too long to hold, judged by its lines up to the first that is not plain ASCII."""
+    lines = iter(partial(stream.readline, _LONGEST_SAMPLE), b"")
+    sample = next(lines, b"")
+    if sample.isascii():
+        sample += next((line for line in lines if not line.isascii()), b"")
+    return _detect(sample)
+
+
+def _detect(data: bytes) -> str:
+    import chardet
+
+    return chardet.detect(data, include_encodings=_ENCODINGS, max_bytes=len(data) or 1)["encoding"] or "utf-8"

@@ -1,0 +1,28 @@
+"""What is refused as too large or too deep. Each limit bounds the memory that reading takes."""
+
+from citegraph.errors import CitegraphError
+
+MB = 1024 * 1024
+
+RECORD = 32 * MB
+"""One line of JSON Lines, one row, one item of a JSON array, or the text of one document."""
+MESSAGE = 100 * MB
+"""One mail, with its attachments."""
+WHOLE_JSON = 128 * MB
+"""A JSON file that is one object, and so is not streamed."""
+PDF = 512 * MB
+PDF_PAGES = 20_000
+OFFICE = 256 * MB
+"""A Word or Excel file, as stored."""
+UNPACKED_WORD = 64 * MB
+UNPACKED_WORKBOOK = 512 * MB
+"""The XML inside such a file."""
+NESTING = 64
+"""Levels of JSON in a row."""
+ATTACHED_DEPTH = 10
+"""Mail attached to, or forwarded in, mail."""
+
+
+def refuse_over(size: int, limit: int, what: str) -> None:
+    if size > limit:
+        raise CitegraphError(f"{what} is over the limit of {limit // MB} MB; split it")
