@@ -1,6 +1,6 @@
 """DuckDB as every part of citegraph uses it: in UTC, offline, with bound values."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from pathlib import Path
 from typing import Any
 
@@ -27,6 +27,10 @@ def connect(spill: Path | None = None) -> Connection:
 def literal(text: str | Path) -> str:
     """A quoted string, for the few statements that take no bound value: ATTACH, COPY, COMMENT, CREATE VIEW."""
     return "'" + str(text).replace("'", "''") + "'"
+
+
+def parquet_scan(paths: Iterable[Path]) -> str:
+    return f"read_parquet([{', '.join(map(literal, paths))}], hive_partitioning = false)"
 
 
 def rows(db: Connection, query: str, parameters: Parameters = None) -> list[Row]:

@@ -1,0 +1,85 @@
+"""Files in, `stored_episodes` out. Nothing here calls a model, so it all happens under the lock."""
+
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass, field
+from pathlib import Path
+
+from citegraph.ingest.admit import admit
+from citegraph.ingest.arrivals import Arrival, IngestOptions, find_arrivals
+from citegraph.ingest.inbox import clear_inbox
+from citegraph.ingest.report import IngestReport, Notice
+from citegraph.ingest.snapshot import admit_snapshot
+from citegraph.ingest.staging import StagedFile, Staging
+from citegraph.records import Episode
+from citegraph.store import Session, Store
+
+__all__ = ["IngestOptions", "IngestReport", "Intake", "Notice", "add_episodes", "ingest", "take_in"]
+
+
+@dataclass
+class Intake:
+    """What a session has read, and will hold once it commits."""
+
+    report: IngestReport = field(default_factory=IngestReport)
+    files: list[StagedFile] = field(default_factory=list)
+
+    def commit(self, session: Session) -> None:
+        """Only once the episodes are durable do their files leave the inbox."""
+        session.commit()
+        clear_inbox(session, self.files)
+
+
+def ingest(
+    store: Store, options: IngestOptions | None = None, on_progress: Callable[[int, int], None] | None = None
+) -> IngestReport:
+    """Read the given paths and the inbox. If it is interrupted, nothing has changed."""
+    with store.session() as session:
+        intake = take_in(session, options or IngestOptions(), on_progress)
+        intake.commit(session)
+    return intake.report
+
+
+def take_in(session: Session, options: IngestOptions, on_progress: Callable[[int, int], None] | None = None) -> Intake:
+    intake = Intake()
+    arrivals = find_arrivals(session.folder, options, intake.report)
+    if not arrivals:
+        return intake
+    staging = Staging(session, intake.report)
+    for done, arrival in enumerate(arrivals, 1):
+        if staged := staging.read(arrival):
+            intake.files.append(staged)
+        if on_progress:
+            on_progress(done, len(arrivals))
+    if not intake.files:
+        return intake
+    staging.finish()
+    snapshots = [file for file in intake.files if session.config.source(file.arrival.source).mode == "snapshot"]
+    admit(session, [file for file in intake.files if file not in snapshots], intake.report)
+    for file in sorted(snapshots, key=StagedFile.age):
+        admit_snapshot(session, file, intake.report)
+    _remember_read_files(session, intake.files)
+    return intake
+
+
+def add_episodes(session: Session, source: str, episodes: Sequence[Episode]) -> list[str]:
+    """Store episodes that come from no file, and return their opaque ids. `source` may be the reserved one."""
+    report = IngestReport()
+    staging = Staging(session, report)
+    file = staging.take(Arrival(Path(), None, source), episodes)
+    staging.finish()
+    admit(session, [file], report)
+    return session.column("SELECT episode_id FROM arrived WHERE verdict = 'admitted' ORDER BY position")
+
+
+def _remember_read_files(session: Session, files: list[StagedFile]) -> None:
+    """A file with a problem is not remembered, so that each build reports it until it is mended."""
+    by_path = [file for file in files if not file.arrival.in_inbox]
+    session.delete("read_files", "file_id IN (SELECT unnest(?::VARCHAR[]))", [[file.file_id for file in by_path]])
+    session.append_rows(
+        "read_files",
+        [
+            {"file_id": file.file_id, "digest": file.digest, "barred": file.barred, "expired": file.expired}
+            for file in by_path
+            if not file.problems
+        ],
+    )

@@ -1,0 +1,1 @@
+"""Reading the published graph. Nothing here takes the lock or imports Dagster."""

@@ -32,18 +32,19 @@ class Store:
         self.clock = clock
 
     @contextmanager
-    def session(self) -> Iterator[Session]:
+    def session(self, *, rehearsal: bool = False) -> Iterator[Session]:
         """Take the lock and open the tables. A clean exit commits; an exception or a crash changes nothing.
 
         Sessions don't nest, and no model is called inside one. What was read in an earlier session may have been
-        erased since, so join it to the episodes again before it is written.
+        erased since, so join it to the episodes again before it is written. A rehearsal is never committed.
         """
         self.folder.create()
         with FileLock(self.folder.lock):
             session = Session(self.folder, self._manifest(), self.config, self.clock())
             try:
                 yield session
-                session.commit()
+                if not rehearsal:
+                    session.commit()
             finally:
                 session.close()
                 self._sweep()

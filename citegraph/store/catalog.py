@@ -21,13 +21,19 @@ class Column(NamedTuple):
 @dataclass(frozen=True)
 class Table:
     name: str
+    stage: str
+    """The package that declares it."""
     description: str
     kind: Literal["kept", "derived", "computed"]
     """Kept tables are the truth, and derived ones are recomputed from them. Computed ones have no Parquet files."""
     columns: dict[str, Column]
     erased_by: str | None = None
     """For a kept table, the column that ties a row to its episodes, or "nothing" if it holds nothing of theirs."""
+    feeds: Literal["graph", "publish", "nothing"] = "graph"
+    """For a kept table, what a change to it makes stale: every derived table, only `graph.duckdb`, or neither."""
     published: bool = False
+    query: str | None = None
+    """What is published, if not the table or view of this name."""
     sort: str | None = None
 
     def __post_init__(self) -> None:
@@ -51,5 +57,5 @@ def tables() -> dict[str, Table]:
     for path in sorted(Path(__file__).parents[1].glob("*/tables.toml")):
         for name, entry in tomllib.loads(path.read_text("utf-8")).items():
             columns = {column: Column(*pair) for column, pair in entry.pop("columns").items()}
-            declared[name] = Table(name=name, columns=columns, **entry)
+            declared[name] = Table(name=name, stage=path.parent.name, columns=columns, **entry)
     return declared

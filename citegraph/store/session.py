@@ -150,7 +150,7 @@ class Session:
         paths = [self.folder.store / table / name for name in names]
         if missing := [path for path in paths if not path.exists()]:
             raise CitegraphError(f"{missing[0]} is missing. Restore the store from a backup.")
-        return f"read_parquet([{', '.join(map(literal, paths))}], hive_partitioning = false)"
+        return database.parquet_scan(paths)
 
     def _point_view(self, table: str) -> None:
         names = list(self.manifest.files.get(table, ()))

@@ -1,0 +1,74 @@
+"""Facts and their evidence, as a person reads them."""
+
+from collections.abc import Sequence
+from pathlib import PurePath
+
+from rich.text import Text
+
+from citegraph.cli.output import counted, print_table, printable, say, when
+from citegraph.query.facts import Citation, Fact
+from citegraph.query.policy import Answer
+
+STATUS_STYLES = {"current": "green", "disputed": "yellow", "upcoming": "cyan", "ended": "dim"}
+_OUTCOME_STYLES = {"holds": "bold green", "fails": "bold red", "unknown": "bold yellow"}
+_SURROUNDING = 24
+_LONGEST_QUOTE = 400
+
+
+def print_facts(facts: Sequence[Fact]) -> None:
+    print_table(
+        ["fact_id", "fact", "status", "from", "until", "parents"],
+        (
+            [f.fact_id, f.statement, Text(f.status, STATUS_STYLES[f.status]), f.valid_at, f.invalid_at, f.parents]
+            for f in facts
+        ),
+    )
+
+
+def print_fact(fact: Fact, *, brief: bool = False) -> None:
+    """A brief account leaves out ids, folders and extractors."""
+    period = [f"{word} {when(time)}" for word, time in (("from", fact.valid_at), ("until", fact.invalid_at)) if time]
+    parents = counted(fact.parents, "parent")
+    if fact.independent_sources != fact.parents:
+        parents += f" ({fact.independent_sources} independent)"
+    details = ", ".join([*period, parents, *([] if brief else [f"fact {fact.fact_id}"])])
+    say((fact.statement, "bold"), "  ", (fact.status, STATUS_STYLES[fact.status]), (f", {details}", "dim"))
+    for citation in fact.citations:
+        _print_citation(citation, brief)
+    if fact.marked:
+        say(f"  {'ends' if fact.status == 'ended' else 'disputes':<9}", ("a source that has been erased", "italic"))
+
+
+def print_answer(answer: Answer) -> None:
+    asked = " and ".join(filter(None, [answer.subject, answer.object]))
+    say(f"Policy {answer.policy} for {asked}: ", (answer.outcome, _OUTCOME_STYLES[answer.outcome]))
+    for doubt in answer.doubts:
+        say(f"  {doubt}")
+
+
+def _print_citation(citation: Citation, brief: bool) -> None:
+    file = PurePath(citation.file).name if brief and citation.file else citation.file
+    origin = [citation.source, when(citation.occurred_at), citation.speaker, file, citation.place]
+    tags = " ".join(f"{key}={value}" for key, value in citation.tags.items())
+    say(f"  {citation.role:<9}", ", ".join(filter(None, origin)), (f"  [{tags}]" if tags else "", "cyan"))
+    quote = printable(citation.quote)
+    say(
+        " " * 11,
+        (_nearest(printable(citation.before), -_SURROUNDING), "dim"),
+        (f"«{quote[:_LONGEST_QUOTE]}{'…' * (len(quote) > _LONGEST_QUOTE)}»", "black on yellow"),
+        (_nearest(printable(citation.after), _SURROUNDING), "dim"),
+    )
+    if citation.reason:
+        say(" " * 11, (f"because {citation.reason}" if citation.role != "context" else citation.reason, "italic"))
+    if not brief:
+        maker = ", ".join(filter(None, [citation.extractor, citation.model, citation.prompt_version]))
+        say(" " * 11, (f"episode {citation.episode_id} (id {citation.id}), extractor: {maker}", "dim"))
+
+
+def _nearest(text: str, characters: int) -> str:
+    """The start of a text or, for a negative count, its end, in whole words."""
+    if len(text) <= abs(characters):
+        return text
+    if characters < 0:
+        return "…" + text[characters:].split(" ", 1)[-1]
+    return text[:characters].rsplit(" ", 1)[0] + "…"

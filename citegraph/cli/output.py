@@ -1,0 +1,70 @@
+"""Printing. Users' text stays text: it is never read as markup, and can't send the terminal control codes."""
+
+import json
+import re
+from collections.abc import Iterable, Sequence
+from dataclasses import asdict, is_dataclass
+from datetime import UTC, date, datetime, time
+from typing import Any
+
+import click
+from rich import box
+from rich.console import Console
+from rich.table import Table
+from rich.text import Text
+
+_CONTROL = re.compile(r"[\x00-\x09\x0b-\x1f\x7f-\x9f\u202a-\u202e\u2066-\u2069]")
+
+
+def console(*, stderr: bool = False) -> Console:
+    screen = Console(stderr=stderr, markup=False, highlight=False, emoji=False, soft_wrap=True)
+    if not screen.is_terminal:
+        screen.width = 10_000  # A pipe gets whole lines.
+    return screen
+
+
+def printable(text: str, *, keep_lines: bool = False) -> str:
+    return _CONTROL.sub("\ufffd", text if keep_lines else re.sub(r"\s+", " ", text))
+
+
+def say(*parts: str | tuple[str, str], stderr: bool = False) -> None:
+    """One line, of plain strings and (string, style) pairs."""
+    styled = [(part, "") if isinstance(part, str) else part for part in parts]
+    line = Text.assemble(*((_CONTROL.sub(" ", text.replace("\n", " ")), style) for text, style in styled))
+    console(stderr=stderr).print(line)
+
+
+def when(moment: datetime | None) -> str:
+    if moment is None:
+        return ""
+    moment = moment.astimezone(UTC)
+    return moment.date().isoformat() if moment.time() == time() else moment.isoformat(" ", "minutes")[:16]
+
+
+def counted(count: int, noun: str, plural: str | None = None) -> str:
+    return f"{count:,} {noun if count == 1 else plural or noun + 's'}"
+
+
+def print_table(headers: Sequence[str], rows: Iterable[Sequence[Any]]) -> None:
+    table = Table(box=box.SIMPLE_HEAD, show_edge=False, pad_edge=False)
+    for header in headers:
+        table.add_column(Text(printable(header)), overflow="fold", no_wrap=header.endswith("id"))
+    for row in rows:
+        table.add_row(*map(_cell, row))
+    console().print(table, soft_wrap=False)
+
+
+def print_json(value: Any) -> None:
+    click.echo(json.dumps(value, default=_jsonable, indent=1, ensure_ascii=False))
+
+
+def _cell(value: Any) -> Text:
+    if isinstance(value, Text):
+        return value
+    return Text(when(value) if isinstance(value, datetime) else "" if value is None else printable(str(value)))
+
+
+def _jsonable(value: Any) -> Any:
+    if is_dataclass(value) and not isinstance(value, type):
+        return asdict(value)
+    return value.isoformat() if isinstance(value, date) else str(value)

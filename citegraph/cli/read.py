@@ -1,0 +1,89 @@
+"""Commands that read facts."""
+
+from typing import Any
+
+import click
+
+from citegraph.cli import options
+from citegraph.cli.evidence import print_answer, print_fact, print_facts
+from citegraph.cli.output import print_json, print_table, say
+from citegraph.graph import Graph
+from citegraph.query.facts import STATUSES
+
+_EXIT_CODES = {"holds": 0, "fails": 1, "unknown": 3}
+_DEFAULT_LIMIT = 200
+
+
+@click.command()
+@click.argument("who", required=False)
+@click.option("--subject", metavar="WHO", help="The same as the argument.")
+@click.option("--predicate", help="Only this relation.")
+@click.option("--object", metavar="NAME", help="Only this object.")
+@click.option("--status", type=click.Choice(STATUSES), multiple=True, help="Only this status. Repeatable.")
+@options.tag_option
+@options.require_option
+@options.at_option
+@options.known_at_option
+@click.option("--limit", type=click.IntRange(min=1), help=f"The most to list. Default: {_DEFAULT_LIMIT}; all as JSON.")
+@options.namespace_option
+@options.json_option
+@options.data_option
+def facts(
+    who: str | None, subject: str | None, limit: int | None, as_json: bool, data: str | None, **filters: Any
+) -> None:
+    """List facts. WHO is a name, an entity id, or an identifier such as has_mrn=17."""
+    if as_json:
+        print_json(Graph(data).facts(who or subject, limit=limit, **filters))
+        return
+    limit = limit or _DEFAULT_LIMIT
+    found = Graph(data).facts(who or subject, limit=limit + 1, **filters)
+    print_facts(found[:limit]) if found else say("No fact matches.")
+    if len(found) > limit:
+        say(f"There are more than these {limit}: raise --limit, or use --json.", stderr=True)
+
+
+@click.command()
+@click.argument("fact_id")
+@options.namespace_option
+@options.json_option
+@options.data_option
+def why(fact_id: str, namespace: str | None, as_json: bool, data: str | None) -> None:
+    """Show a fact's sources, and what ended it."""
+    fact = Graph(data).why(fact_id, namespace=namespace)
+    print_json(fact) if as_json else print_fact(fact)
+
+
+@click.command()
+@click.argument("policy")
+@click.option("--subject", metavar="WHO", required=True, help="A name, an entity id, or an identifier: has_mrn=17.")
+@click.option("--object", metavar="NAME", help="Ask about this object only.")
+@options.at_option
+@options.namespace_option
+@options.json_option
+@options.data_option
+def check(policy: str, subject: str, as_json: bool, data: str | None, **scope: Any) -> None:
+    """Ask whether a policy holds. Exits 0 if it does, 1 if not, 3 if that is unknown."""
+    answer = Graph(data).check(policy, subject, **scope)
+    if as_json:
+        print_json(answer)
+    else:
+        print_answer(answer)
+        for fact in answer.facts:
+            say()
+            print_fact(fact)
+    raise click.exceptions.Exit(_EXIT_CODES[answer.outcome])
+
+
+@click.command()
+@click.argument("query")
+@options.json_option
+@options.data_option
+def sql(query: str, as_json: bool, data: str | None) -> None:
+    """Run a query on graph.duckdb, read-only."""
+    rows = Graph(data).sql(query)
+    if as_json:
+        print_json(rows)
+    elif rows:
+        print_table(list(rows[0]), (list(row.values()) for row in rows))
+    else:
+        say("No rows.")

@@ -1,0 +1,81 @@
+"""From staged records to stored episodes: what is new, revised, unchanged, barred or expired."""
+
+from pathlib import Path
+
+from citegraph.ingest.report import IngestReport
+from citegraph.ingest.staging import StagedFile
+from citegraph.store import Session
+
+_CHOSEN_COLUMNS = {"file_number": "INTEGER", "file_id": "VARCHAR", "file": "VARCHAR", "channel": "VARCHAR"}
+
+
+def admit(session: Session, files: list[StagedFile], report: IngestReport) -> None:
+    if not files:
+        return
+    chosen = [
+        {
+            "file_number": file.number,
+            "file_id": file.file_id,
+            "file": file.arrival.label,
+            "channel": file.arrival.source,
+        }
+        for file in files
+    ]
+    session.load_rows("chosen_files", chosen, _CHOSEN_COLUMNS)
+    session.run(
+        Path(__file__).with_name("admit.sql"),
+        position=last_position(session),
+        has_tombstones=session.manifest.rows("tombstones") > 0,
+    )
+    _count(session, files, report)
+    for partition in session.column("SELECT DISTINCT partition FROM new_episodes"):
+        session.append("stored_episodes", "FROM new_episodes WHERE partition = ?", [partition])
+        report.partitions.add(partition)
+    session.append(
+        "file_episodes",
+        """SELECT DISTINCT file_id, episode_id FROM arrived ANTI JOIN file_episodes USING (file_id, episode_id)
+        WHERE verdict = 'admitted' AND file_id <> ''""",
+    )
+    changes = "SELECT *, true AS stands, session_time() AS changed_at FROM (FROM revised UNION ALL FROM restated)"
+    if session.append("revisions", changes):
+        drop_triples_that_needed(session, "superseded")
+
+
+def last_position(session: Session) -> int:
+    positions = "SELECT position FROM stored_episodes UNION ALL SELECT position FROM revisions"
+    return int(session.value(f"SELECT coalesce(max(position), 0) FROM ({positions})"))
+
+
+def drop_triples_that_needed(session: Session, gone: str) -> int:
+    """Drop the triples whose context is among the episodes of the table `gone`. Their episodes become pending."""
+    session.db.execute(
+        f"""CREATE OR REPLACE TEMP TABLE uprooted AS
+        SELECT triple_id, episode_id
+        FROM (SELECT triple_id, episode_id, unnest(context_ids) AS context_id FROM stored_triples)
+        WHERE context_id IN (SELECT episode_id FROM {gone})"""
+    )
+    session.delete("extractions", "episode_id IN (SELECT episode_id FROM uprooted)")
+    return session.delete("stored_triples", "triple_id IN (SELECT triple_id FROM uprooted)")
+
+
+def _count(session: Session, files: list[StagedFile], report: IngestReport) -> None:
+    by_number = {file.number: file for file in files}
+    admitted = 0
+    for row in session.rows(
+        """SELECT file_number, count(*) FILTER (verdict = 'admitted') AS admitted,
+            count(*) FILTER (verdict = 'barred') AS barred, count(*) FILTER (verdict = 'expired') AS expired
+        FROM arrived GROUP BY ALL"""
+    ):
+        file = by_number[row["file_number"]]
+        file.barred, file.expired = row["barred"], row["expired"]
+        report.barred += file.barred
+        report.expired += file.expired
+        admitted += row["admitted"]
+    new = session.value(
+        """SELECT count(DISTINCT record_id) FROM arrived ANTI JOIN stored_episodes USING (record_id)
+        WHERE verdict = 'admitted'"""
+    )
+    revised = session.value("SELECT count(*) FROM revised")
+    report.new += new
+    report.revised += revised
+    report.unchanged += admitted - new - revised

@@ -1,0 +1,55 @@
+-- Each record of the chosen files, and whether it may come in.
+CREATE OR REPLACE TEMP TABLE arrived AS
+SELECT file_number, file_id, sequence, episode_id, record_id, getvariable('position') + sequence AS position,
+    CASE
+        WHEN is_expired(occurred_at, session_time(), retain_days) THEN 'expired'
+        WHEN record_id IN (SELECT digest FROM tombstones WHERE kind = 'record') THEN 'barred'
+        WHEN NOT getvariable('has_tombstones') THEN 'admitted'
+        WHEN content_digest(namespace, occurred_at, speaker, content) IN (SELECT digest FROM tombstones) THEN 'barred'
+        ELSE 'admitted'
+    END AS verdict
+FROM staged JOIN chosen_files USING (file_number) LEFT JOIN sources USING (source);
+
+CREATE OR REPLACE TEMP TABLE standing AS
+SELECT record_id, episode_id FROM episodes SEMI JOIN arrived USING (record_id);
+
+CREATE OR REPLACE TEMP TABLE unseen AS
+SELECT episode_id, min(sequence) AS sequence
+FROM arrived ANTI JOIN stored_episodes USING (episode_id)
+WHERE verdict = 'admitted'
+GROUP BY episode_id;
+
+-- A file that grew is read again. Its old lines must not overturn a revision that has come from elsewhere since.
+CREATE OR REPLACE TEMP TABLE stale AS
+SELECT sequence
+FROM arrived
+SEMI JOIN file_episodes USING (file_id, episode_id)
+JOIN standing USING (record_id)
+ANTI JOIN file_episodes AS known ON known.file_id = arrived.file_id AND known.episode_id = standing.episode_id;
+
+-- Records that have had another revision, in the store or in this batch, and of which a new one now stands.
+CREATE OR REPLACE TEMP TABLE revised AS
+WITH latest AS (
+    SELECT record_id, arg_max(episode_id, position) AS episode_id, max(position) AS position,
+        min(episode_id) <> max(episode_id) AS has_several
+    FROM arrived ANTI JOIN stale USING (sequence)
+    WHERE verdict = 'admitted'
+    GROUP BY record_id
+)
+SELECT record_id, episode_id, position
+FROM latest ANTI JOIN standing USING (record_id, episode_id)
+WHERE has_several OR record_id IN (SELECT record_id FROM stored_episodes);
+
+-- A record that changed and changed back within the batch stands as it did, and needs a row to say so.
+CREATE OR REPLACE TEMP TABLE restated AS
+SELECT record_id, standing.episode_id, max(position) AS position
+FROM arrived JOIN standing USING (record_id) ANTI JOIN revised USING (record_id)
+WHERE arrived.episode_id IN (SELECT episode_id FROM unseen)
+GROUP BY ALL;
+
+-- Dagster shows partitions, so one is named after a record's own source only if the operator declared that source.
+CREATE OR REPLACE TEMP VIEW new_episodes AS
+SELECT staged.*, file, session_time() AS ingested_at, getvariable('position') + sequence AS position,
+    CASE WHEN source IN (SELECT source FROM sources) THEN source ELSE channel END
+        || '/' || strftime(session_time(), '%Y-%m-%d') AS partition
+FROM staged SEMI JOIN unseen USING (sequence) JOIN chosen_files USING (file_number);

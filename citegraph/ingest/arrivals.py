@@ -1,0 +1,98 @@
+"""Which files a build is to read, and for which source."""
+
+import os
+from collections.abc import Iterator, Mapping, Sequence
+from dataclasses import dataclass, field
+from pathlib import Path
+
+from citegraph.config import CONFIG_FILE
+from citegraph.ingest.copying import still_being_written
+from citegraph.ingest.report import IngestReport, Notice
+from citegraph.read import is_litter
+from citegraph.records import DEFAULT
+from citegraph.store import DataFolder
+
+
+@dataclass(frozen=True)
+class IngestOptions:
+    """Paths to read beside the inbox, and the fields to give those of their records that have none."""
+
+    paths: Sequence[Path] = ()
+    source: str | None = None
+    namespace: str | None = None
+    about: str | None = None
+    tags: Mapping[str, str] = field(default_factory=dict)
+
+
+@dataclass(frozen=True)
+class Arrival:
+    path: Path
+    label: str | None
+    """The file as citations and messages name it."""
+    source: str
+    in_inbox: bool = False
+    options: IngestOptions = field(default_factory=IngestOptions)
+
+
+def find_arrivals(folder: DataFolder, options: IngestOptions, report: IngestReport) -> list[Arrival]:
+    given = dict.fromkeys(file for path in options.paths for file in _given_files(path, folder, report))
+    arrivals = [Arrival(path, _printable(path), options.source or DEFAULT, options=options) for path in given]
+
+    # Oldest first, so that of two revisions that waited together the later one stands.
+    waiting = sorted(inbox_files(folder), key=lambda path: (path.lstat().st_mtime_ns, path))
+    unfinished = still_being_written(waiting)
+    for path in waiting:
+        label = _printable(path.relative_to(folder.root))
+        if path.is_symlink() or not path.is_file():
+            report.skipped.append(Notice(label, "not a plain file, and links in the inbox are not followed"))
+        elif path in unfinished:
+            report.skipped.append(Notice(label, "still being written; left for the next build"))
+        else:
+            arrivals.append(Arrival(path, label, inbox_source(folder, path), in_inbox=True))
+    return arrivals
+
+
+def inbox_files(folder: DataFolder) -> list[Path]:
+    return list(_walk(folder.inbox, [], IngestReport()))
+
+
+def inbox_source(folder: DataFolder, path: Path) -> str:
+    parts = path.relative_to(folder.inbox).parts
+    return _printable(Path(parts[0])) if len(parts) > 1 else DEFAULT
+
+
+def _given_files(given: Path, folder: DataFolder, report: IngestReport) -> Iterator[Path]:
+    path = given.expanduser().resolve()
+    own = [folder.inbox, folder.rejected, folder.requests, folder.store, folder.dagster, folder.graph]
+    own.append(folder.root / CONFIG_FILE)
+    if not path.exists():
+        report.problems.append(Notice(_printable(given), "no such file or folder"))
+    elif any(path.is_relative_to(part) for part in own):
+        if not path.is_relative_to(folder.inbox):
+            report.problems.append(Notice(_printable(given), "is part of the data folder; move it to the inbox"))
+    else:
+        for file in _walk(path, own, report) if path.is_dir() else [path]:
+            if file.is_file():
+                yield file
+            else:
+                report.skipped.append(Notice(_printable(file), "not a plain file"))
+
+
+def _walk(top: Path, left_out: list[Path], report: IngestReport) -> Iterator[Path]:
+    """The files under a folder, in the order of their names. Links to folders are yielded, not entered."""
+    try:
+        entries = sorted(top.iterdir()) if top.exists() else []
+    except OSError as error:
+        report.problems.append(Notice(_printable(top), error.strerror or "can't be listed"))
+        return
+    for path in entries:
+        if is_litter(path) or path in left_out:
+            continue
+        if path.is_dir() and not path.is_symlink():
+            yield from _walk(path, left_out, report)
+        else:
+            yield path
+
+
+def _printable(path: Path) -> str:
+    return os.fsencode(path).decode(errors="replace")

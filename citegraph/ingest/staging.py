@@ -1,0 +1,159 @@
+"""Reading files into the view `staged`, a batch at a time, so that memory doesn't grow with a file."""
+
+import hashlib
+import json
+import os
+import re
+import secrets
+from collections.abc import Iterable
+from dataclasses import dataclass, field
+from datetime import date
+from pathlib import Path
+
+import polars as pl
+
+from citegraph.config.mapping import ReadingConfig
+from citegraph.database import literal, parquet_scan
+from citegraph.ingest.arrivals import Arrival
+from citegraph.ingest.copying import version
+from citegraph.ingest.report import IngestReport, Notice
+from citegraph.read import is_document, read_file
+from citegraph.read.interface import Problem, Reading, Skipped
+from citegraph.records import DEFAULT, REVIEW, Episode
+from citegraph.store import Session
+
+_BATCH_BYTES = 16_000_000
+_BATCH_SCHEMA = {"file_number": pl.Int32, "sequence": pl.Int64, "place": pl.String, "record": pl.String}
+_DAY_IN_NAME = re.compile(r"(?<!\d)((?:19|20)\d\d)[-_.]?(\d\d)[-_.]?(\d\d)")
+
+
+@dataclass(eq=False)
+class StagedFile:
+    number: int
+    arrival: Arrival
+    file_id: str = ""
+    digest: str = ""
+    modified_ns: int = 0
+    episodes: int = 0
+    barred: int = 0
+    expired: int = 0
+    problems: list[Problem] = field(default_factory=list)
+    skipped: list[Skipped] = field(default_factory=list)
+
+    def named_day(self) -> date | None:
+        match = _DAY_IN_NAME.search(self.arrival.path.name)
+        try:
+            return date(*map(int, match.groups())) if match else None
+        except ValueError:
+            return None
+
+    def age(self) -> tuple[date, int]:
+        return self.named_day() or date.min, self.modified_ns
+
+
+class Staging:
+    def __init__(self, session: Session, report: IngestReport) -> None:
+        self._session = session
+        self._report = report
+        self._read_before = {row["file_id"]: row for row in session.rows("FROM read_files")}
+        self._folder = session.folder.scratch / secrets.token_hex(4)
+        self._folder.mkdir()
+        self._batch: list[tuple[int, int, str | None, str]] = []
+        self._batch_bytes = self._batches = self._files = self._sequence = 0
+
+    def read(self, arrival: Arrival) -> StagedFile | None:
+        """Returns None for a file that was read before, or that changed while it was read."""
+        label, first_seen = str(arrival.label), version(arrival.path)
+        try:
+            digest = self._digest(arrival)
+        except OSError as error:
+            self._report.problems.append(Notice(label, error.strerror or "can't be opened"))
+            return None
+        # An inbox reuses its names, so there a file is known by its bytes too.
+        file_id = self._keyed(os.fsencode(arrival.path), digest.encode() if arrival.in_inbox else b"")[:20]
+        if (before := self._read_before.get(file_id)) and before["digest"] == digest:
+            self._report.files_unchanged += 1
+            self._report.barred += before["barred"]
+            self._report.expired += before["expired"]
+            return None
+
+        if arrival.source.casefold() == REVIEW:
+            file = self.take(arrival, [Problem(f"the source {REVIEW!r} is reserved for `citegraph settle`")])
+        else:
+            file = self.take(arrival, read_file(arrival.path, self._session.config.source(arrival.source)))
+        if arrival.in_inbox and version(arrival.path) != first_seen:
+            self._report.skipped.append(Notice(label, "still being written; left for the next build"))
+            return None
+        file.file_id, file.digest, file.modified_ns = file_id, digest, first_seen[1]
+        self._report.files_read += bool(file.episodes or not file.problems)
+        self._report.problems += [Notice(label, problem.cause, problem.place) for problem in file.problems]
+        self._report.skipped += [Notice(label, skipped.cause, skipped.place) for skipped in file.skipped]
+        return file
+
+    def take(self, arrival: Arrival, readings: Iterable[Reading]) -> StagedFile:
+        self._files += 1
+        file = StagedFile(self._files, arrival)
+        document_id = None if arrival.in_inbox or not is_document(arrival.path) else _document_id(arrival)
+        for reading in readings:
+            if isinstance(reading, Problem):
+                file.problems.append(reading)
+            elif isinstance(reading, Skipped):
+                file.skipped.append(reading)
+            else:
+                file.episodes += 1
+                self._add(file, reading, document_id)
+        return file
+
+    def finish(self) -> None:
+        self._write_batch()
+        scan = parquet_scan(self._folder / f"{number}.parquet" for number in range(self._batches))
+        self._session.db.execute(f"CREATE OR REPLACE TEMP VIEW staged AS FROM {scan}")
+
+    def _add(self, file: StagedFile, episode: Episode, document_id: str | None) -> None:
+        options, sources = file.arrival.options, self._session.config.sources
+        # Pydantic's own assignment costs as much as the parsing did.
+        fields = episode.__dict__
+        fields["id"] = episode.id or document_id
+        source = fields["source"] = episode.source or file.arrival.source
+        configured = sources[source].namespace if source in sources else None
+        fields["namespace"] = episode.namespace or options.namespace or configured or DEFAULT
+        fields["about"] = episode.about or options.about
+        if options.tags or episode.tags is not None:
+            fields["tags"] = dict(sorted({**options.tags, **(episode.tags or {})}.items())) or None
+        record = episode.model_dump_json(exclude_none=True, exclude={"place"})
+        self._sequence += 1
+        self._batch.append((file.number, self._sequence, episode.place, record))
+        self._batch_bytes += len(record)
+        if self._batch_bytes > _BATCH_BYTES:
+            self._write_batch()
+
+    def _write_batch(self) -> None:
+        self._session.db.register("batch", pl.DataFrame(self._batch, schema=_BATCH_SCHEMA, orient="row"))
+        parsed = Path(__file__).with_name("parse.sql").read_text("utf-8")
+        target = literal(self._folder / f"{self._batches}.parquet")
+        self._session.db.execute(f"COPY ({parsed}) TO {target} (FORMAT parquet, COMPRESSION lz4)")
+        self._session.db.unregister("batch")
+        self._batch, self._batch_bytes = [], 0
+        self._batches += 1
+
+    def _digest(self, arrival: Arrival) -> str:
+        """Of the file's bytes, and of every setting that could make it read differently."""
+        config, options = self._session.config, arrival.options
+        source = config.source(arrival.source)
+        settings = [
+            [arrival.source, options.namespace, options.about, sorted(options.tags.items())],
+            source.model_dump(mode="json", include={*ReadingConfig.model_fields, "namespace", "mode"}),
+            {name: entry.retain_days for name, entry in config.sources.items() if entry.retain_days},
+        ]
+        with arrival.path.open("rb") as file:
+            content = hashlib.file_digest(file, "sha256").digest()
+        return self._keyed(content, json.dumps(settings, sort_keys=True).encode())
+
+    def _keyed(self, *parts: bytes) -> str:
+        return hashlib.sha256(b"\0".join([self._session.manifest.key.encode(), *parts])).hexdigest()
+
+
+def _document_id(arrival: Arrival) -> str:
+    """An edit is then a revision, while a `notes.txt` in each patient's folder stays a record of its own."""
+    folder = hashlib.sha256(os.fsencode(arrival.path.parent)).hexdigest()[:12]
+    return f"{Path(str(arrival.label)).name}@{folder}"

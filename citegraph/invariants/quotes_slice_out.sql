@@ -1,0 +1,4 @@
+SELECT fact_id
+FROM citations LEFT JOIN episodes USING (episode_id)
+WHERE CASE WHEN quote_start = 0 AND quote = content THEN quote_end <> length(content)
+    ELSE quote IS DISTINCT FROM content[quote_start + 1:quote_end] OR quote IS NULL END

@@ -1,0 +1,136 @@
+"""Facts, and the evidence for them."""
+
+from collections import defaultdict
+from collections.abc import Mapping
+from dataclasses import dataclass, field, fields
+from datetime import datetime
+from typing import Any
+
+from citegraph import database
+from citegraph.database import Connection
+from citegraph.query.lookup import among
+
+STATUSES = ("upcoming", "current", "disputed", "ended")
+HOLDING = ("current", "disputed")
+PARENT_ROLES = ("supports", "context")
+_ROLES = (*PARENT_ROLES, "ends", "disputes")
+_SURROUNDING_CHARACTERS = 80
+
+
+@dataclass
+class Citation:
+    role: str
+    episode_id: str
+    id: str
+    source: str
+    occurred_at: datetime | None
+    speaker: str | None
+    file: str | None
+    place: str | None
+    """The page, heading, row, line or time code at which the quote stands."""
+    quote: str
+    quote_start: int
+    quote_end: int
+    before: str
+    after: str
+    """A little of the text on either side of the quote."""
+    reason: str | None
+    extractor: str | None
+    model: str | None
+    prompt_version: str | None
+    tags: dict[str, str]
+    """The tags that this parent gives the fact. Empty for an episode that only ends or disputes it."""
+
+
+@dataclass
+class Fact:
+    fact_id: str
+    namespace: str
+    subject_id: str
+    subject: str
+    predicate: str
+    object_id: str
+    object: str
+    negated: bool
+    statement: str
+    status: str
+    valid_at: datetime | None
+    invalid_at: datetime | None
+    created_at: datetime
+    expired_at: datetime | None
+    parents: int
+    independent_sources: int
+    marked: bool
+    citations: list[Citation] = field(default_factory=list)
+
+    def parents_matching(self, tags: Mapping[str, str]) -> int:
+        """How many parents carry all of these tags."""
+        parents = (citation for citation in self.citations if citation.role in PARENT_ROLES)
+        return len({citation.episode_id for citation in parents if tags.items() <= citation.tags.items()})
+
+
+_FACT_COLUMNS = ", ".join(f'"{each.name}"' for each in fields(Fact) if each.name != "citations")
+
+
+def select_facts(
+    db: Connection, condition: str, parameters: Mapping[str, Any], at: datetime, limit: int | None = None
+) -> list[Fact]:
+    """The facts that meet an SQL condition with named parameters, each with its citations and its status `at`."""
+    query = f"""SELECT {_FACT_COLUMNS} FROM statuses_at($at) WHERE {condition}
+        ORDER BY subject, subject_id, predicate, valid_at NULLS FIRST, object, negated LIMIT $limit"""
+    facts = [Fact(**row) for row in database.rows(db, query, {**parameters, "at": at, "limit": limit})]
+    _attach_citations(db, facts)
+    return facts
+
+
+def facts_by_id(db: Connection, ids: list[str], at: datetime) -> list[Fact]:
+    """The id of any surviving triple finds its fact. An id that finds none is left out."""
+    found = db.execute(f"SELECT fact_id, subject_id FROM triple_facts WHERE {among('triple_id', ids)}").fetchall()
+    fact_ids, subject_ids = [row[0] for row in found], [row[1] for row in found]
+    return select_facts(db, f"{among('subject_id', subject_ids)} AND {among('fact_id', fact_ids)}", {}, at)
+
+
+def _attach_citations(db: Connection, facts: list[Fact]) -> None:
+    """Each table is looked up by its sort key and joined here, which is far quicker than a join over whole tables."""
+    of_facts = among("fact_id", [fact.fact_id for fact in facts])
+    cited = database.rows(db, f"FROM citations WHERE {of_facts}")
+    of_episodes = among("episode_id", [row["episode_id"] for row in cited])
+    columns = "episode_id, id, source, occurred_at, speaker, file, place, sections, content"
+    episodes = {
+        row["episode_id"]: row for row in database.rows(db, f"SELECT {columns} FROM episodes WHERE {of_episodes}")
+    }
+    made_by = db.execute(f"SELECT triple_id, extractor, model, prompt_version FROM triples WHERE {of_episodes}")
+    makers = {triple_id: maker for triple_id, *maker in made_by.fetchall()}
+    tags: dict[tuple[str, str], dict[str, str]] = defaultdict(dict)
+    for fact_id, episode_id, key, value in db.execute(f"FROM parent_tags WHERE {of_facts} ORDER BY key").fetchall():
+        tags[fact_id, episode_id][key] = value
+
+    by_id = {fact.fact_id: fact for fact in facts}
+    for row in cited:
+        episode, start, end = episodes[row["episode_id"]], row["quote_start"], row["quote_end"]
+        extractor, model, prompt_version = makers[row["triple_id"]]
+        by_id[row["fact_id"]].citations.append(
+            Citation(
+                **{key: row[key] for key in ("role", "quote", "quote_start", "quote_end", "reason")},
+                **{key: episode[key] for key in ("episode_id", "id", "source", "occurred_at", "speaker", "file")},
+                place=_place(episode, start),
+                before=episode["content"][max(0, start - _SURROUNDING_CHARACTERS) : start],
+                after=episode["content"][end : end + _SURROUNDING_CHARACTERS],
+                extractor=extractor,
+                model=model,
+                prompt_version=prompt_version,
+                tags=tags[row["fact_id"], row["episode_id"]] if row["role"] in PARENT_ROLES else {},
+            )
+        )
+    for fact in facts:
+        fact.citations.sort(key=_reading_order)
+
+
+def _place(episode: database.Row, offset: int) -> str | None:
+    sections = [section["label"] for section in episode["sections"] or () if section["start"] <= offset]
+    return ", ".join(filter(None, [episode["place"], *sections[-1:]])) or None
+
+
+def _reading_order(citation: Citation) -> tuple[int, float, str, str, int]:
+    said = citation.occurred_at.timestamp() if citation.occurred_at else float("inf")
+    return _ROLES.index(citation.role), said, citation.source, citation.id, citation.quote_start

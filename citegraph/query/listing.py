@@ -1,0 +1,104 @@
+"""Choosing facts by subject, predicate, status, time and tags."""
+
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, field
+from datetime import date, datetime
+from typing import Any
+
+from citegraph import database
+from citegraph.config import Config
+from citegraph.database import Connection
+from citegraph.dates import parse_time
+from citegraph.errors import CitegraphError, NotFoundError, unknown
+from citegraph.query.facts import HOLDING, STATUSES, Fact, facts_by_id, select_facts
+from citegraph.query.lookup import among, find_entity, find_namespace, matching_entities
+from citegraph.records import predicate_name
+
+# Facts with a parent that has every wanted tag, and how many such parents each has.
+_TAGGED = """
+    SELECT fact_id, count(*) AS matching FROM (
+        SELECT fact_id FROM parent_tags WHERE value = MAP($tag_keys::VARCHAR[], $tag_values::VARCHAR[])[key]
+        GROUP BY fact_id, episode_id HAVING count(*) = len($tag_keys::VARCHAR[])
+    ) GROUP BY fact_id"""
+
+
+@dataclass(frozen=True)
+class FactFilter:
+    subject: str | None = None
+    predicate: str | None = None
+    object: str | None = None
+    namespace: str | None = None
+    status: Sequence[str] = ()
+    tags: Mapping[str, str] = field(default_factory=dict)
+    require: str = "any"
+    at: datetime | None = None
+    limit: int | None = None
+
+
+def list_facts(db: Connection, config: Config, wanted: FactFilter, now: datetime) -> list[Fact]:
+    conditions, parameters = [], dict[str, Any]()
+    if wanted.subject is not None:
+        subject = find_entity(db, wanted.subject, wanted.namespace)
+        namespace = subject.namespace
+        conditions.append(among("subject_id", [subject.entity_id]))
+    else:
+        namespace = find_namespace(db, wanted.namespace)
+    conditions.append("namespace = $namespace")
+    parameters["namespace"] = namespace
+    if wanted.object is not None:
+        objects = matching_entities(db, wanted.object, namespace) or [find_entity(db, wanted.object, namespace)]
+        conditions.append(among("object_id", [entity.entity_id for entity in objects]))
+    if wanted.predicate is not None:
+        conditions.append("predicate = $predicate")
+        parameters["predicate"] = find_predicate(db, config, wanted.predicate)
+    if statuses := check_statuses(wanted.status) or (list(HOLDING) if wanted.at else []):
+        conditions.append(among("status", statuses))
+    if wanted.at and not wanted.status:
+        conditions.append("NOT negated")
+    if wanted.require not in ("any", "all"):
+        raise unknown("requirement", wanted.require, ("any", "all"))
+    if wanted.tags:
+        every = wanted.require == "all"
+        conditions.append(
+            f"(fact_id, parents) IN ({_TAGGED})" if every else f"fact_id IN (SELECT fact_id FROM ({_TAGGED}))"
+        )
+        parameters |= {"tag_keys": list(wanted.tags), "tag_values": list(wanted.tags.values())}
+    return select_facts(db, " AND ".join(conditions), parameters, wanted.at or now, wanted.limit)
+
+
+def find_fact(db: Connection, fact_id: str, namespace: str | None, at: datetime) -> Fact:
+    if namespace is not None:
+        find_namespace(db, namespace)
+    for fact in facts_by_id(db, [fact_id], at):
+        if namespace in (None, fact.namespace):
+            return fact
+    raise NotFoundError(f"No fact has the id {fact_id!r}. It may have been erased or revised; `facts` lists the ids.")
+
+
+def find_predicate(db: Connection, config: Config, given: str) -> str:
+    name = predicate_name(given)
+    if name not in config.predicates:
+        used = database.column(db, "SELECT DISTINCT predicate FROM facts")
+        if name not in used:
+            raise unknown("predicate", given, [*used, *config.predicates])
+    return name
+
+
+def check_statuses(given: Sequence[str]) -> list[str]:
+    statuses = [given] if isinstance(given, str) else list(given)
+    for status in statuses:
+        if status not in STATUSES:
+            raise unknown("status", status, STATUSES)
+    return statuses
+
+
+def as_time(given: str | date | None) -> datetime | None:
+    try:
+        return None if given is None else parse_time(given if isinstance(given, str) else given.isoformat())
+    except ValueError as error:
+        raise CitegraphError(f"{given!r}: {error}") from None
+
+
+def as_tags(given: Mapping[str, Any] | None) -> dict[str, str]:
+    """Tags are compared as text, so `True` is `true`."""
+    return {key: str(value).lower() if isinstance(value, bool) else str(value) for key, value in (given or {}).items()}

@@ -1,0 +1,88 @@
+"""From what a person typed to a namespace or an entity. A miss is an error, never an empty answer."""
+
+from dataclasses import dataclass
+
+from citegraph import database
+from citegraph.database import Connection
+from citegraph.errors import CitegraphError, NotFoundError, unknown
+from citegraph.records import DEFAULT, predicate_name
+
+_MOST_LISTED = 10
+
+
+@dataclass(frozen=True)
+class Entity:
+    entity_id: str
+    namespace: str
+    name: str
+    type: str
+
+
+def find_namespace(db: Connection, given: str | None) -> str:
+    """It may be left out while there is only one."""
+    names: list[str] = database.column(db, "SELECT namespace FROM namespaces")
+    if given is not None:
+        if given not in names:
+            raise unknown("namespace", given, names)
+        return given
+    if len(names) > 1:
+        listed = ", ".join(names[:_MOST_LISTED]) + (", ..." if len(names) > _MOST_LISTED else "")
+        raise CitegraphError(f"There are {len(names)} namespaces, so name one with --namespace: {listed}")
+    return names[0] if names else DEFAULT
+
+
+def find_entity(db: Connection, who: str, namespace: str | None = None) -> Entity:
+    """`who` is a name, an entity id, or an identifier such as `has_mrn=17`."""
+    by_id = entities_by_id(db, [who])
+    if by_id and namespace in (None, by_id[0].namespace):
+        return by_id[0]
+    namespace = find_namespace(db, namespace)
+    found = matching_entities(db, who, namespace)
+    if not found:
+        raise _not_found(db, who, namespace)
+    if len(found) > 1:
+        lines = "".join(f"\n  {describe_entity(db, entity)}" for entity in found[:_MOST_LISTED])
+        raise CitegraphError(f"{who!r} fits {len(found)} entities. Use an id or an identifier:{lines}")
+    return found[0]
+
+
+def matching_entities(db: Connection, who: str, namespace: str) -> list[Entity]:
+    predicate, is_identifier, value = who.partition("=")
+    ids = database.column(db, "SELECT entity_id FROM names WHERE key = name_key(?) AND namespace = ?", [who, namespace])
+    if is_identifier and not ids:
+        query = "SELECT entity_id FROM identifiers WHERE predicate = $1 AND value IN ($2, lower($2))"
+        ids = database.column(db, query, [predicate_name(predicate), value.strip()])
+    return [entity for entity in entities_by_id(db, ids) if entity.namespace == namespace]
+
+
+def entities_by_id(db: Connection, ids: list[str]) -> list[Entity]:
+    query = f"SELECT entity_id, namespace, name, type FROM entities WHERE {among('entity_id', ids)} ORDER BY name, 1"
+    return [Entity(**row) for row in database.rows(db, query)]
+
+
+def aliases(db: Connection, entity_id: str) -> list[str]:
+    return database.column(db, "SELECT DISTINCT name FROM mentions WHERE entity_id = ? ORDER BY 1", [entity_id])
+
+
+def describe_entity(db: Connection, entity: Entity) -> str:
+    query = "SELECT DISTINCT predicate || '=' || value FROM identifiers WHERE entity_id = ? ORDER BY 1"
+    details = ", ".join([entity.type, *database.column(db, query, [entity.entity_id])])
+    return f"{entity.entity_id}  {entity.name} ({details})"
+
+
+def among(column: str, ids: list[str]) -> str:
+    """A condition on a sort key. As constants the ids let DuckDB skip row groups, which a bound list does not."""
+    return f"{column} IN ({', '.join(map(database.literal, set(ids)))})" if ids else "false"
+
+
+def _not_found(db: Connection, who: str, namespace: str) -> NotFoundError:
+    near = database.column(
+        db,
+        """SELECT name FROM names WHERE namespace = $2
+        GROUP BY name, key
+        HAVING contains(' ' || key || ' ', ' ' || name_key($1) || ' ') OR jaro_winkler_similarity(key, name_key($1)) > 0.8
+        ORDER BY jaro_winkler_similarity(key, name_key($1)) DESC, name LIMIT 5""",
+        [who, namespace],
+    )
+    hint = f" Did you mean {' or '.join(map(repr, near))}?" if near else ""
+    return NotFoundError(f"No entity in the namespace {namespace!r} goes by {who!r}.{hint}")

@@ -1,0 +1,48 @@
+"""Read access to `graph.duckdb` that follows each publish."""
+
+import threading
+from collections.abc import Iterator
+from contextlib import contextmanager
+
+from citegraph import database
+from citegraph.database import Connection
+from citegraph.errors import CitegraphError
+from citegraph.store.folder import DataFolder
+
+
+class Reader:
+    """Safe to share between threads. It takes no lock on the store, and never waits for a build."""
+
+    def __init__(self, folder: DataFolder) -> None:
+        self.folder = folder
+        self._lock = threading.Lock()
+        self._db: Connection | None = None
+        self._version: tuple[int, int] | None = None
+
+    @contextmanager
+    def cursor(self) -> Iterator[Connection]:
+        """The latest graph. Every query on one cursor sees the same publish."""
+        with self._lock:
+            cursor = self._latest().cursor()
+        with cursor:
+            cursor.execute("USE graph")
+            yield cursor
+
+    def close(self) -> None:
+        with self._lock:
+            self._db = self._version = None
+
+    def _latest(self) -> Connection:
+        try:
+            status = self.folder.graph.stat()
+        except (FileNotFoundError, NotADirectoryError):
+            self._db = None
+            where = self.folder.root
+            raise CitegraphError(f"There is no graph in {where}. Run `citegraph build`, or pass --data.") from None
+        if self._db is None or self._version != (status.st_ino, status.st_mtime_ns):
+            # Connecting to the path would return DuckDB's cached copy of the old file. The old connection is not
+            # closed, only let go, since that would end the queries of other threads.
+            db = database.connect()
+            db.execute(f"ATTACH {database.literal(self.folder.graph)} AS graph (READ_ONLY)")
+            self._db, self._version = db, (status.st_ino, status.st_mtime_ns)
+        return self._db

@@ -1,0 +1,92 @@
+"""A data folder to test with. `Clinic.build` calls what the assets call, without the seconds that Dagster takes."""
+
+import json
+import subprocess
+import sys
+from datetime import timedelta
+from itertools import count
+
+from click.testing import CliRunner
+
+from citegraph import Graph, database
+from citegraph.cli import cli
+from citegraph.dates import parse_time, utc_now
+from citegraph.extract.run import extract
+from citegraph.ingest import IngestOptions, ingest
+from citegraph.search.index import embed_new_texts
+from citegraph.stages import PUBLISH, refresh
+from citegraph.store import Store
+
+NO_VECTORS = "[search]\nvectors = false\n"
+
+
+def triple(subject, predicate, object, **more):
+    return {"subject": subject, "subject_type": "Person", "predicate": predicate, "object": object, **more}
+
+
+def episode(id, day, *triples, content=None, **more):
+    """An episode with supplied triples. Its content spells them out unless given."""
+    words = " ".join(f"{t['subject']} {'not ' * t.get('negated', 0)}{t['predicate']} {t['object']}." for t in triples)
+    return {"id": id, "occurred_at": day, "content": content or f"{id}: {words}", "triples": list(triples), **more}
+
+
+class Clinic:
+    def __init__(self, folder, config=""):
+        self.data = folder / "data"
+        self.files = folder / "files"
+        self.data.mkdir(parents=True)
+        self.files.mkdir()
+        self._numbers = count(1)
+        self._shift = timedelta()
+        self.configure(config)
+
+    def configure(self, config):
+        (self.data / "citegraph.toml").write_text(config if "[search]" in config else config + "\n" + NO_VECTORS)
+
+    def travel_to(self, time):
+        self._shift = parse_time(time) - utc_now()
+
+    def now(self):
+        return utc_now() + self._shift
+
+    @property
+    def store(self):
+        return Store(self.data, clock=self.now)
+
+    @property
+    def graph(self):
+        return Graph(self.data)
+
+    def write(self, *records, name=None):
+        path = self.files / (name or f"batch-{next(self._numbers)}.jsonl")
+        path.write_text("".join(json.dumps(record) + "\n" for record in records))
+        return path
+
+    def build(self, *records, paths=(), **options):
+        """Ingest records and paths, extract, and publish. Returns the ingestion's report."""
+        store = self.store
+        report = ingest(store, IngestOptions([*paths, *([self.write(*records)] if records else [])], **options))
+        self.extraction = extract(store)
+        embed_new_texts(store)
+        with store.session() as session:
+            refresh(session, PUBLISH)
+        return report
+
+    def sql(self, query, *parameters):
+        """Rows of the published graph, as tuples."""
+        with database.connect() as db:
+            db.execute(f"ATTACH {database.literal(self.data / 'graph.duckdb')} AS graph (READ_ONLY); USE graph")
+            return db.execute(query, parameters).fetchall()
+
+    def cli(self, *arguments, input=None):
+        """Run a command in this process. An uncaught exception fails the test."""
+        words = [*map(str, arguments), "--data", str(self.data)]
+        return CliRunner().invoke(cli, words, input=input, catch_exceptions=False, env={"COLUMNS": "200"})
+
+    def command(self, *arguments):
+        return [sys.executable, "-m", "citegraph", *map(str, arguments), "--data", str(self.data)]
+
+    def run(self, *arguments, **options):
+        """Run a command in a process of its own."""
+        command = self.command(*arguments)
+        return subprocess.run(command, capture_output=True, text=True, stdin=subprocess.DEVNULL, **options)
