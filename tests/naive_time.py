@@ -1,0 +1,195 @@
+"""The rules of time, written out plainly and slowly, as an oracle for the SQL. It shares no code with the product.
+
+    facts(episodes, predicates={"lives_in": {"single_valued": True}}, sources={"ehr": {"authority": 2}}, now=...)
+
+`episodes` are JSON Lines records with supplied triples. Entities are equal names within a namespace. Only the
+settings given count: the built-in ontology is not read. Verdicts, marks and revisions are left out.
+"""
+
+from dataclasses import dataclass, replace
+from datetime import UTC, datetime, timedelta
+from typing import NamedTuple
+
+INSTANT = timedelta(microseconds=1)
+NEVER = datetime.max.replace(tzinfo=UTC)
+ALWAYS = datetime.min.replace(tzinfo=UTC)
+
+
+class Fact(NamedTuple):
+    namespace: str
+    subject: str
+    predicate: str
+    object: str
+    negated: bool
+    status: str
+    valid_at: datetime | None
+    invalid_at: datetime | None
+    support: frozenset[str]
+    """The `id` of each supporting episode."""
+
+
+@dataclass(eq=False)
+class Triple:
+    episode: str
+    source: str
+    authority: int
+    namespace: str
+    subject: str
+    predicate: str
+    object: str
+    negated: bool
+    occurred_at: datetime | None
+    start: datetime | None
+    stated_end: datetime | None
+    only_an_end: bool
+    end_of: "Triple | None" = None
+    """Set on the unpublished negation that a stated end acts as."""
+    closed_at: datetime = NEVER
+
+    @property
+    def said(self):
+        return self.occurred_at or self.start
+
+    @property
+    def claim(self):
+        return self.namespace, self.subject, self.predicate, self.object, self.negated
+
+    def is_open(self, now):
+        return (self.start or ALWAYS) <= now < self.closed_at
+
+
+def facts(episodes, *, predicates, sources=None, now):
+    """Every fact that the episodes give, with its status at `now`."""
+    now = _time(now)
+    triples = [_read(episode, triple, sources or {}, now) for episode in episodes for triple in episode["triples"]]
+    everything = triples + [_end_as_negation(t) for t in triples if t.stated_end and t.start and not t.negated]
+    for triple in everything:
+        times = [_closes_at(other, triple, predicates) for other in everything if _conflict(other, triple, predicates)]
+        triple.closed_at = min([triple.stated_end or NEVER, *times])
+    claims = dict.fromkeys(triple.claim for triple in triples)
+    runs = [run for claim in claims for run in _runs([t for t in triples if t.claim == claim], predicates, now)]
+    return [_fact(run, everything, predicates, now) for run in runs]
+
+
+def _time(value):
+    time = datetime.fromisoformat(value) if isinstance(value, str) else value
+    return time.replace(tzinfo=UTC) if time and not time.tzinfo else time
+
+
+def _read(episode, triple, sources, now):
+    """Rule 1."""
+    occurred_at, valid_at, end = map(_time, (episode.get("occurred_at"), *map(triple.get, ("valid_at", "invalid_at"))))
+    only_an_end = bool(end and not valid_at and end <= (occurred_at or now))
+    source = episode.get("source", "default")
+    return Triple(
+        episode=episode["id"],
+        source=source,
+        authority=sources.get(source, {}).get("authority", 1),
+        namespace=episode.get("namespace", "default"),
+        subject=triple["subject"],
+        predicate=triple["predicate"],
+        object=triple["object"],
+        negated=triple.get("negated", False),
+        occurred_at=occurred_at,
+        start=end - INSTANT if only_an_end else valid_at or occurred_at,
+        stated_end=end,
+        only_an_end=only_an_end,
+    )
+
+
+def _end_as_negation(triple):
+    """Rule 3."""
+    return replace(triple, negated=True, start=triple.stated_end, stated_end=None, only_an_end=False, end_of=triple)
+
+
+def _spares(negation, triple):
+    """Rule 3: a renewal."""
+    ended = negation.end_of
+    if not (ended and triple.stated_end and triple.said):
+        return False
+    return triple.said > ended.said and triple.authority >= ended.authority
+
+
+def _conflict(one, other, predicates):
+    """Rule 2."""
+    if (one.namespace, one.subject) != (other.namespace, other.subject):
+        return False
+    if one.negated != other.negated:
+        same = (one.predicate, one.object) == (other.predicate, other.object)
+        return same and not _spares(one, other) and not _spares(other, one)
+    if one.negated:
+        return False
+    if one.predicate == other.predicate:
+        return one.object != other.object and predicates.get(one.predicate, {}).get("single_valued", False)
+    pairs = ((one, other), (other, one))
+    if not any(b.predicate in predicates.get(a.predicate, {}).get("opposes", ()) for a, b in pairs):
+        return False
+    return one.object == other.object or any(_later_and_broader(a, b) for a, b in pairs)
+
+
+def _later_and_broader(later, earlier):
+    if not (later.start and earlier.start and later.start > earlier.start):
+        return False
+    return set(later.object.lower().split()) < set(earlier.object.lower().split())
+
+
+def _is_protected(triple, predicates):
+    return not triple.negated and predicates.get(triple.predicate, {}).get("protected", False)
+
+
+def _closes_at(closer, triple, predicates):
+    """Rules 4 and 6: when `closer` closes a triple that conflicts with it."""
+    if not closer.start or closer.only_an_end:
+        return NEVER
+    if closer.source == "review":
+        said_after = triple.said and triple.said > closer.said
+        starts_after = triple.start and closer.stated_end and triple.start >= closer.stated_end
+        return NEVER if said_after or starts_after else max(closer.start, triple.start or ALWAYS)
+    if not triple.start:
+        return NEVER
+    if _is_protected(triple, predicates) and (closer.source != triple.source or triple.source == "default"):
+        return NEVER
+    closes = closer.start > triple.start and closer.said >= triple.said and closer.authority >= triple.authority
+    return closer.start if closes else NEVER
+
+
+def _runs(agreeing, predicates, now):
+    """Rule 5: the triples of each fact."""
+    runs = []
+    for triple in sorted((t for t in agreeing if t.start), key=lambda t: t.start):
+        if runs and any(triple.start < t.closed_at or triple.start == t.start for t in runs[-1]):
+            runs[-1].append(triple)
+        else:
+            runs.append([triple])
+    undated = [t for t in agreeing if not t.start]
+    if not undated:
+        return runs
+    last = _span_status(runs[-1], now) if runs else "ended"
+    if last == "ended" or (last == "upcoming" and _is_protected(undated[0], predicates)):
+        return [*runs, undated]
+    return [*runs[:-1], runs[-1] + undated]
+
+
+def _span_status(run, now):
+    if all(triple.closed_at <= now for triple in run):
+        return "ended"
+    starts = [triple.start for triple in run if triple.start]
+    return "upcoming" if starts and min(starts) > now else None
+
+
+def _fact(run, everything, predicates, now):
+    disputed = any(
+        triple.is_open(now) and other.is_open(now) and _conflict(triple, other, predicates)
+        for triple in run
+        for other in everything
+    )
+    dated = [triple for triple in run if triple.start]
+    first = min(dated, key=lambda triple: (triple.start, triple.only_an_end), default=None)
+    end = max(triple.closed_at for triple in run)
+    return Fact(
+        *run[0].claim,
+        status=_span_status(run, now) or ("disputed" if disputed else "current"),
+        valid_at=first.start if first and not first.only_an_end else None,
+        invalid_at=None if end == NEVER else end,
+        support=frozenset(triple.episode for triple in run),
+    )
