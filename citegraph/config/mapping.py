@@ -44,6 +44,8 @@ class TripleMapping(Strict):
     only_when: Condition = Field(default_factory=dict)
     skip_when: Condition = Field(default_factory=dict)
     negated_when: Condition = Field(default_factory=dict)
+    ended_when: Condition = Field(default_factory=dict)
+    """It held once: the triple ends at `invalid_at`, or is negated if the row has none."""
 
     @model_validator(mode="after")
     def _depends_on_the_row(self) -> Self:
@@ -54,7 +56,7 @@ class TripleMapping(Strict):
 
     def columns(self) -> list[str]:
         named = _columns_in(self.subject, self.object, self.valid_at, self.invalid_at)
-        return [*named, *self.only_when, *self.skip_when, *self.negated_when]
+        return [*named, *self.only_when, *self.skip_when, *self.negated_when, *self.ended_when]
 
 
 class TableMapping(Strict):

@@ -6,6 +6,7 @@ from itertools import accumulate
 from citegraph.errors import CitegraphError
 from citegraph.read import limits
 from citegraph.read.file import File, storable
+from citegraph.read.guard import silence
 from citegraph.records import Episode, Section
 
 _LONGEST_HEADING = 120
@@ -18,6 +19,7 @@ def read_text(file: File) -> Iterator[Episode]:
 def read_markdown(file: File) -> Iterator[Episode]:
     from markdown_it import MarkdownIt
 
+    silence("markdown_it")
     text = file.text()
     starts = [0, *accumulate(len(line) + 1 for line in text.split("\n"))]
     # Front matter ends in "---", which would make its last line a heading.

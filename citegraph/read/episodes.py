@@ -5,12 +5,24 @@ from collections.abc import Iterator
 from pydantic import ValidationError
 
 from citegraph.read.file import UNDECODABLE, File, is_undecodable, storable
+from citegraph.read.guard import each_record
 from citegraph.read.interface import Problem, Reading
+from citegraph.read.json_records import Record, is_lines, json_records
 from citegraph.records import Episode
 from citegraph.validation import explain
 
 
-def read_episode_lines(file: File) -> Iterator[Reading]:
+def read_episodes(file: File) -> Iterator[Reading]:
+    def read_record(record: Record) -> Iterator[Reading]:
+        episode = Episode.model_validate(record.value, context=file.settings.date_order)
+        episode.place = episode.place or record.place
+        yield episode
+
+    return _read_lines(file) if is_lines(file) else each_record(json_records(file), read_record, "an episode")
+
+
+def _read_lines(file: File) -> Iterator[Reading]:
+    """The path that most data takes, so Pydantic parses each line itself."""
     order = file.settings.date_order
     for number, line in enumerate(file.lines(), 1):
         if not line.strip():

@@ -37,11 +37,11 @@ class File:
         with self.open() as stream:
             return stream.read(4096)
 
-    def text(self) -> str:
+    def text(self, declared: str | None = None) -> str:
         """The whole text, with Unix line ends."""
         limits.refuse_over(self.size, limits.RECORD, "the file")
         with self.open() as stream:
-            text = decode(stream.read(), self.settings.encoding)
+            text = decode(stream.read(), declared or self.settings.encoding)
         if text.count("\0") + text.count("\ufffd") > max(1, len(text) // 100):
             raise CitegraphError("not text, or in an encoding that needs the setting encoding under [sources.NAME]")
         return unix_lines(text.removeprefix("\ufeff"))

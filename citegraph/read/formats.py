@@ -1,34 +1,145 @@
-"""Which reader a file gets."""
+"""Which reader a file gets: by its suffix and, for JSON, by the shape of its records."""
 
-from collections.abc import Iterator
+from collections import Counter
+from collections.abc import Callable, Iterator
+from contextlib import suppress
 from dataclasses import dataclass
+from difflib import get_close_matches
 from importlib import import_module
+from itertools import islice
+from typing import Any
 
 from citegraph.errors import CitegraphError
 from citegraph.read.file import File
 from citegraph.read.interface import Reading
+from citegraph.read.json_records import LINE_SUFFIXES, Record, json_records
+from citegraph.read.table import column_key, flatten
+from citegraph.read.tables import mappings_for_name, read_tables
+from citegraph.records import Episode
+
+_RECORDS_SAMPLED = 5
+_ROLES = ("user", "assistant", "system", "developer", "tool", "function", "human", "ai")
 
 
 @dataclass(frozen=True)
 class Format:
     name: str
     reader: str
+    """A function of this package, by name, so that its parser is imported only when needed."""
     is_document: bool = False
+    is_table: bool = False
+    """If so, the function gives tables and not readings."""
+
+    def load(self) -> Callable[[File], Iterator[Any]]:
+        module, function = self.reader.split(".")
+        reader: Callable[[File], Iterator[Any]] = getattr(import_module(f"citegraph.read.{module}"), function)
+        return reader
 
     def read(self, file: File) -> Iterator[Reading]:
-        module, function = self.reader.split(".")
-        yield from getattr(import_module(f"citegraph.read.{module}"), function)(file)
+        yield from read_tables(file, self.load()) if self.is_table else self.load()(file)
 
 
 BY_SUFFIX = {
-    ".txt": Format("text", "document.read_text", True),
-    ".md": Format("Markdown", "document.read_markdown", True),
-    ".pdf": Format("PDF", "pdf.read_pdf", True),
-    ".jsonl": Format("episodes", "episodes.read_episode_lines"),
+    suffix: format
+    for suffixes, format in {
+        ".txt .text": Format("text", "document.read_text", is_document=True),
+        ".md .markdown": Format("Markdown", "document.read_markdown", is_document=True),
+        ".pdf": Format("PDF", "pdf.read_pdf", is_document=True),
+        ".docx": Format("Word", "word.read_word", is_document=True),
+        ".html .htm .xhtml": Format("HTML", "webpage.read_webpage", is_document=True),
+        ".eml": Format("mail", "mail.read_mail"),
+        ".mbox .mbx": Format("mailbox", "mail.read_mailbox"),
+        ".vtt": Format("WebVTT transcript", "captions.read_webvtt"),
+        ".srt": Format("SRT transcript", "captions.read_srt"),
+        ".csv .tsv": Format("CSV", "delimited.delimited_tables", is_table=True),
+        ".xlsx .xlsm": Format("Excel", "workbook.workbook_tables", is_table=True),
+        ".xls": Format("Excel", "workbook.old_workbook_tables", is_table=True),
+        ".parquet": Format("Parquet", "parquet.parquet_tables", is_table=True),
+    }.items()
+    for suffix in suffixes.split()
+}
+_JSON_SUFFIXES = (".json", *LINE_SUFFIXES)
+JSON_TABLE = Format("JSON", "json_records.json_tables", is_table=True)
+EPISODES = Format("episodes", "episodes.read_episodes")
+_FHIR = Format("FHIR", "fhir.read_fhir")
+_CHATGPT = Format("ChatGPT export", "chatgpt.read_chatgpt")
+_SLACK = Format("Slack export", "slack.read_slack")
+_CONVERSATIONS = Format("chat", "chat.read_conversations")
+_MESSAGES = Format("chat", "chat.read_messages")
+
+_ADVICE = {
+    ".zip .gz .tgz .tar .bz2 .xz .zst .7z .rar": "an archive; unpack it first",
+    ".png .jpg .jpeg .gif .tif .tiff .heic .webp .bmp": "a picture; if it is a scan, run OCR on it first",
+    ".mp3 .m4a .wav .mp4 .mov": "a recording; give its transcript, as .vtt or .srt",
+    ".doc .rtf .odt .pages": "not a format that is read; save it as .docx",
+    ".ods .xlsb .numbers": "not a format that is read; save it as .xlsx",
+    ".msg .pst .ost": "Outlook's own format; export it as .eml or .mbox",
 }
 
 
 def format_of(file: File) -> Format:
-    if file.path.suffix.lower() not in BY_SUFFIX:
-        raise CitegraphError("unknown format")
-    return BY_SUFFIX[file.path.suffix.lower()]
+    # Mail programs name a mailbox "mbox", or after its folder.
+    suffix = file.path.suffix.lower() or (".mbox" if file.head().startswith(b"From ") else "")
+    if suffix in _JSON_SUFFIXES:
+        return _json_format(file)
+    if suffix in BY_SUFFIX:
+        return BY_SUFFIX[suffix]
+    advice = next((advice for suffixes, advice in _ADVICE.items() if suffix in suffixes.split()), None)
+    raise CitegraphError(advice or f"unknown format; these are read: {' '.join(sorted([*BY_SUFFIX, *_JSON_SUFFIXES]))}")
+
+
+def _json_format(file: File) -> Format:
+    """The shape that most of the first records have, so that one bad record does not decide."""
+    is_lines = file.path.suffix.lower() in LINE_SUFFIXES
+    shapes: Counter[Format] = Counter()
+    # Damage is for the reader to report, after the records before it.
+    with suppress(CitegraphError):
+        for record in islice(json_records(file), _RECORDS_SAMPLED):
+            if isinstance(record, Record) and (shape := _shape(record.value, file)):
+                shapes[shape] += 1
+    return shapes.most_common(1)[0][0] if shapes else EPISODES if is_lines else JSON_TABLE
+
+
+def _shape(value: Any, file: File) -> Format | None:
+    if isinstance(value, list):
+        return _CONVERSATIONS if value and _is_message(value[0]) else None
+    if not isinstance(value, dict):
+        return None
+    if "resourceType" in value:
+        return _FHIR
+    if isinstance(nodes := value.get("mapping"), dict) and any(_has(node, "message") for node in nodes.values()):
+        return _CHATGPT
+    if value.get("type") == "message" and "ts" in value:
+        return _SLACK
+    if isinstance(messages := value.get("messages"), list) and any(_has(one, "role") for one in messages):
+        return _CONVERSATIONS
+    if "content" in value and value.keys() <= Episode.model_fields.keys():
+        return JSON_TABLE if any(one.file for one in mappings_for_name(file)) else EPISODES
+    if _is_mapped(value, file):
+        return JSON_TABLE
+    if _is_message(value):
+        return _MESSAGES
+    return EPISODES if _is_faulty_episode(value) else None
+
+
+def _has(value: Any, key: str) -> bool:
+    return isinstance(value, dict) and key in value
+
+
+def _is_message(value: Any) -> bool:
+    return _has(value, "content") and str(value.get("role")).lower() in _ROLES
+
+
+def _is_mapped(record: dict[str, Any], file: File) -> bool:
+    keys = {column_key(column) for column, _ in flatten(record)} if file.settings.tables else set()
+    return any(one.file or keys & set(map(column_key, one.columns())) for one in mappings_for_name(file))
+
+
+def _is_faulty_episode(record: dict[str, Any]) -> bool:
+    """Read as a row of text, an episode with a misspelt key would lose its namespace and triples without a word."""
+    if record.keys() & {"triples", "about_id", "speaker_id"}:
+        return True
+    return "content" in record and (
+        bool(record.keys() & {"namespace", "occurred_at"})
+        or all(get_close_matches(key.lower(), Episode.model_fields, 1, 0.8) for key in record)
+    )

@@ -2,37 +2,64 @@
 
 import logging
 import warnings
-from collections.abc import Iterator
+from collections import Counter
+from collections.abc import Callable, Iterable, Iterator
+from contextlib import contextmanager
 
 from pydantic import ValidationError
 
 from citegraph.errors import CitegraphError
-from citegraph.read.interface import Problem, Reading
+from citegraph.read.interface import Problem, Reading, Skipped
+from citegraph.read.json_records import Record
 from citegraph.records import Episode
 from citegraph.validation import explain
 
-# These parsers quote the file in their log lines and warnings, and Dagster would store both.
-for _parser in ("pypdf", "chardet", "markdown_it", "fontTools"):
-    logging.getLogger(_parser).setLevel(logging.CRITICAL + 1)
-
 
 def silence(parser: str) -> None:
+    """Parsers quote the file in their log lines and warnings, and Dagster would store both."""
+    logging.getLogger(parser).setLevel(logging.CRITICAL + 1)
     warnings.filterwarnings("ignore", module=parser)
 
 
-def guarded(readings: Iterator[Reading], kind: str, place: str | None = None) -> Iterator[Reading]:
-    """The readings, up to a failure, which becomes a Problem at `place`."""
+@contextmanager
+def as_errors(kind: str) -> Iterator[None]:
+    """Whatever goes wrong in reading something of this kind is raised as a CitegraphError."""
     try:
-        yield from readings
-    except CitegraphError as error:
-        yield Problem(str(error), place)
+        yield
+    except CitegraphError:
+        raise
     except ValidationError as error:
-        yield Problem(explain(error, Episode), place)
+        raise CitegraphError(explain(error, Episode)) from None
     except RecursionError:
-        yield Problem("nested too deeply", place)
+        raise CitegraphError("nested too deeply") from None
     except Exception as error:  # noqa: BLE001
         # Parsers raise every kind of error on damaged input, and their messages may quote it.
         if isinstance(error, OSError) and error.strerror:
-            yield Problem(f"cannot be read: {error.strerror}", place)
+            raise CitegraphError(f"cannot be read: {error.strerror}") from None
+        raise CitegraphError(f"damaged, truncated or not really {kind} ({type(error).__name__})") from None
+
+
+def guarded(readings: Iterator[Reading], kind: str, place: str | None = None) -> Iterator[Reading]:
+    """The readings up to a failure, which becomes a Problem at `place`."""
+    try:
+        with as_errors(kind):
+            yield from readings
+    except CitegraphError as error:
+        yield Problem(str(error), place)
+
+
+def each_record(
+    records: Iterable[Record | Problem], read: Callable[[Record], Iterator[Reading]], kind: str
+) -> Iterator[Reading]:
+    """A record that fails does not stop the next. `read` must be a generator."""
+    for record in records:
+        if isinstance(record, Problem):
+            yield record
         else:
-            yield Problem(f"damaged, cut short or not really {kind} ({type(error).__name__})", place)
+            yield from guarded(read(record), kind, record.place)
+
+
+def counted(left_out: Counter[str]) -> Iterator[Skipped]:
+    """One report of all that a reader passed over, if it passed over anything."""
+    if counts := [f"{what} ({count})" for what, count in sorted(left_out.items()) if count]:
+        yield Skipped("left out: " + "; ".join(counts))

@@ -14,13 +14,20 @@ PDF = 512 * MB
 PDF_PAGES = 20_000
 OFFICE = 256 * MB
 """A Word or Excel file, as stored."""
+OLD_WORKBOOK = 64 * MB
 UNPACKED_WORD = 64 * MB
 UNPACKED_WORKBOOK = 512 * MB
 """The XML inside such a file."""
 NESTING = 64
 """Levels of JSON in a row."""
 ATTACHED_DEPTH = 10
-"""Mail attached to, or forwarded in, mail."""
+"""Mail attached to mail."""
+FORWARDED_DEPTH = 50
+"""Mail quoted in forwarded mail. What lies deeper is kept as one episode with no speaker."""
+ROW_GROUP = 1024 * MB
+"""One row group of a Parquet file, uncompressed."""
+COLUMNS = 16_384
+"""Keys of a JSON table that a mapping can name."""
 
 
 def refuse_over(size: int, limit: int, what: str) -> None:

@@ -60,6 +60,7 @@ def _form_entries(page: PageObject) -> Iterator[str]:
         if not isinstance(widget, dict) or widget.get("/Subtype") != "/Widget":
             continue
         field = widget["/Parent"] if "/T" not in widget and "/Parent" in widget else widget
-        name, value = (field[key] if key in field else None for key in ("/TU" if "/TU" in field else "/T", "/V"))
+        name, value = field.get("/TU") or field.get("/T"), field.get("/V")
+        value = value and value.get_object()
         if isinstance(value, str) and value.strip() and value != "/Off":
             yield f"{name}: {unix_lines(value).removeprefix('/')}"

@@ -1,0 +1,129 @@
+"""Voice transcripts in WebVTT and SRT: an episode for each speaker's turn, and a section for each cue."""
+
+import html
+import re
+from collections import Counter
+from collections.abc import Iterator
+from itertools import accumulate, pairwise
+from typing import NamedTuple
+
+from webvtt import WebVTT
+from webvtt.errors import MalformedFileError
+
+from citegraph.errors import CitegraphError
+from citegraph.read.file import File
+from citegraph.read.interface import Problem, Reading
+from citegraph.read.threads import only_in, thread_of
+from citegraph.records import Episode, Section
+
+# A long turn is cut at the first end of a sentence past the first length, or else at the second.
+_LONG_TURN, _LONGEST_TURN = 1000, 3000
+_TIME = re.compile(r"(?:(\d{1,3}):)?(\d\d?):(\d\d?)([.,])(\d{1,3})\b")
+_VOICE = re.compile(r"<v(?:\.[^\s<>]+)?\s+([^<>]+)>")
+_TAG = re.compile(r"</?[a-z][^<>]*>|<[\d:.]+>|\{\\[^{}]*\}", re.IGNORECASE)
+_LABEL = re.compile(r"(?:>>|-)? ?(?:\[?([^\W\d_][^:\[\]!?]{0,50})\]?:(?:\s|$)|\[(speaker[ _]?\w+)\])", re.IGNORECASE)
+# How subtitles show that someone else has begun to speak.
+_NEW_VOICE = (">>", "- ")
+_NO_NAME = re.compile(
+    r"(speaker|spk|participant|guest|caller|unknown|unidentified|voice|person|interviewe[re]|host|agent|customer|"
+    r"client|patient|doctor|dr|nurse|clinician|therapist|man|woman|you|me|\w)([ _]?(\d+|speaker)|[ _]\w)?",
+    re.IGNORECASE,
+)
+
+
+class _Cue(NamedTuple):
+    start: str
+    speaker: str | None
+    text: str
+
+
+def read_webvtt(file: File) -> Iterator[Reading]:
+    return _read(file, "vtt")
+
+
+def read_srt(file: File) -> Iterator[Reading]:
+    return _read(file, "srt")
+
+
+def _read(file: File, format: str) -> Iterator[Reading]:
+    lines = [line.rstrip() for line in file.text().strip().split("\n")]
+    lines = [_TIME.sub(_padded, line) if "-->" in line else line for line in lines]
+    try:
+        captions = WebVTT.from_buffer(lines, format).captions
+    except MalformedFileError:
+        raise CitegraphError(f"not really a .{format} transcript: it does not start as one") from None
+    cues = [cue for caption in captions for cue in _voices(caption.start[:8], caption.raw_text)]
+    if not any(cue.speaker for cue in cues) and _has_labels(cues):
+        cues = list(_labelled(cues))
+    thread = thread_of("\n".join(f"{cue.start} {cue.speaker} {cue.text}" for cue in cues))
+    for turn in _turns(cues):
+        speaker, starts = turn[0].speaker, accumulate((len(cue.text) + 1 for cue in turn), initial=0)
+        yield Episode(
+            content=" ".join(cue.text for cue in turn),
+            speaker=speaker,
+            speaker_id=only_in(thread, speaker) if speaker and _NO_NAME.fullmatch(speaker) else None,
+            thread=thread,
+            place=turn[0].start,
+            sections=[Section(start=start, label=cue.start) for start, cue in zip(starts, turn, strict=False)],
+        )
+    # The parser drops a cue whose times it cannot read.
+    written = sum("-->" in line and bool(following) for line, following in pairwise(lines))
+    if (lost := written - sum(bool(caption.lines) for caption in captions)) > 0:
+        yield Problem(f"{lost} of {written} cues have times that cannot be read", "time codes")
+
+
+def _padded(time: re.Match[str]) -> str:
+    """Teams has written 0:0:3.27."""
+    hours, minutes, seconds, mark, fraction = time.groups()
+    return f"{hours or '':0>2}:{minutes:0>2}:{seconds:0>2}{mark}{fraction:0<3}"
+
+
+def _voices(start: str, raw: str) -> Iterator[_Cue]:
+    pieces = _VOICE.split(raw)
+    for speaker, text in zip([None, *pieces[1::2]], pieces[::2], strict=True):
+        for line in html.unescape(_TAG.sub("", text)).split("\n"):
+            if line.strip():
+                yield _Cue(start, speaker and html.unescape(speaker).strip(), " ".join(line.split()))
+
+
+def _label(text: str) -> re.Match[str] | None:
+    label = _LABEL.match(text)
+    words = (label[1] or label[2]).partition("(")[0].split() if label else []
+    is_name = 0 < len(words) <= 5 and (len(words) == 1 or not (words[0].islower() or words[-1].islower()))
+    return label if is_name else None
+
+
+def _has_labels(cues: list[_Cue]) -> bool:
+    """Whether speakers are written as "Name:". One such line in a talk is more likely "Note:" or "Step one:"."""
+    labels = Counter(label[1] or label[2] for cue in cues if (label := _label(cue.text)))
+    return bool(labels) and (bool(_label(cues[0].text)) or sum(count > 1 for count in labels.values()) > 1)
+
+
+def _labelled(cues: list[_Cue]) -> Iterator[_Cue]:
+    speaker = None
+    for cue in cues:
+        text = cue.text
+        if label := _label(text):
+            speaker, text = (label[1] or label[2]).strip(), text[label.end() :].strip()
+        elif text.startswith(_NEW_VOICE):
+            speaker = None
+        if text:
+            yield _Cue(cue.start, speaker, text)
+
+
+def _turns(cues: list[_Cue]) -> Iterator[list[_Cue]]:
+    turn: list[_Cue] = []
+    length = 0
+    for cue in cues:
+        if turn:
+            is_full = length > (_LONG_TURN if turn[-1].text.endswith((".", "?", "!", "。")) else _LONGEST_TURN)
+            if is_full or cue.speaker != turn[0].speaker or cue.text.startswith(_NEW_VOICE):
+                yield turn
+                turn, length = [], 0
+        if turn and turn[-1].start == cue.start:
+            turn[-1] = cue._replace(text=f"{turn[-1].text} {cue.text}")
+        else:
+            turn.append(cue)
+        length += len(cue.text)
+    if turn:
+        yield turn

@@ -1,0 +1,117 @@
+"""Chats as OpenAI's API takes them: lists of messages, each with a role."""
+
+import json
+from collections import Counter
+from collections.abc import Iterator
+from datetime import UTC, datetime
+from typing import Any
+
+from citegraph.dates import DateOrder, parse_time
+from citegraph.errors import CitegraphError
+from citegraph.read import limits
+from citegraph.read.file import File, storable, unix_lines
+from citegraph.read.guard import counted, each_record
+from citegraph.read.interface import Problem, Reading
+from citegraph.read.json_records import Record, json_records
+from citegraph.read.threads import only_in, thread_of
+from citegraph.records import Episode
+
+NOT_TEXT = "pictures, files and tool calls"
+_CONVERSATION_KEYS = ("conversation_id", "thread_id", "session_id", "chat_id")
+_TIME_KEYS = ("occurred_at", "timestamp", "created_at", "create_time", "created", "time", "date")
+
+
+def read_conversations(file: File) -> Iterator[Reading]:
+    """Records that are each a conversation: {"messages": [...]}, or the bare list."""
+    left_out: Counter[str] = Counter()
+
+    def read_record(record: Record) -> Iterator[Reading]:
+        conversation = record.value if isinstance(record.value, dict) else {"messages": record.value}
+        if not isinstance(messages := conversation.get("messages"), list):
+            raise CitegraphError('has no list of "messages"')
+        placed = [Record(f"{record.place}, message {number}", one) for number, one in enumerate(messages, 1)]
+        name = _first(conversation, (*_CONVERSATION_KEYS, "id"))
+        yield from _turns(placed, name, conversation, file, left_out)
+
+    yield from each_record(json_records(file), read_record, "a conversation")
+    yield from counted(left_out)
+
+
+def read_messages(file: File) -> Iterator[Reading]:
+    """Records that are each a message. They are one conversation, unless they name theirs."""
+    limits.refuse_over(file.size, limits.WHOLE_JSON, "a list of messages")
+    left_out: Counter[str] = Counter()
+    conversations: dict[str, list[Record]] = {}
+    for record in json_records(file):
+        if isinstance(record, Problem):
+            yield record
+            continue
+        name = _first(record.value, _CONVERSATION_KEYS) if isinstance(record.value, dict) else None
+        placed = Record(record.place.replace("record", "message"), record.value)
+        conversations.setdefault(str(name or ""), []).append(placed)
+    for name, messages in conversations.items():
+        yield from _turns(messages, name, {}, file, left_out)
+    yield from counted(left_out)
+
+
+def text_of(content: Any, left_out: Counter[str]) -> str:
+    """The words of a message, whose content is text or a list of parts."""
+    texts = []
+    for part in content if isinstance(content, list) else [content]:
+        text = part.get("text") if isinstance(part, dict) else part
+        text = text.get("value") if isinstance(text, dict) else text
+        if isinstance(text, str | int | float):
+            texts.append(str(text))
+        else:
+            left_out[NOT_TEXT] += 1
+    return storable(unix_lines("\n\n".join(texts))).strip()
+
+
+def time_of(value: Any, order: DateOrder | None = None) -> datetime | None:
+    if not value:
+        return None
+    try:
+        if isinstance(value, int | float):
+            is_milliseconds = value > 1e11
+            return datetime.fromtimestamp(value / 1000 if is_milliseconds else value, UTC)
+        return parse_time(str(value), order)
+    except (ValueError, OverflowError) as error:
+        raise CitegraphError(f"its time: {error}") from None
+
+
+def _turns(
+    messages: list[Record], name: Any, conversation: dict[str, Any], file: File, left_out: Counter[str]
+) -> Iterator[Reading]:
+    thread = str(name) if name else thread_of(json.dumps([one.value for one in messages], sort_keys=True))
+    numbers = {message.place: number for number, message in enumerate(messages, 1)}
+
+    def read_turn(record: Record) -> Iterator[Reading]:
+        message = record.value
+        if not isinstance(message, dict) or not isinstance(message.get("role"), str):
+            raise CitegraphError('a message needs a "role"')
+        if "content" not in message and not message.keys() & {"tool_calls", "function_call"}:
+            raise CitegraphError('a message needs a "content"')
+        if not (text := text_of(message.get("content"), left_out)):
+            return
+        role = message["role"].strip().lower()
+        user_id = message.get("user_id") or conversation.get("user_id")
+        # One chat's "User" is not the next one's.
+        unnamed = {"chat_user_id": str(user_id)} if user_id else None if message.get("name") else only_in(thread, role)
+        yield Episode(
+            id=f"{thread}/{message.get('id') or numbers[record.place]}",
+            content=text,
+            occurred_at=time_of(
+                _first(message, _TIME_KEYS) or _first(conversation, _TIME_KEYS), file.settings.date_order
+            ),
+            speaker=message.get("name") or role.capitalize(),
+            speaker_id=None if role in ("assistant", "system", "developer", "tool", "function") else unnamed,
+            thread=thread,
+            tags={"role": role},
+            place=record.place,
+        )
+
+    return each_record(messages, read_turn, "a message")
+
+
+def _first(record: dict[str, Any], keys: tuple[str, ...]) -> Any:
+    return next((record[key] for key in keys if record.get(key)), None)

@@ -1,0 +1,50 @@
+"""CSV and TSV."""
+
+import csv
+import re
+from collections.abc import Iterator
+from itertools import islice
+
+from clevercsv import Detector
+
+from citegraph.errors import CitegraphError
+from citegraph.read import limits
+from citegraph.read.file import File
+from citegraph.read.interface import Problem
+from citegraph.read.table import Table, table_in
+
+_DELIMITERS = [",", ";", "\t", "|"]
+_SAMPLE_LINES = 40
+_SAMPLE_WIDTH = 2000
+
+
+def delimited_tables(file: File) -> Iterator[Table]:
+    delimiter = _delimiter(file)
+    csv.field_size_limit(limits.RECORD)
+
+    def grid() -> Iterator[tuple[int, list[str]] | Problem]:
+        lines = (re.sub(r'" +$', '"', line) if line.endswith(" \n") else line for line in file.lines())
+        # Without strict, a quote that is never closed would silently swallow the rows after it.
+        reader = csv.reader(lines, delimiter=delimiter, skipinitialspace=True, strict=True)
+        number = 0
+        while True:
+            number, first_line = number + 1, reader.line_num + 1
+            try:
+                yield number, [cell.strip() for cell in next(reader)]
+            except StopIteration:
+                return
+            except csv.Error:
+                cause = f"a quotation mark is unclosed or out of place, in lines {first_line} to {reader.line_num}"
+                yield Problem(cause, f"row {number}")
+
+    yield table_in(grid, file.settings.tables)
+
+
+def _delimiter(file: File) -> str:
+    sample = "".join(line[:_SAMPLE_WIDTH] for line in islice(filter(str.strip, file.lines()), _SAMPLE_LINES))
+    if "\0" in sample.partition("\n")[0]:
+        raise CitegraphError("not text, and so not really a CSV file")
+    if declared := re.match(r'"?sep=(.)', sample):
+        return declared[1]
+    dialect = Detector().detect(sample, delimiters=_DELIMITERS) if sample else None
+    return (dialect and dialect.delimiter) or ("," if file.path.suffix.lower() == ".csv" else "\t")

@@ -1,0 +1,60 @@
+"""The files of an export that hold no messages, and serve to read those that do."""
+
+import json
+import re
+from functools import lru_cache
+from pathlib import Path
+from typing import Any
+
+from citegraph.errors import CitegraphError
+from citegraph.read import limits
+from citegraph.read.decoding import decode
+
+_SLACK_CHANNELS = r'"id":\s*"[CDG][A-Z0-9]+"|\A\s*\[\s*\]\s*\Z'
+_NONE_OR = r"\A\s*\[\s*\]\s*\Z|"
+# A name is not enough: users.json may well be a table of someone's customers.
+_MARK_BY_NAME = {
+    "users.json": r'(?s)"id":\s*"[UW][A-Z0-9]+".*"(profile|team_id|real_name)"',
+    "org_users.json": r'"team_id"',
+    "channels.json": _SLACK_CHANNELS,
+    "groups.json": _SLACK_CHANNELS,
+    "dms.json": _SLACK_CHANNELS,
+    "mpims.json": _SLACK_CHANNELS,
+    "integration_logs.json": _NONE_OR + '"change_type"',
+    "user.json": r'"id":\s*"user-',
+    "message_feedback.json": _NONE_OR + '"conversation_id"',
+    "shared_conversations.json": _NONE_OR + '"conversation_id"',
+    "chat.html": "<title>ChatGPT Data Export",
+}
+
+
+def is_lookup(path: Path) -> bool:
+    """Whether this is a side file of a Slack or ChatGPT export, such as its list of users."""
+    if not (mark := _MARK_BY_NAME.get(path.name.lower())) or path.is_symlink():
+        return False
+    try:
+        with path.open("rb") as stream:
+            return bool(re.search(mark, decode(stream.read(4096))))
+    except OSError:
+        return False
+
+
+def load_lookup(path: Path) -> Any:
+    """What a look-up file holds, or None if there is no such file."""
+    if path.is_symlink() or not path.is_file():
+        return None
+    status = path.stat()
+    return _load(path, status.st_size, status.st_mtime_ns)
+
+
+@lru_cache(maxsize=8)
+def _load(path: Path, size: int, changed_at: int) -> Any:
+    """Cached while the file is unchanged: an export has a file for each channel and day, and all need the users."""
+    if not is_lookup(path):
+        return None
+    limits.refuse_over(size, limits.WHOLE_JSON, path.name)
+    try:
+        value = json.loads(decode(path.read_bytes()))
+    except ValueError:
+        raise CitegraphError(f"needs {path.name}, which is not valid JSON") from None
+    return {entry["id"]: entry for entry in value} if isinstance(value, list) else value

@@ -1,0 +1,171 @@
+"""Mail: an episode for what the sender wrote, and one for each forwarded message and attachment."""
+
+import mimetypes
+import re
+from collections import Counter
+from collections.abc import Iterator
+from dataclasses import replace
+from email import message_from_bytes
+from email.message import Message
+from functools import partial
+from pathlib import Path
+from typing import cast
+
+from citegraph.errors import CitegraphError
+from citegraph.read import limits, mime
+from citegraph.read.file import File, storable
+from citegraph.read.formats import BY_SUFFIX
+from citegraph.read.guard import counted, guarded
+from citegraph.read.interface import Problem, Reading, Skipped
+from citegraph.read.quoting import Quote, split_body
+from citegraph.records import Episode
+
+_REPLY = re.compile(r"(\[[^\]]*\] ?)*(re|aw|sv|antw|odp|回复)(\[\d+\])? ?[:：]", re.IGNORECASE)
+_FORWARD = re.compile(r"(\[[^\]]*\] ?)*(fwd?|wg|tr|rv|enc|vb|doorst|转发) ?[:：]", re.IGNORECASE)
+_MESSAGE_ID = re.compile(r"<([^<>\s]+)>")
+# A line of prose may start with "From " too, so the time of day is required.
+_SEPARATOR = re.compile(rb"From (\S* .{0,60}\d\d:\d\d.{0,40}|-?)\s*")
+_ESCAPED_FROM = re.compile(rb"^>(>*From )", re.MULTILINE)
+
+
+def read_mail(file: File) -> Iterator[Reading]:
+    limits.refuse_over(file.size, limits.MESSAGE, "the mail")
+    left_out: Counter[str] = Counter()
+    yield from _read(_parse(b"".join(_lines(file)).lstrip()), "message 1", file, left_out)
+    yield from counted(left_out)
+
+
+def read_mailbox(file: File) -> Iterator[Reading]:
+    left_out: Counter[str] = Counter()
+
+    def read_one(data: bytearray, place: str) -> Iterator[Reading]:
+        limits.refuse_over(len(data), limits.MESSAGE, "the mail")
+        yield from _read(_parse(_ESCAPED_FROM.sub(rb"\1", data)), place, file, left_out)
+
+    for number, data in enumerate(_messages(file), 1):
+        place = f"message {number}"
+        yield from guarded(read_one(data, place), "mail", place)
+    yield from counted(left_out)
+
+
+def _lines(file: File) -> Iterator[bytes]:
+    """Each part of a mail declares its own encoding, unless an editor has saved the whole again."""
+    head = file.head()
+    if head.startswith(b"\xef\xbb\xbf") or b"\0" in head[:4] or (b"\r" in head and b"\n" not in head):
+        yield from (storable(line).encode() for line in file.lines())
+        return
+    with file.open() as stream:
+        yield from iter(partial(stream.readline, limits.MB), b"")
+
+
+def _messages(file: File) -> Iterator[bytearray]:
+    """Split here, as the standard library's mailbox opens a file for writing and splits at any "From "."""
+    data = None
+    for line in _lines(file):
+        if line.startswith(b"From ") and _SEPARATOR.fullmatch(line):
+            if data is not None:
+                yield data
+            data = bytearray()
+        elif data is None and line.strip():
+            raise CitegraphError('not really a mailbox: it does not start with a "From " line')
+        elif data is not None and len(data) <= limits.MESSAGE:
+            data += line
+    if data is not None:
+        yield data
+
+
+def _parse(data: bytes) -> Message:
+    message = message_from_bytes(data)
+    if not any(name in message for name in ("From", "Date", "Subject", "Message-ID")):
+        raise CitegraphError("not really mail: it has no From, Date or Subject")
+    return message
+
+
+def _read(message: Message, place: str, file: File, left_out: Counter[str]) -> Iterator[Reading]:
+    if file.depth > limits.ATTACHED_DEPTH:
+        raise CitegraphError(f"mail within mail, deeper than the limit of {limits.ATTACHED_DEPTH} levels")
+    parts = list(mime.parts(message))
+    text = "\n\n".join(mime.body_text(part) for part in parts if mime.is_body(part))
+    limits.refuse_over(len(text), limits.RECORD, "its text")
+    body, subject = split_body(text), mime.words(mime.header(message, "subject"))
+    key = mime.header(message, "message-id").strip("<> ") or None
+    earlier = _MESSAGE_ID.findall(mime.header(message, "references") + mime.header(message, "in-reply-to"))
+    speaker, speaker_id = mime.sender(mime.header(message, "from"))
+    envelope = Episode(
+        content="-",
+        id=key,
+        occurred_at=mime.sent_at(mime.header(message, "date"), file.settings.date_order),
+        thread=earlier[0] if earlier else key,
+        place=place,
+    )
+    if content := _content(subject, body.own):
+        yield envelope.model_copy(update={"content": content, "speaker": speaker, "speaker_id": speaker_id})
+    left_out["mails with no words of their own"] += not content
+
+    # A reply's history is dropped: kept, it would outlive the erasure of the mail that it quotes.
+    is_reply = bool(earlier or _REPLY.match(subject)) and not _FORWARD.match(subject)
+    kept = [quote for quote in body.quotes if quote.is_forward or not is_reply]
+    left_out["quotations of earlier mail in replies"] += len(body.quotes) > len(kept)
+    for number, episode in enumerate(_forwarded(kept, file), 1):
+        yield _within(envelope, episode, f"forwarded {number}")
+
+    names: Counter[str] = Counter()
+    for part in parts:
+        if not mime.is_body(part):
+            name = _file_name(part)
+            names[name] += 1
+            label = f'attachment "{name}"' + (f" {names[name]}" if names[name] > 1 else "")
+            yield from _attachment(part, name, label, envelope, replace(file, depth=file.depth + 1), left_out)
+
+
+def _content(subject: str, own: str) -> str:
+    """A subject after "Re:" or "Fwd:" is someone else's words."""
+    is_own = subject and not (_REPLY.match(subject) or _FORWARD.match(subject))
+    return storable(f"Subject: {subject}\n\n{own}".strip() if is_own else own)
+
+
+def _forwarded(quotes: list[Quote], file: File) -> Iterator[Episode]:
+    """Each under its own author and date. It never takes the forward's date, which would make old news new."""
+    waiting = [(quote, 1) for quote in reversed(quotes)]
+    while waiting:
+        quote, depth = waiting.pop()
+        body = split_body(quote.text)
+        speaker, speaker_id = mime.sender(quote.author or "")
+        if depth > limits.FORWARDED_DEPTH:
+            body.own, body.quotes, speaker, speaker_id = quote.text, [], None, None
+        if content := _content(quote.subject or "", body.own).strip():
+            time = mime.sent_at(quote.date or "", file.settings.date_order)
+            yield Episode(content=content, speaker=speaker, speaker_id=speaker_id, occurred_at=time)
+        waiting += [(inner, depth + 1) for inner in reversed(body.quotes)]
+
+
+def _file_name(part: Message) -> str:
+    name = " ".join(storable(mime.words(part.get_filename() or "")).replace("\0", "").split()) or "unnamed"
+    return name if Path(name).suffix else name + (mimetypes.guess_extension(part.get_content_type()) or "")
+
+
+def _attachment(
+    part: Message, name: str, label: str, envelope: Episode, file: File, left_out: Counter[str]
+) -> Iterator[Reading]:
+    place = f"{envelope.place}, {label}"
+    if part.get_content_type() == "message/rfc822":
+        yield from guarded(_read(cast(Message, part.get_payload(0)), place, file, left_out), "mail", place)
+        return
+    # JSON is not among these formats: a stranger's attachment must not choose its own source, tags or triples.
+    if not (format := BY_SUFFIX.get(Path(name).suffix.lower())):
+        yield Skipped(f"an attachment of type {part.get_content_type()}", place)
+        return
+    attached = replace(file, path=Path(name), attached=mime.payload(part))
+    for reading in guarded(format.read(attached), format.name) if attached.size else [Skipped("empty")]:
+        if isinstance(reading, Problem | Skipped):
+            yield replace(reading, place=", ".join(filter(None, (place, reading.place))))
+        else:
+            reading.occurred_at = reading.occurred_at or envelope.occurred_at
+            yield _within(envelope, reading, ", ".join(filter(None, (label, reading.place))))
+
+
+def _within(envelope: Episode, episode: Episode, label: str) -> Episode:
+    episode.id = episode.id or (envelope.id and f"{envelope.id}/{label}")
+    episode.thread = episode.thread or envelope.thread
+    episode.place = f"{envelope.place}, {label}"
+    return episode

@@ -1,0 +1,100 @@
+"""The headers and parts of one mail, as text."""
+
+import re
+from collections.abc import Iterator
+from contextlib import suppress
+from datetime import UTC, datetime
+from email.errors import HeaderParseError
+from email.header import decode_header
+from email.message import Message
+from email.utils import parseaddr, parsedate_to_datetime
+from typing import cast
+
+from citegraph.dates import DateOrder, parse_time
+from citegraph.errors import CitegraphError
+from citegraph.read.decoding import decode, trusted_encoding
+from citegraph.read.file import storable, unix_lines
+
+_ENCODED_WORDS = re.compile(r"=\?[^?\s]+\?[bq]\?[^?]*\?=(?: =\?[^?\s]+\?[bq]\?[^?]*\?=)*", re.IGNORECASE)
+_ADDRESS = re.compile(r"[\w.+'=-]{1,64}@[\w.-]+\w")
+# Lists and services send for many people from one address, which would join them all.
+_SHARED_SENDER = re.compile(r"\bvia\b|no.?reply|not.?reply|notifications?@|mailer-daemon", re.IGNORECASE)
+_LONGEST_HEADER = 10_000
+
+
+def header(message: Message, name: str) -> str:
+    raw = next((value for key, value in message.raw_items() if key.lower() == name), "")[:_LONGEST_HEADER]
+    return " ".join((raw if raw.isascii() else decode(raw.encode("utf-8", "surrogateescape"))).split())
+
+
+def words(text: str) -> str:
+    """A header with its =?charset?...?= words decoded."""
+    return _ENCODED_WORDS.sub(_decoded, text)
+
+
+def _decoded(encoded: re.Match[str]) -> str:
+    try:
+        return "".join(decode(data, trusted_encoding(charset)) for data, charset in decode_header(encoded[0]))
+    except HeaderParseError:
+        return encoded[0]
+
+
+def sender(text: str) -> tuple[str | None, dict[str, str] | None]:
+    """The speaker and their identifier, from a From line as any mail program writes it."""
+    addresses = _ADDRESS.findall(text)
+    address = addresses[-1].lower().strip("'") if addresses else None
+    name = re.split(r"[<\[]", text)[0] if re.search(r"[<\[]", text) or not address else parseaddr(text)[0]
+    name = words(name).replace("\\", "").strip("\"'* ")
+    if _SHARED_SENDER.search(f"{name} {address}"):
+        return name.partition(" via ")[0].strip("'") or address, None
+    return name or address, {"has_email": address} if address else None
+
+
+def sent_at(text: str, order: DateOrder | None) -> datetime | None:
+    """From a Date header, or from a forward's "Monday, March 2, 2026 at 9:15 PM". None if it cannot be told."""
+    # The header parser would read "9:15 PM" as morning, so it goes last.
+    with suppress(ValueError):
+        return parse_time(re.sub(r"\(.*\)|(?<=\d),(?= (at )?\d+:)", "", text), order)
+    with suppress(ValueError, OverflowError):
+        time = parsedate_to_datetime(text)
+        return time if time.tzinfo else time.replace(tzinfo=UTC)
+    return None
+
+
+def parts(message: Message) -> Iterator[Message]:
+    """The parts that a mail program would show or offer, with one version of each alternative."""
+    kind = message.get_content_type()
+    if kind in ("multipart/encrypted", "application/pkcs7-mime", "application/x-pkcs7-mime"):
+        raise CitegraphError("encrypted, or wrapped by S/MIME; save it as plain mail")
+    if any(type(defect).__name__.endswith("BoundaryNotFoundDefect") for defect in message.defects):
+        raise CitegraphError("truncated: the end of a part is missing")
+    if not (kind.startswith("multipart/") and message.is_multipart()):
+        yield message
+        return
+    inner = cast(list[Message], message.get_payload())
+    leaves = [leaf for part in inner for leaf in parts(part)]
+    if kind == "multipart/alternative":
+        has_plain = any(leaf.get_content_type() == "text/plain" and payload(leaf).strip() for leaf in leaves)
+        unwanted = "text/html" if has_plain else "text/plain"
+        leaves = [leaf for leaf in leaves if not (is_body(leaf) and leaf.get_content_type() == unwanted)]
+    yield from leaves
+
+
+def is_body(part: Message) -> bool:
+    is_attached = part.get_filename() or part.get_content_disposition() == "attachment"
+    return part.get_content_type() in ("text/plain", "text/html") and not is_attached
+
+
+def payload(part: Message) -> bytes:
+    return cast(bytes, part.get_payload(decode=True) or b"")
+
+
+def body_text(part: Message) -> str:
+    text = unix_lines(decode(payload(part), trusted_encoding(part.get_content_charset())))
+    if text.lstrip().startswith("-----BEGIN PGP MESSAGE-----"):
+        raise CitegraphError("encrypted; save it as plain mail")
+    if part.get_content_type() == "text/html":
+        from citegraph.read.webpage import mail_text
+
+        text = mail_text(text)
+    return storable(text)

@@ -1,0 +1,67 @@
+"""Word documents, as they read with every tracked change accepted."""
+
+from collections.abc import Iterator
+from typing import Any
+
+import docx
+from docx.oxml import parse_xml
+from docx.oxml.ns import qn
+
+from citegraph.read import limits
+from citegraph.read.document import heading, join_blocks
+from citegraph.read.file import File
+from citegraph.read.guard import silence
+from citegraph.read.office import check_container
+from citegraph.records import Episode
+
+_PARAGRAPH, _ROW, _CELL, _TEXT, _VALUE = map(qn, ("w:p", "w:tr", "w:tc", "w:t", "w:val"))
+_CHARACTERS = {qn("w:br"): "\n", qn("w:cr"): "\n", qn("w:tab"): "\t", qn("w:noBreakHyphen"): "-"}
+# A fallback repeats a text box for older programs.
+_FALLBACK = "{http://schemas.openxmlformats.org/markup-compatibility/2006}Fallback"
+_UNSEEN = {_FALLBACK, *map(qn, ("w:del", "w:moveFrom", "w:pPr", "w:rPr"))}
+
+
+def read_word(file: File) -> Iterator[Episode]:
+    silence("docx")
+    check_container(file, limits.UNPACKED_WORD)
+    with file.open() as stream:
+        document = docx.Document(stream)
+    # A style's id is in the author's language, but its name is always English.
+    styles = {
+        style.style_id for style in document.styles if (style.name or "").lower().startswith(("heading", "title"))
+    }
+    header, body = list(_margins(document, "header")), list(_blocks(document.element.body, styles))
+    if header and body:
+        body[0] = (body[0][0] or "body", body[0][1])
+    yield join_blocks([*header, *body, *_margins(document, "footnotes", "endnotes", "footer")])
+
+
+def _margins(document: Any, *kinds: str) -> Iterator[tuple[str, str]]:
+    """A letter often names its subject only in the header."""
+    for kind in kinds:
+        parts = [link.target_part for link in document.part.rels.values() if link.reltype.endswith(f"/{kind}")]
+        texts = dict.fromkeys(text for part in parts for _, text in _blocks(parse_xml(part.blob), set()))
+        if texts:
+            yield kind, "\n".join(texts)
+
+
+def _blocks(element: Any, heading_styles: set[str]) -> Iterator[tuple[str | None, str]]:
+    for child in element:
+        if child.tag in (_PARAGRAPH, _ROW):
+            style = child.find(f"{qn('w:pPr')}/{qn('w:pStyle')}")
+            is_heading = style is not None and style.get(_VALUE) in heading_styles
+            if text := _text(child).strip().rstrip(" |"):
+                yield heading(text) if is_heading else None, text
+        elif child.tag not in _UNSEEN:
+            yield from _blocks(child, heading_styles)
+
+
+def _text(element: Any) -> str:
+    if element.tag == _TEXT:
+        return element.text or ""
+    if element.tag in _UNSEEN:
+        return ""
+    text = _CHARACTERS.get(element.tag) or "".join(map(_text, element))
+    if element.tag == _CELL:
+        return " ".join(text.split()).removesuffix(" |") + " | "
+    return f"{text}\n" if element.tag == _PARAGRAPH else text

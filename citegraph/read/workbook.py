@@ -1,0 +1,60 @@
+"""Excel workbooks: a table for each sheet."""
+
+import re
+from collections.abc import Iterator
+from functools import partial
+from typing import Any
+
+from citegraph.errors import CitegraphError
+from citegraph.read import limits
+from citegraph.read.file import File, unix_lines
+from citegraph.read.guard import silence
+from citegraph.read.office import check_container
+from citegraph.read.table import Table, cell_text, table_in
+
+_LAST_ROW = 1_048_576
+
+
+def workbook_tables(file: File) -> Iterator[Table]:
+    from openpyxl import load_workbook
+
+    silence("openpyxl")
+    check_container(file, limits.UNPACKED_WORKBOOK)
+    with file.open() as stream:
+        for sheet in load_workbook(stream, read_only=True, data_only=True, keep_links=False).worksheets:
+            yield table_in(partial(_grid, sheet), file.settings.tables, sheet.title)
+
+
+def old_workbook_tables(file: File) -> Iterator[Table]:
+    from python_calamine import CalamineWorkbook, PasswordError
+
+    limits.refuse_over(file.size, limits.OLD_WORKBOOK, "the file")
+    if file.head().startswith(b"PK"):
+        yield from workbook_tables(file)
+        return
+    with file.open() as stream:
+        try:
+            book = CalamineWorkbook.from_filelike(stream)
+        except PasswordError:
+            raise CitegraphError("encrypted; save a copy without the password") from None
+    for name in book.sheet_names:
+        rows = book.get_sheet_by_name(name).to_python(skip_empty_area=False)
+        lines = [(number, list(map(cell_text, row))) for number, row in enumerate(rows, 1)]
+        yield table_in(lines.__iter__, file.settings.tables, name)
+
+
+def _grid(sheet: Any) -> Iterator[tuple[int, list[str]]]:
+    # Some programs declare too small a range, and the rows past it would be lost.
+    sheet.reset_dimensions()
+    for number, row in enumerate(sheet.iter_rows(), 1):
+        if number > _LAST_ROW:
+            raise CitegraphError(f"a sheet is over Excel's limit of {_LAST_ROW:,} rows")
+        yield number, ["" if cell.value is None else _shown(cell) for cell in row]
+
+
+def _shown(cell: Any) -> str:
+    text = unix_lines(cell_text(cell.value).replace("_x000D_", "\r"))
+    # A number formatted as 00000 is shown, and meant, with its leading zeros.
+    if cell.data_type == "n" and text.isdigit() and re.fullmatch("00+", cell.number_format or ""):
+        return text.zfill(len(cell.number_format))
+    return text
