@@ -1,0 +1,147 @@
+"""Running a search against the latest publish, with what can be kept in memory between searches."""
+
+import threading
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
+from dataclasses import dataclass, replace
+from datetime import datetime
+from functools import cached_property
+from pathlib import Path
+
+import numpy as np
+
+from citegraph import database
+from citegraph.config import CONFIG_FILE, Config, load_config
+from citegraph.database import Connection
+from citegraph.dates import utc_now
+from citegraph.embedding import ModelUnavailableError
+from citegraph.errors import CitegraphError
+from citegraph.query.listing import find_predicate
+from citegraph.query.lookup import find_entity, find_namespace
+from citegraph.query.reader import Reader
+from citegraph.search import evidence
+from citegraph.search.filters import Allowed
+from citegraph.search.hits import EntityHit, EpisodeHit, FactHit
+from citegraph.search.loaded import LoadedIndex, Mask, Scores
+from citegraph.search.model import Embed, load_model, model_id
+from citegraph.search.ranking import Ranking
+from citegraph.search.request import LONGEST_QUERY, Scope
+from citegraph.search.routes import similarity
+from citegraph.search.terms import terms
+from citegraph.store.folder import DataFolder
+
+_MOST_NAMESPACES_KEPT = 32
+
+
+@dataclass(frozen=True)
+class Search:
+    """One query, open on one publish."""
+
+    db: Connection
+    index: LoadedIndex
+    ranking: Ranking
+    at: datetime
+
+    def facts(self, limit: int) -> list[FactHit]:
+        return evidence.fact_hits(self.db, self.index, self.ranking.facts(limit), self.at)
+
+    def entities(self, limit: int) -> list[EntityHit]:
+        return evidence.entity_hits(self.db, self.index, self.ranking.entities(limit))
+
+    def episodes(self, limit: int) -> list[EpisodeHit]:
+        return evidence.episode_hits(self.db, self.index, self.ranking.episodes(limit), self.at)
+
+
+class _Cache:
+    """Good for one version of the published file and of the config."""
+
+    def __init__(self, version: object, config: Config) -> None:
+        self.version, self.config = version, config
+        self.model = model_id(config.search)
+        self.indexes: dict[str | None, LoadedIndex] = {}
+
+    @cached_property
+    def embed(self) -> Embed:
+        return load_model(self.config.search, building=False)
+
+
+class Engine:
+    def __init__(self, folder: DataFolder, reader: Reader) -> None:
+        self._folder, self._reader = folder, reader
+        self._lock = threading.Lock()
+        self._cache: _Cache | None = None
+
+    @contextmanager
+    def open(
+        self, query: str, namespace: str | None, scope: Scope, routes: Sequence[str], around: str | None, hops: int
+    ) -> Iterator[Search]:
+        query = query[:LONGEST_QUERY].encode(errors="replace").decode()
+        with self._latest() as (db, cache):
+            start = None
+            if around is not None:
+                entity = find_entity(db, around, namespace)
+                namespace = entity.namespace
+                start = database.value(db, "SELECT number FROM search_entities WHERE entity_id = ?", [entity.entity_id])
+            if scope.predicate is not None:
+                scope = replace(scope, predicate=find_predicate(db, cache.config, scope.predicate))
+            index = self._index(db, cache, namespace)
+            similar = _VectorRoute(db, index, cache, query, alone=set(routes) == {"vector"})
+            ranking = Ranking(db, index, Allowed(db, index, scope), query, routes, similar, start, hops)
+            yield Search(db, index, ranking, scope.at or index.loaded_at)
+
+    @contextmanager
+    def _latest(self) -> Iterator[tuple[Connection, _Cache]]:
+        """A cursor and a cache of the same publish: the file must not have changed while the cursor was opened."""
+        while True:
+            version = self._version()
+            with self._reader.cursor() as db:
+                if version != self._version():
+                    continue
+                with self._lock:
+                    if self._cache is None or self._cache.version != version:
+                        self._cache = _Cache(version, load_config(self._folder.root))
+                    cache = self._cache
+                yield db, cache
+                return
+
+    def _version(self) -> object:
+        return _stamp(self._folder.graph), _stamp(self._folder.root / CONFIG_FILE)
+
+    def _index(self, db: Connection, cache: _Cache, namespace: str | None) -> LoadedIndex:
+        with self._lock:
+            now, index = utc_now(), cache.indexes.pop(namespace, None)
+            if index is None or not index.is_fresh(now):
+                index = LoadedIndex(db, find_namespace(db, namespace), now)
+            cache.indexes[namespace] = index
+            if len(cache.indexes) > _MOST_NAMESPACES_KEPT:
+                del cache.indexes[next(iter(cache.indexes))]
+            return index
+
+
+class _VectorRoute:
+    """Without vectors it finds nothing and the other routes go on. Asked for alone, it says why."""
+
+    def __init__(self, db: Connection, index: LoadedIndex, cache: _Cache, query: str, alone: bool) -> None:
+        self._db, self._index, self._cache, self._query, self._alone = db, index, cache, query, alone
+
+    def __call__(self, kind: str, allowed: Mask) -> Scores:
+        if allowed.any() and terms(self._query):
+            vectors = self._cache.config.search.vectors and self._index.vectors(self._db, kind, self._cache.model)
+            if vectors and self._vector is not None and len(self._vector) == vectors.matrix.shape[1]:
+                return similarity(self._vector, vectors, allowed)
+            if self._alone:
+                raise CitegraphError("This model has made no vectors yet. Check [search], and run `citegraph build`.")
+        return np.zeros(len(allowed), np.float32)
+
+    @cached_property
+    def _vector(self) -> Scores | None:
+        try:
+            return np.asarray(self._cache.embed([self._query])[0])
+        except ModelUnavailableError:
+            if self._alone:
+                raise
+            return None
+
+
+def _stamp(path: Path) -> tuple[int, int, int] | None:
+    return ((status := path.stat()).st_ino, status.st_size, status.st_mtime_ns) if path.exists() else None
