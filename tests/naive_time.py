@@ -3,7 +3,8 @@
     facts(episodes, predicates={"lives_in": {"single_valued": True}}, sources={"ehr": {"authority": 2}}, now=...)
 
 `episodes` are JSON Lines records with supplied triples. Entities are equal names within a namespace. Only the
-settings given count: the built-in ontology is not read. Verdicts, marks and revisions are left out.
+settings given count: the built-in ontology is not read. Verdicts, marks and revisions are left out, and a
+review is taken to have arrived after every episode that has no date.
 """
 
 from dataclasses import dataclass, replace
@@ -48,7 +49,7 @@ class Triple:
 
     @property
     def said(self):
-        return self.occurred_at or self.start
+        return self.occurred_at or (self.end_of and self.end_of.start) or self.start
 
     @property
     def claim(self):
@@ -62,7 +63,7 @@ def facts(episodes, *, predicates, sources=None, now):
     """Every fact that the episodes give, with its status at `now`."""
     now = _time(now)
     triples = [_read(episode, triple, sources or {}, now) for episode in episodes for triple in episode["triples"]]
-    everything = triples + [_end_as_negation(t) for t in triples if t.stated_end and t.start and not t.negated]
+    everything = triples + [_end_as_negation(t) for t in triples if t.stated_end]
     for triple in everything:
         times = [_closes_at(other, triple, predicates) for other in everything if _conflict(other, triple, predicates)]
         triple.closed_at = min([triple.stated_end or NEVER, *times])
@@ -99,25 +100,25 @@ def _read(episode, triple, sources, now):
 
 def _end_as_negation(triple):
     """Rule 3."""
-    return replace(triple, negated=True, start=triple.stated_end, stated_end=None, only_an_end=False, end_of=triple)
+    opposite = not triple.negated
+    return replace(triple, negated=opposite, start=triple.stated_end, stated_end=None, only_an_end=False, end_of=triple)
 
 
 def _spares(negation, triple):
     """Rule 3: a renewal."""
-    ended = negation.end_of
-    if not (ended and triple.stated_end and triple.said):
+    if not (negation.end_of and triple.stated_end and triple.said):
         return False
-    return triple.said > ended.said and triple.authority >= ended.authority
+    return triple.said > negation.said and triple.authority >= negation.authority
 
 
 def _conflict(one, other, predicates):
-    """Rule 2."""
+    """Rule 2: whether `one` counts against `other`. Only a renewal makes this differ from the other way round."""
     if (one.namespace, one.subject) != (other.namespace, other.subject):
         return False
     if one.negated != other.negated:
         same = (one.predicate, one.object) == (other.predicate, other.object)
-        return same and not _spares(one, other) and not _spares(other, one)
-    if one.negated:
+        return same and not (one.end_of and other.end_of) and not _spares(one, other)
+    if one.negated or one.end_of or other.end_of:
         return False
     if one.predicate == other.predicate:
         return one.object != other.object and predicates.get(one.predicate, {}).get("single_valued", False)
@@ -134,18 +135,16 @@ def _later_and_broader(later, earlier):
 
 
 def _is_protected(triple, predicates):
-    return not triple.negated and predicates.get(triple.predicate, {}).get("protected", False)
+    return not (triple.negated or triple.end_of) and predicates.get(triple.predicate, {}).get("protected", False)
 
 
 def _closes_at(closer, triple, predicates):
     """Rules 4 and 6: when `closer` closes a triple that conflicts with it."""
-    if not closer.start or closer.only_an_end:
-        return NEVER
-    if closer.source == "review":
-        said_after = triple.said and triple.said > closer.said
-        starts_after = triple.start and closer.stated_end and triple.start >= closer.stated_end
-        return NEVER if said_after or starts_after else max(closer.start, triple.start or ALWAYS)
-    if not triple.start:
+    if closer.source == "review" and not closer.end_of:
+        said_before = not triple.occurred_at or triple.occurred_at < closer.said
+        if said_before and (triple.start or ALWAYS) < (closer.stated_end or NEVER):
+            return max(closer.start, triple.start or ALWAYS)
+    if not (closer.start and triple.start) or closer.only_an_end:
         return NEVER
     if _is_protected(triple, predicates) and (closer.source != triple.source or triple.source == "default"):
         return NEVER
@@ -166,20 +165,20 @@ def _runs(agreeing, predicates, now):
         return runs
     last = _span_status(runs[-1], now) if runs else "ended"
     if last == "ended" or (last == "upcoming" and _is_protected(undated[0], predicates)):
-        return [*runs, undated]
+        return [*runs, *filter(None, ([t for t in undated if t.is_open(now) == state] for state in (True, False)))]
     return [*runs[:-1], runs[-1] + undated]
 
 
 def _span_status(run, now):
-    if all(triple.closed_at <= now for triple in run):
+    start = min((triple.start for triple in run if triple.start), default=ALWAYS)
+    if all(triple.closed_at <= max(now, start) for triple in run):
         return "ended"
-    starts = [triple.start for triple in run if triple.start]
-    return "upcoming" if starts and min(starts) > now else None
+    return "upcoming" if start > now else None
 
 
 def _fact(run, everything, predicates, now):
     disputed = any(
-        triple.is_open(now) and other.is_open(now) and _conflict(triple, other, predicates)
+        triple.is_open(now) and other.is_open(now) and _conflict(other, triple, predicates)
         for triple in run
         for other in everything
     )

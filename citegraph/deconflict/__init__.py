@@ -9,12 +9,15 @@ from pathlib import Path
 from citegraph.records import DEFAULT, REVIEW
 from citegraph.store import Session
 
-_STEPS = ("times", "conflicts", "closures", "marks", "runs", "facts", "citations")
+_STEPS = ("times", "rules", "contested", "crowds", "conflicts", "closures", "marks", "runs", "facts", "citations")
+
+CROWD = 100
+"""Past this many triples of one subject and predicate, `crowds.sql` is cheaper than comparing every pair."""
 
 
 def deconflict(session: Session) -> datetime | None:
     """Leaves this stage's tables in the session, and returns when the clock alone will next change them."""
     for step in _STEPS:
-        session.run(Path(__file__).with_name(f"{step}.sql"), review=REVIEW, default_source=DEFAULT)
+        session.run(Path(__file__).with_name(f"{step}.sql"), review=REVIEW, default_source=DEFAULT, crowd=CROWD)
     next_change: datetime | None = session.value("FROM next_change")
     return next_change

@@ -21,7 +21,7 @@ CREATE OR REPLACE TEMP TABLE clashes AS
 SELECT a.fact_id, b.fact_id AS rival_id, b.triple_id, b.ingested, rule, b.source = getvariable('review') AS by_review,
     greatest(a.start, a.fact_start, b.start) AS disputed_from,
     least(a.finish, b.finish) AS disputed_until,
-    coalesce(closing_time(b, a) = a.fact_finish, false) AS ends
+    coalesce(closing_time(b, a) = a.finish, false) AND a.finish = a.fact_finish AND a.finish < a.stated_end AS ends
 FROM conflicts JOIN parties AS a USING (number) JOIN parties AS b ON b.number = rival
 WHERE NOT a.is_end AND (ends OR disputed_from < disputed_until);
 

@@ -1,13 +1,13 @@
--- Gaps and islands: in order of start, a triple opens a fact unless an agreeing one is still open.
+-- Gaps and islands: in order of start, a triple opens a fact unless an agreeing one is still open, or starts with it.
 -- A fact takes the id of the triple that opens it.
 CREATE OR REPLACE TEMP TABLE dated_members AS
 WITH flagged AS (
-    SELECT *,
-        coalesce(start >= max(finish) OVER (claim ROWS BETWEEN UNBOUNDED PRECEDING AND 1 PRECEDING), true) AS opens
+    SELECT *, coalesce(start >= max(greatest(finish, start + 1)) OVER earlier, true) AS opens
     FROM spans
     WHERE is_dated
-    WINDOW claim AS (
+    WINDOW earlier AS (
         PARTITION BY subject_id, predicate, object_id, negated ORDER BY start, episode_rank, quote_start, triple_id
+        ROWS BETWEEN UNBOUNDED PRECEDING AND 1 PRECEDING
     )
 )
 SELECT * EXCLUDE (opens), last_value(CASE WHEN opens THEN triple_id END IGNORE NULLS) OVER (
@@ -30,7 +30,7 @@ WITH undated AS (
     ) = 1
 ), joinable AS (
     FROM last_facts LEFT JOIN predicates USING (predicate)
-    WHERE finish > present() AND NOT (start > present() AND coalesce(protected, false) AND NOT negated)
+    WHERE finish > greatest(start, present()) AND NOT (start > present() AND coalesce(protected, false) AND NOT negated)
 )
 SELECT undated.*, coalesce(fact_id, first_value(triple_id) OVER (
     PARTITION BY subject_id, predicate, object_id, negated, undated.finish > present()

@@ -23,7 +23,7 @@ WITH dated AS (
         stated_start IS NULL AND stated_end <= coalesce(occurred, present()) AS has_only_an_end
     FROM triples JOIN triple_entities USING (triple_id) JOIN ranked_episodes USING (episode_id)
 )
-SELECT * EXCLUDE (occurred, stated_start),
+SELECT * EXCLUDE (stated_start),
     CASE WHEN has_only_an_end THEN stated_end - 1 ELSE coalesce(stated_start, occurred, always()) END AS start,
     coalesce(occurred, start) AS said,
     start > always() AS is_dated,
