@@ -1,0 +1,134 @@
+"""Turns a matched clause into triples: polarity, tense, dates and types."""
+
+from collections.abc import Iterator, Mapping
+from dataclasses import dataclass, replace
+from datetime import datetime
+
+from citegraph.config.ontology import Predicate
+from citegraph.extract.local.clauses import Clause
+from citegraph.extract.local.lexicon import lemmas, listed
+from citegraph.extract.local.objects import Item
+from citegraph.extract.local.patterns import Slot
+from citegraph.extract.local.people import Person
+from citegraph.extract.local.times import Time
+from citegraph.extract.local.tokens import Sentence
+
+# "I lived in Leeds" doesn't say that I still do, whereas an allergy or a consent stands until it is ended.
+_LAPSING = {"lives_in", "lives_at", "works_at", "has_role", "reports_to", "married_to", "headquartered_in"}
+_LAPSING |= {"owns", "uses", "takes", "has_pet", "member_of"}
+# Nothing but a firm or a person does these, so an ordinary word before them must be a name.
+_TELLING = {"headquartered_in", "acquired", "uses", "works_at", "lives_in", "reports_to", "married_to", "allergic_to"}
+_NO_LONGER = {"anymore", "longer", "more"}
+
+
+@dataclass(frozen=True)
+class Claim:
+    subject: Person
+    predicate: str
+    object: Person
+    item: Item
+    negated: bool = False
+    valid_at: datetime | None = None
+    invalid_at: datetime | None = None
+
+
+class ClaimMaker:
+    def __init__(self, predicates: Mapping[str, Predicate], said: datetime | None) -> None:
+        self._predicates, self._said = predicates, said
+
+    def claims(self, sentence: Sentence, clause: Clause, times: list[Time]) -> Iterator[Claim]:
+        chain = clause.chain
+        if sentence[clause.verb].unsure or chain.unreal or (clause.group == "events" and (chain.negated or chain.ended)):
+            return
+        for slot, items in clause.filled:
+            is_choice = "or" in sentence.words[items[0].end : items[-1].start] if items else False
+            for item in items:
+                for subject in clause.subjects:
+                    claim = self.claim(subject, slot, item) if not sentence[item.start].unsure else None
+                    claim = claim and self._with_polarity(claim, sentence, clause, slot)
+                    claim = claim and self._with_dates(claim, clause, times)
+                    is_plausible = claim and (not subject.is_doubtful or _tells_of_a_name(claim, clause, sentence))
+                    # "Allergic to penicillin or amoxicillin" is sure of neither.
+                    if claim and is_plausible and (claim.negated or not is_choice or claim.predicate == "dislikes"):
+                        yield claim
+
+    def claim(self, subject: Person, slot: Slot, item: Item) -> Claim | None:
+        options = (item.predicate if item.is_incidental else slot.predicate or item.predicate) or ""
+        if not options or not subject.name or not item.name:
+            return None
+        other = item.person or Person(item.name, type=None)
+        if slot.inverse:
+            subject, other = other, subject
+        predicate = self._choose(options.split("/"), subject)
+        wanted = self._predicates[predicate]
+        if wanted.subject_type and subject.type not in (None, wanted.subject_type):
+            is_taste = predicate in ("likes", "dislikes") or (subject.type == "Animal" and wanted.object_type != "Person")
+            if not is_taste:
+                return None
+        if (wanted.object_type, other.type) in (("Organization", "Person"), ("Person", "Organization")):
+            return None
+        if (subject.name or "").casefold() == (other.name or "").casefold():
+            return None
+        subject = replace(subject, type=subject.type or wanted.subject_type or _guess_type(subject, predicate))
+        other = replace(other, type=wanted.object_type or "Thing")
+        return Claim(subject, predicate, other, item, not item.is_incidental and (slot.negated or item.negated))
+
+    def _choose(self, options: list[str], subject: Person) -> str:
+        kind = subject.type or _guess_type(subject, options[0] if "acquired" in options else options[-1])
+        return next((name for name in options if self._predicates[name].subject_type in (kind, None)), options[0])
+
+    def _with_polarity(self, claim: Claim, sentence: Sentence, clause: Clause, slot: Slot) -> Claim | None:
+        chain = clause.chain
+        if not (chain.negated or chain.ended) or slot.is_exception:
+            return claim
+        if claim.item.is_incidental:
+            return None if chain.negated else claim
+        if claim.negated:
+            return claim if claim.item.negated and not slot.negated else None
+        if claim.predicate == "diagnosed_with" and not chain.negated:
+            return claim  # "Previously diagnosed with": the diagnosis was made.
+        if claim.predicate == "allergic_to" and not chain.negated and "used" not in sentence.words[clause.start : clause.verb]:
+            return claim  # So was the reaction.
+        is_over = chain.ended or _NO_LONGER & set(sentence.words[clause.start : clause.end + 3])
+        if claim.predicate == "likes" and not is_over:
+            return replace(claim, predicate="dislikes")
+        return replace(claim, negated=True)
+
+    def _with_dates(self, claim: Claim, clause: Clause, times: list[Time]) -> Claim | None:
+        chain = clause.chain
+        happened = chain.past or chain.done or clause.group in ("events", "notes")
+        start = next((time for time in times if time.is_start or (happened and not time.is_end)), None)
+        end = next((time for time in times if time.is_end), None)
+        if end and chain.negated:
+            return None  # "Not allergic until 2019" says the opposite of what it seems to.
+        is_ahead = start is not None and start.lead.startswith(("effective", "starting", "beginning")) and not happened
+        valid_at = start.date(self._said, past=not is_ahead) if start else None
+        lapses = clause.group == "states" and claim.predicate in _LAPSING
+        invalid_at = end.date(self._said, past=chain.past or chain.ended) if end else None
+        if valid_at and invalid_at and invalid_at <= valid_at:
+            valid_at = None
+        if invalid_at and clause.group == "states" and (chain.ended or not claim.negated):
+            return replace(claim, negated=False, valid_at=valid_at, invalid_at=invalid_at)
+        if chain.past and lapses and not claim.negated:
+            return replace(claim, negated=True) if end else None
+        # In "I used to live there in 2010" the date is not that of the ending.
+        is_of_the_state = chain.ended and not chain.done and not chain.negated
+        return replace(claim, valid_at=None if is_of_the_state else valid_at, invalid_at=invalid_at)
+
+
+def _guess_type(subject: Person, predicate: str) -> str:
+    """For a name that could be a person's or a firm's."""
+    words = (subject.name or "").split()
+    if subject.is_doubtful or words[-1].isupper():
+        return "Organization"
+    if len(words) > 1:
+        is_ordinary = words[-1].lower().endswith("s") and bool(lemmas(words[-1].lower()))
+        return "Organization" if is_ordinary or all(lemmas(word.lower()) for word in words) else "Person"
+    return "Organization" if predicate in ("uses", "acquired", "headquartered_in") else "Person"
+
+
+def _tells_of_a_name(claim: Claim, clause: Clause, sentence: Sentence) -> bool:
+    if claim.predicate in ("bought", "returned", "owns"):
+        return sentence[claim.item.start].capital or sentence[claim.item.start - 1].word.isdecimal()
+    is_a_move = clause.group == "events" and claim.predicate in ("lives_in", "headquartered_in")
+    return claim.predicate in _TELLING and not is_a_move and (claim.subject.name or "").lower() not in listed("goods")

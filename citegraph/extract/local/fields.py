@@ -1,0 +1,90 @@
+"""Labelled lists, such as "Allergies: latex, codeine" or the bullets under that heading."""
+
+import re
+from collections.abc import Iterator
+from dataclasses import dataclass
+
+from citegraph.extract.local import kinds
+from citegraph.extract.local.lexicon import data, is_person_noun, listed
+from citegraph.extract.local.objects import Item, Objects
+from citegraph.extract.local.patterns import Slot
+from citegraph.extract.local.phrases import is_verb
+from citegraph.extract.local.tokens import Sentence
+
+_SEPARATORS = {",", ";", "and", "&", "/", "except", "but", "+"}
+_STOPPED = {"discontinued", "discontinue", "stopped", "ceased", "completed"}
+_DENIED = {"no", "not", "none", "negative", "denied", "denies", "tolerated", "tolerates", "ruled", "resolved", "never"}
+_DENIED |= {"held", "hold", "inactive", "?", "error", "refuted", "outgrown", "pending", "declined", "refused", "vs"}
+
+
+@dataclass(frozen=True)
+class Field:
+    kind: str
+    strict_kind: str
+    predicate: str | None
+    negated: bool
+
+
+def _field(description: str) -> Field:
+    kind, strict_kind, *rest = description.split()
+    return Field(kind, strict_kind, rest[0].lstrip("!") if rest else None, "!" in description)
+
+
+_LABELS: list[tuple[re.Pattern[str], Field | str]] = [
+    *((re.compile(labels, re.IGNORECASE), _field(key)) for key, labels in data("grammar")["fields"].items()),
+    *((re.compile(labels, re.IGNORECASE), key) for key, labels in data("grammar")["labels"].items()),
+]
+
+
+def meaning(label: str) -> Field | str | None:
+    """The list that a label announces, or the name of its group in `grammar.toml`."""
+    return next((value for pattern, value in _LABELS if pattern.fullmatch(label)), None)
+
+
+def listed_items(sentence: Sentence, objects: Objects, field: Field, strict: bool) -> Iterator[tuple[Slot, Item]]:
+    """The items of a field's value. `strict` is for text that may not belong to the field at all."""
+    is_denied = False
+    for start, end in _pieces(sentence):
+        words = set(sentence.words[start:end])
+        is_denied = bool({"no", "denies", "denied", "not"} & words) or (is_denied and sentence[start - 1].word == ",")
+        if "nkda" in words or {"no", "known"} <= words:
+            is_denied = False
+            continue
+        item = _item(sentence, objects, field.strict_kind if strict else field.kind, start, end)
+        if not item or sentence[item.start].unsure or any(map(is_person_noun, sentence.words[item.end : end])):
+            continue
+        is_stopped = field.predicate == "takes" and bool(_STOPPED & words)
+        is_dosed = field.predicate == "allergic_to" and strict and bool(words & listed("dose_units", "dose_words"))
+        if is_stopped or not (is_denied or _DENIED & words or is_dosed):
+            yield Slot(field.kind, field.predicate, field.negated or is_stopped), item
+        if field.kind in ("channel", "organization", "title"):
+            return
+        # What follows "penicillin - rash," may be more of the reaction.
+        strict = strict or bool({"-", ":"} & words)
+        if "|" in words:
+            return
+
+
+def _item(sentence: Sentence, objects: Objects, kind: str, start: int, end: int) -> Item | None:
+    if kind not in kinds.KINDS:
+        reading = objects.read(kind, start, is_subject=True)
+        return reading[1][0] if reading else None
+    if not (phrase := objects.phrase(start + (sentence[start].word in ("by", "via", "to")))) or phrase.start >= end:
+        return None
+    span = kinds.KINDS[kind](phrase)
+    if kind == "allergen" and (named := kinds.allergy(phrase)):
+        span = named if named.predicate else span
+    elif kind in ("allergen", "diagnosis") and not kinds.ailment(phrase):
+        is_prose = is_verb(sentence, sentence.past_asides(phrase.end)) or is_verb(sentence, phrase.start)
+        if is_prose or (sentence[phrase.end].word == ":" and phrase.has_name) or phrase.head == "patient":
+            return None
+    return Item(sentence.text(span.start, span.end), span.start, span.end, span.predicate) if span else None
+
+
+def _pieces(sentence: Sentence) -> Iterator[tuple[int, int]]:
+    start = 0
+    for index, token in enumerate(sentence.tokens):
+        if token.word in _SEPARATORS and not token.aside:
+            yield start, index
+            start = index + 1
+    yield start, len(sentence)

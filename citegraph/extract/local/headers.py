@@ -1,0 +1,83 @@
+"""The header of a record: whose it is, and their record number, birth date and contact details."""
+
+import re
+from collections.abc import Iterator
+from dataclasses import dataclass
+
+from citegraph.extract.interface import EpisodeError
+from citegraph.extract.local.lexicon import CLOSED, data, is_person_noun, lemmas, listed
+from citegraph.extract.local.objects import LITERALS
+
+_LABELS = data("grammar")["labels"]
+_DETAILS = {
+    predicate: re.compile(rf"\b(?:{_LABELS[label]})[\s:#*|]{{1,6}}({LITERALS[literal].pattern})", re.IGNORECASE)
+    for predicate, label, literal in [
+        ("has_mrn", "mrn", "code"),
+        ("born_on", "birth", "date"),
+        ("has_email", "email", "email"),
+        ("has_phone", "phone", "phone"),
+    ]
+}
+_NAME_WORD = re.compile(r"[\s*]*([^\W\d_][\w\u0300-\u036f'’-]*\.?,?)(?![\w/]*:)")
+_NO_NAMES = {"mrn", "dob", "unknown", "male", "female", "age", "sex", "id", "date", "name", "born", "patient", "none"}
+
+
+@dataclass(frozen=True)
+class Detail:
+    predicate: str
+    value: str
+    start: int
+    end: int
+
+
+def details(content: str, start: int, end: int) -> Iterator[Detail]:
+    """The labelled details in that stretch, up to the first mention of another person."""
+    relatives = (word.start() for word in re.finditer(r"\w+", content[start:end]) if is_person_noun(word[0].lower()))
+    end = start + next(relatives, end - start)
+    for predicate, pattern in _DETAILS.items():
+        if match := pattern.search(content, start, end):
+            yield Detail(predicate, match[1], match.start(), match.end())
+
+
+def person_name(text: str) -> str | None:
+    """The name with which a header's value starts: "Ann Lee", "LEE, Ann"."""
+    words: list[str] = []
+    at = 0
+    while len(words) < 6 and (match := _NAME_WORD.match(text, at)):
+        bare = match[1].rstrip(".,").lower()
+        is_particle = bare in listed("name_particles")
+        if bare in _NO_NAMES or (match[1].islower() and not is_particle and not (text.islower() and not lemmas(bare))):
+            break
+        if bare in CLOSED - listed("given_names") and len(bare) > 1 and not words:
+            break
+        words.append(match[1])
+        at = match.end()
+        is_last = match[1].endswith(".") and len(bare) > 1 and bare not in listed("titles")
+        if is_last or (match[1].endswith(",") and len(words) > 1) or text[at : at + 2] == "  ":
+            break
+    name = " ".join(words).rstrip(".,")
+    is_ordinary = len(words) == 1 and lemmas(name.lower()) and name.lower() not in listed("given_names")
+    return name if name and not is_ordinary else None
+
+
+def is_surely_a_person(name: str) -> bool:
+    words = name.lower().replace(".", "").replace(",", "").split()
+    if words[-1] in listed("organizations") or len(words) < 2:
+        return words[0] in listed("given_names") and len(words) == 1 and not lemmas(words[0])
+    return words[0] in listed("given_names", "titles") or not any(lemmas(word) or word in CLOSED for word in words)
+
+
+class Register:
+    """The identifiers that an episode has given to each name."""
+
+    def __init__(self) -> None:
+        self._values: dict[tuple[str, str], str] = {}
+
+    def add(self, name: str, detail: Detail) -> None:
+        """Within an episode a name is one person, so namesakes there would get each other's facts."""
+        value = re.sub(r"\W", "", detail.value.casefold())
+        if detail.predicate == "has_mrn" and self._values.setdefault((name.casefold(), "has_mrn"), value) != value:
+            raise EpisodeError(
+                "This text gives two record numbers to one name, so its patients can't be told apart. "
+                "Split it into one episode for each patient."
+            )

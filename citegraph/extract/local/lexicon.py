@@ -1,0 +1,93 @@
+"""What the extractor knows about single words: the lists beside this file, and a dictionary of English."""
+
+import tomllib
+from collections.abc import Sequence
+from functools import cache, lru_cache
+from pathlib import Path
+from typing import Any
+
+import lemminflect  # type: ignore[import-untyped]
+
+_LONGEST_ENTRY = 4
+
+
+@cache
+def data(name: str) -> dict[str, Any]:
+    return tomllib.loads(Path(__file__).with_name(f"{name}.toml").read_text("utf-8"))
+
+
+@cache
+def listed(*names: str) -> frozenset[str]:
+    """The entries of those lists, together."""
+    lists = data("words") | data("health") | data("world")
+    return frozenset(entry.replace("'s", " 's").replace("_", " ") for name in names for entry in lists[name].split())
+
+
+@cache
+def endings(name: str) -> tuple[str, ...]:
+    return tuple(listed(name))
+
+
+def has_ending(word: str, name: str) -> bool:
+    """Whether the word is a stem of two letters or more, and then an ending from that list."""
+    return word[2:].endswith(endings(name))
+
+
+def entry_length(words: Sequence[str], start: int, entries: frozenset[str]) -> int:
+    """How many words from `start` make the longest entry, singular or plural; 0 if none does."""
+    for length in range(min(_LONGEST_ENTRY, len(words) - start), 0, -1):
+        if among(" ".join(words[start : start + length]), entries):
+            return length
+    return 0
+
+
+def among(word: str, entries: frozenset[str]) -> bool:
+    return word in entries or (len(word) > 3 and word[-1] == "s" and word[:-1] in entries)
+
+
+@lru_cache(maxsize=50_000)
+def lemmas(word: str) -> dict[str, tuple[str, ...]]:
+    """A lower-case word's base forms by part of speech (NOUN, VERB, ADJ, ADV). Empty for names and unknown words."""
+    found: dict[str, tuple[str, ...]] = lemminflect.getAllLemmas(word) if word.islower() else {}
+    return found
+
+
+def verb_form(word: str) -> str | None:
+    """`base`, `s`, `ing` or `past`, if the word can be a verb."""
+    bases = lemmas(word).get("VERB")
+    if not bases:
+        return "past" if word.endswith("ed") and len(word) > 5 and not lemmas(word) else None
+    if word in listed("unchanged_past"):
+        return "past"
+    if all(base == word for base in bases):
+        return "base"
+    return "ing" if word.endswith("ing") else "s" if word.endswith("s") and word != "was" else "past"
+
+
+def is_drug(word: str) -> bool:
+    return among(word, listed("drugs")) or (has_ending(word.removesuffix("s"), "drug_endings") and word != "everyone")
+
+
+def is_condition(word: str) -> bool:
+    if word in listed("not_conditions"):
+        return False
+    return among(word, listed("conditions")) or has_ending(word, "condition_endings")
+
+
+def is_symptom(word: str) -> bool:
+    return among(word, listed("symptoms")) or has_ending(word, "symptom_endings")
+
+
+def is_role(word: str) -> bool:
+    return word in listed("roles") or has_ending(word, "role_endings")
+
+
+def is_person_noun(word: str) -> bool:
+    return among(word, listed("women", "men", "companions", "clinicians"))
+
+
+AUXILIARIES = listed("be", "have", "do", "modals")
+CLOSED = (
+    AUXILIARIES
+    | listed("determiners", "possessives", "pronouns", "prepositions", "conjunctions", "negations", "interjections")
+) - {"one"}

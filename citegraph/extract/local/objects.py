@@ -1,0 +1,199 @@
+"""Reads what fills a rule's slot: one object, or a list of them."""
+
+import re
+from collections.abc import Callable
+from dataclasses import dataclass, replace
+
+from citegraph.extract.local import kinds
+from citegraph.extract.local.lexicon import is_person_noun, listed, verb_form
+from citegraph.extract.local.people import NOBODY, Mentions, Part, Person
+from citegraph.extract.local.phrases import Phrase, is_verb, noun_phrase, with_complement
+from citegraph.extract.local.times import DATE
+from citegraph.extract.local.tokens import Sentence
+
+LITERALS = {
+    "email": re.compile(r"[\w.+-]{1,64}@[\w-]+(?:\.[\w-]+)+"),
+    "phone": re.compile(r"\+?\(?\d[\d ()./-]{5,18}\d"),
+    "code": re.compile(r"(?:[A-Za-z]{1,4}-?)?\d[\w-]{0,30}"),
+    "date": re.compile(rf"(?=.{{0,16}}(?:\d{{4}}|[/.]\d\d\b))(?:{DATE.replace('(?: ,)?', ',?')})\b", re.IGNORECASE),
+}
+_SINGLE = {"place", "town", "organization", "employer", "company", "channel", "request", "address", "pet", "role", "title"}
+# The kinds whose members are known by name, so that a list of them can't run on into something else.
+_CLOSED = {"drug", "dosed", "ailment", "condition", "complaint", "finding", "history", "substance", "allergy", "ill"}
+_DRUGS = {"drug", "medicine", "dosed"}
+_JOINS = {"and", "or", "nor", "&", "/", "plus", "+"}
+_OBJECT_STARTS = listed("determiners", "possessives") | {"me", "it", "them", "at", "to", "for", "with"}
+
+
+@dataclass(frozen=True)
+class Item:
+    name: str | None
+    start: int
+    end: int
+    predicate: str | None = None
+    negated: bool = False
+    person: Person | None = None
+    is_incidental: bool = False
+    """The illness that a drug is taken for, which is there whether or not the drug is."""
+
+
+Reading = tuple[int, tuple[Item, ...]]
+
+
+class Objects:
+    def __init__(self, sentence: Sentence, mentions: Mentions) -> None:
+        self._sentence, self._mentions = sentence, mentions
+        self._phrases: dict[int, Phrase | None] = {}
+        self._readings: dict[tuple[str, int, bool], Reading | None] = {}
+        self.last_goods: Item | None = None
+        """What "it" would mean."""
+
+    def phrase(self, index: int) -> Phrase | None:
+        if index not in self._phrases:
+            self._phrases[index] = noun_phrase(self._sentence, index)
+        return self._phrases[index]
+
+    def read(self, kind: str, index: int, is_subject: bool) -> Reading | None:
+        key = kind, index, is_subject
+        if key not in self._readings:
+            self._readings[key] = self._read(kind, index, is_subject)
+        return self._readings[key]
+
+    def _read(self, kind: str, index: int, is_subject: bool) -> Reading | None:
+        sentence = self._sentence
+        if kind in LITERALS:
+            return self._literal(kind, index)
+        at = sentence.past_asides(index)
+        if kind in _PEOPLE:
+            found = (self._mentions.owners if kind in ("whose", "owner") else self._mentions.people).get(at)
+            if found and _PEOPLE[kind](sentence, at, *found):
+                return found[0], (Item(found[1].name, at, found[0], person=found[1]),)
+            return None
+        if kind == "firms":
+            end, firm = self._mentions.owners.get(at, (at, NOBODY))
+            return (end, (Item(firm.name, at, end),)) if firm.name and firm.type != "Person" else None
+        if kind in ("anything", "anyone"):
+            if kind == "anyone" and sentence[at].word in ("they", "we", "he", "she", "i"):
+                return at + 1, ()
+            phrase = self.phrase(at)
+            return (with_complement(phrase, "and") if kind == "anyone" else phrase.end, ()) if phrase else None
+        if sentence[at].word in ("it", "them") and kind in ("goods", "returnable", "belonging", "drug"):
+            is_drug = self.last_goods is not None and self.last_goods.predicate == "takes"
+            if self.last_goods and is_drug == (kind == "drug"):
+                return at + 1, (Item(self.last_goods.name, at, at + 1),)
+        return self._list(kind, index, is_subject)
+
+    def _literal(self, kind: str, index: int) -> Reading | None:
+        sentence = self._sentence
+        if index >= len(sentence) or not (match := LITERALS[kind].match(sentence.content, sentence[index].start, sentence.end)):
+            return None
+        end = index
+        while end < len(sentence) and sentence[end].start < match.end():
+            end += 1
+        return end, (Item(match[0], index, end),)
+
+    def _list(self, kind: str, index: int, is_subject: bool) -> Reading | None:
+        sentence = self._sentence
+        items: list[Item] = []
+        settled = 0, index  # How many items are surely of the list, and where they end.
+        negated, is_first, joins = False, True, set[str]()
+        while phrase := self.phrase(index):
+            if not is_first and self._starts_clause(index, phrase, is_subject):
+                break
+            span = kinds.KINDS[kind](phrase)
+            if not span and (kind not in _CLOSED or (is_first and is_subject)):
+                break
+            negated = negated or bool({"no", "neither"} & set(phrase.determiners))
+            end = max(span.end, phrase.end) if span and kind != "request" else (span or phrase).end
+            if span:
+                items.append(Item(sentence.text(span.start, span.end), span.start, span.end, span.predicate, negated))
+                end = self._purpose(end, items) if kind in _DRUGS else end
+                is_sure = kind in _CLOSED or (kind in ("allergen", "medicine") and kinds.substance(phrase))
+                if is_first or is_sure or (joins - {","} and (len(items) > 2 or "," not in joins)):
+                    settled = len(items), end
+            if kind in _SINGLE:
+                break
+            index, joins = self._joins(end)
+            if not joins:
+                break
+            if "not" in joins:
+                negated = True
+            elif "but" in joins and (negated or sentence[index].word != "no"):
+                break
+            is_first = False
+        count, end = settled
+        items = self._with_shared_head(kind, items[:count])
+        return (end, tuple(items)) if items else None
+
+    def _with_shared_head(self, kind: str, items: list[Item]) -> list[Item]:
+        """Drops "latex" from "latex and dust" where the kind is "allergy" and no "allergies" follows."""
+        if kind != "allergy":
+            return items
+        marked = [index for index, item in enumerate(items) if item.predicate]
+        return [replace(item, predicate=None) for item in items[: marked[-1] + 1]] if marked else []
+
+    def _joins(self, end: int) -> tuple[int, set[str]]:
+        sentence, joins = self._sentence, set[str]()
+        while True:
+            if sentence.words[end : end + 3] == ["as", "well", "as"]:
+                joins.add("and")
+                end += 3
+            end = sentence.past_asides(end)
+            word = sentence[end].word
+            if word in _JOINS | {",", "but"} or (word == "not" and joins) or (word == "to" and joins - {","}):
+                joins.add(word)
+                end += 1
+            else:
+                return end, joins
+
+    def _purpose(self, end: int, items: list[Item]) -> int:
+        """Takes in "for asthma" after a drug."""
+        sentence = self._sentence
+        at = sentence.past_asides(end + sentence[end].word[:1].isdigit())
+        if sentence[at].word != "for" or not (phrase := self.phrase(at + 1)):
+            return end + sentence[end].word[:1].isdigit()
+        if span := kinds.condition(phrase):
+            items.append(Item(sentence.text(span.start, span.end), span.start, span.end, span.predicate, is_incidental=True))
+        return phrase.end
+
+    def _starts_clause(self, index: int, phrase: Phrase, is_subject: bool) -> bool:
+        """Whether what follows "and" is a clause of its own, and no item."""
+        sentence = self._sentence
+        token, following = sentence[index], sentence[index + 1]
+        form = verb_form(token.word)
+        if form and not token.capital and not kinds.ailment(replace(phrase, start=index, end=index + 1)):
+            takes_object = (following.word in _OBJECT_STARTS or following.capital) and not following.aside
+            if token.word in listed("verbs") or (form == "past" and phrase.start == index) or (form != "ing" and takes_object):
+                return True
+        after = sentence.past_asides(phrase.end)
+        return not is_subject and (is_verb(sentence, after) or sentence[after].word in ("'s", ":", "negative"))
+
+
+def _is_person(sentence: Sentence, start: int, end: int, person: Person) -> bool:
+    is_owner = sentence[end].open and sentence[start].word == "her"
+    return person.type != "Organization" and not person.is_doubtful and not is_owner
+
+
+def _is_named(sentence: Sentence, start: int, end: int, person: Person) -> bool:
+    return bool(person.name) and sentence[start].capital | sentence.caseless and sentence[start].open and _is_person(sentence, start, end, person)
+
+
+def _is_relative(sentence: Sentence, start: int, end: int, person: Person) -> bool:
+    """The name in "my wife, Ann, ...", but not in "I told my wife, Ann told hers"."""
+    is_set_off = sentence[start - 1].word != "," or not sentence[end].word.isalpha() or sentence[end].word == "and"
+    return _is_named(sentence, start, end, person) and is_set_off
+
+
+_PEOPLE: dict[str, Callable[[Sentence, int, int, Person], object]] = {
+    "who": lambda sentence, start, end, person: True,
+    "whose": lambda sentence, start, end, person: True,
+    "owner": lambda sentence, start, end, person: sentence[start].word != "our" and person.type != "Organization",
+    "person": lambda sentence, start, end, person: _is_person(sentence, start, end, person)
+    and not is_person_noun(sentence[end].word),
+    "named": _is_relative,
+    "relative": _is_relative,
+    "somebody": lambda sentence, start, end, person: person.type == "Person",
+    "patient": lambda sentence, start, end, person: person.part is Part.PATIENT,
+    "doctor": lambda sentence, start, end, person: person.is_doctor and sentence[end].word != "'s",
+    "pet_name": _is_relative,
+}

@@ -1,0 +1,239 @@
+"""Who is meant by a name, "I", "she" or "the patient"."""
+
+import re
+from collections.abc import Callable
+from dataclasses import dataclass, field, replace
+from enum import Enum, auto
+
+from citegraph.extract.local.lexicon import among, is_person_noun, is_role, lemmas, listed, verb_form
+from citegraph.extract.local.phrases import is_namelike, is_verb, name_end
+from citegraph.extract.local.tokens import Sentence
+
+_GENDERS = {"he": "m", "him": "m", "his": "m", "she": "f", "her": "f", "mr": "m", "mrs": "f", "ms": "f", "miss": "f"}
+_DOCTORS = ("dr", "doctor", "prof", "professor", "nurse")
+_AGE_AND_SEX = re.compile(
+    r"(?<!\S)(?:an? |this |the )?(?:pleasant )?(?:\d{1,3} ?(?:yo)? ?[mf]|\d{1,3}[ -]?(?:yo|y|(?:years?|yrs?)[ -]old)"
+    r"(?: (?:\w+ )?(?:[mf]|male|female|man|woman|boy|girl|gentleman|lady|patient))?)(?!\S)"
+)
+_BEFORE_THINGS = {"in", "at", "the", "a", "an", "on", "into", "near", "of"}
+_BEFORE_PEOPLE = {"met", "with", "and", "married", "saw", "told", "called", "named", "asked", "to", "by", "hired"}
+
+
+class Part(Enum):
+    SPEAKER = auto()
+    PATIENT = auto()
+    OTHER = auto()
+
+
+@dataclass(frozen=True)
+class Person:
+    """The subject of a clause: mostly a person, sometimes a firm. One without a name gets no triple."""
+
+    name: str | None = None
+    part: Part = Part.OTHER
+    type: str | None = "Person"
+    """None if the name alone doesn't tell."""
+    gender: str | None = None
+    is_doubtful: bool = False
+    """An ordinary word, which may have its capital only for starting the sentence."""
+    named_at: int | None = None
+    """The offset of the sentence that gave the name."""
+    context_ids: tuple[str, ...] = ()
+
+    @property
+    def is_doctor(self) -> bool:
+        return bool(self.name) and (self.name or "").lower().replace(".", " ").split()[0] in _DOCTORS
+
+
+NOBODY = Person()
+
+
+@dataclass
+class Mentions:
+    """The people of one sentence, by the token at which each starts, with the token after it."""
+
+    people: dict[int, tuple[int, Person]] = field(default_factory=dict)
+    owners: dict[int, tuple[int, Person]] = field(default_factory=dict)
+
+
+class Cast:
+    """The people of an episode, as far as it has been read."""
+
+    def __init__(self, speaker: str | None, patient: str | None, earlier: Callable[[], list[Person]] = list) -> None:
+        self.speaker, self.patient = speaker, patient
+        self.recent: list[Person] = []
+        """Whom "he" or "she" could mean."""
+        self.everyone: list[Person] = []
+        self._earlier = earlier
+        self._titles: set[str] = set()
+
+    @property
+    def the_patient(self) -> Person:
+        return Person(self.patient, Part.PATIENT)
+
+    @property
+    def the_speaker(self) -> Person:
+        return Person(self.speaker, Part.SPEAKER)
+
+    @property
+    def implied(self) -> Person:
+        """The subject of a sentence that has none."""
+        if any(person.part is Part.OTHER and not person.is_doctor for person in self.recent) and self.patient:
+            return NOBODY
+        if self.patient:
+            return self.the_patient
+        writes_notes = self.the_speaker.is_doctor or any(person.part is Part.PATIENT for person in self.recent)
+        return NOBODY if writes_notes else self.the_speaker
+
+    def read(self, sentence: Sentence) -> Mentions:
+        mentions, here = Mentions(), list[Person]()
+        described = {start: end for start, end, _ in sentence.find(_AGE_AND_SEX)}
+        index = 0
+        while index < len(sentence):
+            end, person = self._mention(sentence, index, described, here)
+            word = sentence.words[index]
+            if person:
+                if word not in ("my", "our", "his"):
+                    mentions.people[index] = end, person
+                if word in ("my", "our", "his", "her"):
+                    mentions.owners[index] = end, person
+                elif sentence[end].word == "'s":
+                    mentions.owners[index] = end + 1, person
+                if self._competes(sentence, index, end, person):
+                    here = [other for other in here if not _same(other, person)][-4:] + [person]
+            index = end
+        self.recent = here or self.recent
+        self.everyone = [other for other in self.everyone if not any(_same(other, new) for new in here)][-4:] + here
+        return mentions
+
+    def _mention(
+        self, sentence: Sentence, index: int, described: dict[int, int], here: list[Person]
+    ) -> tuple[int, Person | None]:
+        word, before = sentence.words[index], sentence[index - 1].word
+        if word in ("i", "me", "my", "myself"):
+            return index + 1, self.the_speaker
+        if word in ("we", "us", "our"):
+            return index + 1, NOBODY if self.patient else self.the_speaker
+        if word in ("he", "him", "his", "she", "her"):
+            return index + 1, self._pronoun(word, here)
+        if word in ("the", "this", "our") and sentence[index + 1].word == "patient" and not _is_named(sentence, index + 2):
+            return index + 2, self.the_patient
+        if word == "patient" and before not in ("another", "other", "a", "next", "one", "second"):
+            return index + 1, None if _is_named(sentence, index + 1) else self.the_patient
+        if index in described:
+            return described[index], self._described(sentence, index, described[index], here)
+        if (end := _name_end(sentence, index)) > index:
+            return end, self._named(sentence, index, end)
+        if is_person_noun(word) or word in ("patient", "someone", "somebody"):
+            is_predicate = _is_predicate(sentence, index) and bool(here)
+            if is_predicate and here[-1].part is Part.OTHER:
+                here[-1] = replace(here[-1], gender=_gender(word) or here[-1].gender)
+            is_named = _is_named(sentence, index + 1)
+            return index + 1, None if is_predicate or is_named else Person(gender=_gender(word))
+        return index + 1, None
+
+    def _described(self, sentence: Sentence, start: int, end: int, here: list[Person]) -> Person | None:
+        """ "58M" is the patient. So, in a note that names none, is "Ann Lee, a 58-year-old woman"."""
+        if not start or sentence[start - 1].word == ":":
+            return None if is_person_noun(sentence[end].word) else self.the_patient
+        if not self.speaker and len(here) == 1 and here[0].name and here[0].part is Part.OTHER and not self.patient:
+            self.patient = here[0].name
+            here[0] = self.the_patient
+        return None
+
+    def _named(self, sentence: Sentence, start: int, end: int) -> Person:
+        name, words = sentence.text(start, end), sentence.words[start:end]
+        noun = sentence[start - 1 - (sentence[start - 1].word == ",")].word
+        if noun == "patient" and not self.patient:
+            self.patient = name
+        if not is_person_noun(noun) and self._is_patient(words):
+            return self.the_patient
+        gender = _GENDERS.get(words[0]) or _gender(noun)
+        is_person = words[0].lower() in listed("titles", "given_names") or words[0].endswith(".")
+        is_firm = " ".join(words) in listed("companies") or (len(words) > 1 and words[-1] in listed("organizations"))
+        kind = "Organization" if is_firm else "Person" if is_person or is_person_noun(noun) or is_role(noun) else None
+        is_doubtful = end == start + 1 and not is_namelike(sentence, start)
+        return Person(name, Part.OTHER, kind, gender, is_doubtful, sentence.start)
+
+    def _is_patient(self, words: list[str]) -> bool:
+        known = set(re.findall(r"[^\s,]+", (self.patient or "").lower()))
+        if words[0] in ("mr", "mrs", "ms", "miss", "mx") and len(words) > 1 and set(words[1:]) <= known:
+            # After Mr Chen, Mrs Chen is someone else.
+            self._titles = self._titles or {_GENDERS.get(words[0], "")}
+            return _GENDERS.get(words[0], "") in self._titles
+        return {word.lower() for word in words} <= known
+
+    def _pronoun(self, word: str, here: list[Person]) -> Person:
+        gender = _GENDERS[word]
+        for group in (here, self.recent):
+            fitting = [person for person in group if person.gender in (None, gender)]
+            if self.patient and (word not in ("he", "she") or any(person.part is Part.PATIENT for person in fitting)):
+                fitting = [person for person in fitting if not person.is_doctor]
+            if fitting:
+                return replace(fitting[0], gender=gender, type="Person") if len(fitting) == 1 else NOBODY
+        if self.patient:
+            return replace(self.the_patient, gender=gender)
+        earlier = [] if self.everyone else [person for person in self._earlier() if person.gender in (None, gender)]
+        return replace(earlier[0], gender=gender, type="Person") if len(earlier) == 1 else NOBODY
+
+    def _competes(self, sentence: Sentence, start: int, end: int, person: Person) -> bool:
+        """Whether a later "he" or "she" could mean this mention."""
+        before, after = sentence[start - 1].word, sentence[end].word
+        if person.part is not Part.OTHER:
+            return person.part is Part.PATIENT and not (is_person_noun(after) or is_person_noun(sentence[end + 1].word))
+        if sentence.words[start] in ("we", "us", "our") or person.type == "Organization" or person.is_doubtful:
+            return False
+        following = sentence.past_asides(end + (after == ","))
+        is_subject = is_verb(sentence, following) or sentence[following].word in ("who", "'s")
+        if self.patient:
+            is_first = all(token.word in listed("possessives", "determiners") for token in sentence.tokens[:start][:3])
+            return is_subject or (is_first and not person.name)
+        if not person.name or sentence.words[start] in _GENDERS:
+            return True
+        is_addressed = after in ("", ",", "!", ".", "?") and (before in ("", ",") or sentence[start - 1].aside)
+        if is_person_noun(before) or is_person_noun(sentence[start - 2].word):
+            return True
+        if (is_addressed and not is_subject) or before in _BEFORE_THINGS:
+            return False
+        return person.type == "Person" or is_subject or not start or before in _BEFORE_PEOPLE - {"to", "by"}
+
+
+def _same(one: Person, other: Person) -> bool:
+    return (one.name, one.part) == (other.name, other.part) and (bool(one.name) or one.gender == other.gender)
+
+
+def _gender(noun: str) -> str | None:
+    return "f" if noun in listed("women") else "m" if noun in listed("men") else None
+
+
+def _is_predicate(sentence: Sentence, index: int) -> bool:
+    """Whether the noun describes someone already named: "Mira is my older sister"."""
+    before = sentence.words[max(index - 4, 0) : index]
+    return any(word in ("is", "was", "am", "'s") and following in ("my", "a", "an", "our", "his", "her", "the")
+        for word, following in zip(before, before[1:], strict=False))
+
+
+def _is_named(sentence: Sentence, index: int) -> bool:
+    if sentence[index].word == ",":
+        end = _name_end(sentence, index + 1)
+        return end > index + 1 and sentence[end].word in (",", ".", "", "(")
+    return _name_end(sentence, index) > index
+
+
+def _name_end(sentence: Sentence, start: int) -> int:
+    token, following = sentence[start], sentence[start + 1]
+    word = token.word
+    if not token.open or not (token.capital or is_namelike(sentence, start)):
+        return start
+    is_title = word in listed("titles") and is_namelike(sentence, start + 1)
+    if not is_title and (is_person_noun(word) or is_role(word) or word in listed("titles", "vague") - listed("given_names")):
+        return start
+    end = name_end(sentence, start + is_title)
+    if end == start + 1 and word not in listed("given_names"):
+        if word in listed("not_names", "collectives") or among(word, listed("drugs", "conditions", "symptoms")):
+            return start
+    if is_namelike(sentence, start):
+        return end
+    is_ordinary = word in listed("verbs") or verb_form(word) in ("past", "ing") or following.word in listed("given_names")
+    is_noun = word in lemmas(word).get("NOUN", ())
+    return start if is_ordinary or (end == start + 1 and not is_noun) else end
