@@ -1,0 +1,129 @@
+"""The steps that go by what is known of a mention: decisions, identifiers, and records that agree."""
+
+from collections import defaultdict
+from collections.abc import Collection, Iterator, Mapping, Sequence
+from datetime import datetime
+from itertools import combinations
+
+from rapidfuzz.distance import OSA
+
+from citegraph.resolve.clusters import BINDING, PERSONAL, Clusters, Group, Part
+from citegraph.resolve.doubts import Doubt
+from citegraph.resolve.short_forms import have_a_word_alike, is_code, may_be_one_person
+
+_MOST_UNRELATED_NAMES = 3
+"""A person may have a nickname, a married name and a typing error. An identifier with more names is a stand-in."""
+_MOST_COMPARED = 50
+"""Records are compared in pairs only where this few share a birth date and a first name."""
+_LEAST_FOR_A_TYPO = 6
+"""Shorter text has too little in it: one edit makes another name or postcode."""
+
+
+def holders(parts: Sequence[Part], *kinds: str) -> dict[tuple[str, str, str], list[Part]]:
+    """The parts by namespace, predicate and value, for each trait of these kinds."""
+    found = defaultdict(list)
+    for part in parts:
+        for (kind, predicate), values in part.traits.items():
+            if kind in kinds:
+                for value in sorted(values):
+                    found[part.namespace, predicate, value].append(part)
+    return found
+
+
+def join_decided(clusters: Clusters, parts: Sequence[Part], decided_at: Mapping[str, datetime]) -> None:
+    """A merge overrides the splits made before it, by making one side of those that it touches."""
+    merges = sorted(holders(parts, "merge").items(), key=lambda merge: decided_at[merge[0][1]])
+    sides = holders(parts, "split")
+    for (namespace, merge_id, _), merged in merges:
+        touched: dict[str, set[str]] = defaultdict(set)
+        for _, split_id, side in holders(merged, "split"):
+            if decided_at[split_id] < decided_at[merge_id]:
+                touched[split_id].add(side)
+        for split_id, (kept, *dropped) in ((key, sorted(values)) for key, values in touched.items()):
+            for part in (part for side in dropped for part in sides.pop((namespace, split_id, side))):
+                part.traits["split", split_id] = part.traits["split", split_id].difference(dropped) | {kept}
+                sides[namespace, split_id, kept].append(part)
+    for (_, merge_id, _), merged in merges:
+        clusters.join([Group(merged, f"merge {merge_id}")], "decision", BINDING)
+
+
+def join_identified(clusters: Clusters, parts: Sequence[Part], shared: Collection[str]) -> list[Doubt]:
+    """`shared` are the predicates whose values several people may use, as a household does a mailbox."""
+    doubts, exclusive, own, common = [], list[Group](), list[Group](), list[Group]()
+    for kind, groups in (("exclusive", exclusive), ("identifier", own)):
+        for (_, predicate, value), holding in holders(parts, kind).items():
+            if len(holding) < 2:
+                continue
+            evidence, forms = f"{predicate}={value}", {part.form for part in holding}
+            is_shared = kind == "identifier" and predicate in shared
+            if is_shared and not all(may_be_one_person(*pair) for pair in combinations(forms, 2)):
+                common.extend(Group(named, evidence) for named in _by_name(holding))
+            elif _unrelated_names(forms) > _MOST_UNRELATED_NAMES:
+                groups.extend(Group(named, evidence) for named in _by_name(holding))
+            else:
+                (common if is_shared else groups).append(Group(holding, evidence))
+            reason = f"both have {evidence}, but something else about them differs"
+            doubts.append(Doubt(holding, holding, "identifier", reason, PERSONAL if is_shared else BINDING))
+    clusters.join(exclusive, "identifier", BINDING)
+    clusters.join(own, "identifier", BINDING)
+    clusters.join(common, "identifier", PERSONAL | {"title"})
+    return doubts
+
+
+def join_similar_records(clusters: Clusters, parts: Sequence[Part]) -> None:
+    clusters.join(_similar_records(parts), "similar_record", BINDING | {"title"})
+
+
+def _similar_records(parts: Sequence[Part]) -> Iterator[Group]:
+    """The first name must be the same, since twins share all the rest."""
+    for (_, predicate, value), holding in holders(parts, "unchanging").items():
+        blocks = defaultdict(list)
+        for part in holding:
+            if part.form and part.attributes and part.family == "person" and not is_code(part.form):
+                blocks[part.form.split()[0]].append(part)
+        for block in blocks.values():
+            for one, other in combinations(block if len(block) <= _MOST_COMPARED else (), 2):
+                agreeing = _agreeing(one, other)
+                if one.form == other.form:
+                    is_enough = len(agreeing) >= (1 if " " in one.form else 2)
+                else:
+                    is_enough = len(agreeing) >= 2 and _is_mistyped(one.form, other.form)
+                if is_enough:
+                    yield Group((one, other), f"{predicate}={value}, the name and {', '.join(agreeing)} agree")
+
+
+def _is_mistyped(form: str, other: str) -> bool:
+    words, others = form.split(), other.split()
+    # Twins may differ only in a second given name, and a middle initial is one edit.
+    if len(words) == len(others) > 2 and words[1:-1] != others[1:-1]:
+        return False
+    return min(len(form), len(other)) >= _LEAST_FOR_A_TYPO and OSA.distance(form, other) <= 2
+
+
+def _agreeing(one: Part, other: Part) -> list[str]:
+    agreeing = {predicate for predicate, _ in set(one.attributes).intersection(other.attributes)}
+    if len(one.attributes) * len(other.attributes) <= _MOST_COMPARED**2:
+        agreeing.update(
+            predicate
+            for predicate, value in one.attributes
+            for theirs, their_value in other.attributes
+            if predicate == theirs and len(min(value, their_value, key=len)) >= _LEAST_FOR_A_TYPO
+            if OSA.distance(value, their_value) <= 1
+        )
+    return sorted(agreeing)
+
+
+def _unrelated_names(forms: Collection[str]) -> int:
+    unrelated: list[str] = []
+    for form in sorted(forms) if len(forms) > _MOST_UNRELATED_NAMES else ():
+        if form and not is_code(form) and not any(have_a_word_alike(form, each) for each in unrelated):
+            unrelated.append(form)
+    return len(unrelated)
+
+
+def _by_name(parts: Sequence[Part]) -> Iterator[list[Part]]:
+    named = defaultdict(list)
+    for part in parts:
+        if part.form:
+            named[part.form].append(part)
+    return iter(named.values())

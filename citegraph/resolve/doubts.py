@@ -1,0 +1,98 @@
+"""The pairs that stay apart until someone reviews them."""
+
+from collections import defaultdict
+from collections.abc import Callable, Collection, Iterable, Iterator, Sequence
+from itertools import chain, product
+from typing import NamedTuple
+
+from rapidfuzz.distance import OSA
+
+from citegraph.resolve.clusters import BINDING, Clusters, Part
+from citegraph.resolve.short_forms import is_code
+
+_MOST_LOOK_ALIKES = 20
+_PAIRS_PER_DOUBT = 20_000
+_LEAST_FOR_A_TYPO = 8
+
+
+class Doubt(NamedTuple):
+    """Any of `parts` may be any of `others`."""
+
+    parts: Sequence[Part]
+    others: Sequence[Part]
+    kind: str
+    reason: str
+    ruled_out_by: frozenset[str] = BINDING
+    despite: frozenset[str] = frozenset()
+    """Splits that don't rule it out."""
+
+
+Pairs = dict[tuple[Part, Part], Doubt]
+"""By the roots of two clusters, the earlier first."""
+
+
+def misspellings(parts: Iterable[Part]) -> Iterator[Doubt]:
+    """People's names that are one edit apart. Two such names are equal once a letter is dropped from each."""
+    named = defaultdict(list)
+    for part in parts:
+        if part.family == "person" and len(part.form) >= _LEAST_FOR_A_TYPO and not is_code(part.form):
+            # Two initials that differ are no slip of the pen.
+            if part.form[1] != " ":
+                named[part.namespace, part.form].append(part)
+    blocks: dict[tuple[str, str], list[str]] = defaultdict(list)
+    for namespace, form in named:
+        near = set()
+        for shortened in {form, *(form[:index] + form[index + 1 :] for index in range(len(form)))}:
+            block = blocks[namespace, shortened]
+            near.update(block[:_MOST_LOOK_ALIKES])
+            block.append(form)
+        for other in sorted(near):
+            if OSA.distance(form, other) == 1:
+                yield Doubt(
+                    named[namespace, form], named[namespace, other], "spelling", "their names differ by a letter"
+                )
+
+
+def doubtful_pairs(clusters: Clusters, doubts: Iterable[Doubt], urgent: Callable[[], Collection[Part]]) -> Pairs:
+    """`urgent` gives the clusters to list first where not all can be. The first doubt about a pair is its reason."""
+    pairs: Pairs = {}
+    for doubt in doubts:
+        for one, other in _bounded(clusters.roots(doubt.parts), clusters.roots(doubt.others), urgent):
+            pair = ordered(one, other)
+            if one is not other and pair not in pairs and not _ruled_out(clusters, one, other, doubt):
+                pairs[pair] = doubt
+    return pairs
+
+
+def ordered(one: Part, other: Part) -> tuple[Part, Part]:
+    return (one, other) if one.number < other.number else (other, one)
+
+
+def _bounded(
+    roots: list[Part], others: list[Part], urgent: Callable[[], Collection[Part]]
+) -> Iterable[tuple[Part, Part]]:
+    """Every pair if there are few. Otherwise each cluster is paired with the first few of the other side."""
+    if len(roots) * len(others) <= _MOST_LOOK_ALIKES**2:
+        return product(roots, others)
+    first = urgent()
+    roots, others = (sorted(side, key=lambda root: root not in first) for side in (roots, others))
+    few = max(2, min(_MOST_LOOK_ALIKES, _PAIRS_PER_DOUBT // (len(roots) + len(others))))
+    return chain(product(roots, others[:few]), product(roots[:few], others[few:]))
+
+
+def _ruled_out(clusters: Clusters, one: Part, other: Part, doubt: Doubt) -> bool:
+    theirs = clusters.traits(other)
+    for key, values in clusters.traits(one).items():
+        if key in theirs and values.isdisjoint(theirs[key]):
+            if key[0] in doubt.ruled_out_by and key[1] not in doubt.despite:
+                return True
+            if key[0] == "unchanging" and doubt.kind != "identifier":
+                if not any(_may_be_a_slip(*pair) for pair in product(values, theirs[key])):
+                    return True
+    return False
+
+
+def _may_be_a_slip(value: str, other: str) -> bool:
+    """One edit, a year alone, or the same digits in another order, as when the day and the month are swapped."""
+    digits, others = (sorted(filter(str.isdigit, text.replace("0", ""))) for text in (value, other))
+    return OSA.distance(value, other) <= 1 or value in other or other in value or (bool(digits) and digits == others)

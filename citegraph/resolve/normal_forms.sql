@@ -1,0 +1,88 @@
+-- Accents come off Latin names only: in other scripts the marks are vowels, and tell names apart.
+CREATE OR REPLACE TEMP MACRO unaccented(name) AS lower(CASE
+    WHEN strlen(name) = length(name) THEN name
+    WHEN regexp_matches(name, '[^\p{Latin}\PL]') THEN nfc_normalize(name)
+    ELSE translate(strip_accents(name), 'øØłŁđĐı’‘“”–‑' || chr(160), 'oOlLdDi''''""-- ')
+END);
+
+CREATE OR REPLACE TEMP MACRO spaced(text) AS trim(regexp_replace(text, '\s+', ' ', 'g'));
+
+-- Signs and digits stay, since "S9" is not "S9+" and "1.5" is not "15".
+CREATE OR REPLACE TEMP MACRO value_form(name) AS spaced(regexp_replace(
+    regexp_replace(unaccented(name), '(\pL)[-_](\pL)', '\1 \2', 'g'), '^the |["®™]|[.,;]$', '', 'g'
+));
+
+-- Leading zeros count. So does case, in an id that mixes it.
+CREATE OR REPLACE TEMP MACRO identifier_form(name) AS
+    trim(CASE WHEN name = upper(name) OR contains(name, '@') THEN lower(name) ELSE name END);
+
+-- Null if it is no date, or if the day and the month could be either way round.
+CREATE OR REPLACE TEMP MACRO either_way_round(text) AS
+    list_distinct([try_strptime(text, '%d %m %Y'), try_strptime(text, '%m %d %Y')]);
+CREATE OR REPLACE TEMP MACRO date_words(name) AS spaced(regexp_replace(
+    regexp_replace(lower(name), '(\d)(st|nd|rd|th)\b( of)?|[t ]00:00(:00)?(z|\+00:00)?$', '\1', 'g'), '[-/.,]', ' ', 'g'
+));
+CREATE OR REPLACE TEMP MACRO date_of_words(text) AS strftime(CASE
+    WHEN regexp_matches(text, '^\d{8}$') THEN try_strptime(text, '%Y%m%d')
+    WHEN regexp_matches(text, '^\d{4} ') THEN try_strptime(text, ['%Y %m %d', '%Y %B %d', '%Y %b %d'])
+    WHEN NOT regexp_matches(text, ' \d{4}$') THEN NULL
+    WHEN len(either_way_round(text)) = 1 THEN either_way_round(text)[1]
+    ELSE try_strptime(text, ['%d %B %Y', '%d %b %Y', '%B %d %Y', '%b %d %Y'])
+END, '%Y-%m-%d');
+CREATE OR REPLACE TEMP MACRO date_form(name) AS coalesce(date_of_words(date_words(name)), value_form(name));
+
+CREATE OR REPLACE TEMP MACRO unpunctuated(text) AS
+    spaced(regexp_replace(replace(text, '''', ''), '[-_.,;:"()]', ' ', 'g'));
+
+CREATE OR REPLACE TEMP MACRO organization_form(name) AS regexp_replace(
+    unpunctuated(replace(replace(unaccented(name), '.', ''), '&', ' and ')),
+    '^the |( (inc|incorporated|corp|corporation|(and )?co|(and )?company|ltd|limited|llc|llp|plc|pty|gmbh|ag|sa|bv|nv))+$',
+    '', 'g'
+);
+
+-- "Smith, John, MD" is "john smith". "Jr" and "Sr" stay, since they tell a father from his son.
+CREATE OR REPLACE TEMP MACRO titled_form(name) AS unpunctuated(CASE
+    WHEN NOT contains(name, ',') THEN regexp_replace(unaccented(name), ' (m\.?d|ph\.?d|esq)\.?$', '')
+    ELSE regexp_replace(
+        regexp_replace(
+            regexp_replace(unaccented(name), '(,\s*(m\.?d|ph\.?d|r\.?n|np|dds|esq)\.?)+$', ''),
+            ',\s*(jr|sr|ii|iii|iv)\.?$', ' \1'
+        ),
+        '^([^,]+),([^,]+?)( (?:jr|sr|ii|iii|iv))?$', '\2 \1\3'
+    )
+END);
+CREATE OR REPLACE TEMP MACRO title_pattern() AS
+    '^(mr|mrs|ms|miss|mx|dr|doctor|prof|professor|sir|dame|rev|nurse) ';
+CREATE OR REPLACE TEMP MACRO title_of(name) AS replace(replace(
+    regexp_extract(titled_form(name), title_pattern(), 1), 'doctor', 'dr'), 'professor', 'prof');
+
+-- A name with a digit or an @ in it is a record's id or a mailbox, whose punctuation counts.
+CREATE OR REPLACE TEMP MACRO is_code(name) AS regexp_matches(name, '[\d@]');
+
+CREATE OR REPLACE TEMP MACRO normal_form(family, name) AS coalesce(nullif(CASE
+    WHEN family = 'identifier' THEN identifier_form(name)
+    WHEN family = 'person' AND NOT is_code(name) THEN regexp_replace(titled_form(name), title_pattern(), '')
+    WHEN family = 'organization' THEN organization_form(name)
+    WHEN family = 'date' THEN date_form(name)
+    ELSE value_form(name)
+END, ''), name);
+
+-- What a form holds when nobody knew.
+CREATE OR REPLACE TEMP MACRO is_placeholder(form) AS regexp_full_match(lower(form),
+    '[-0 .?_*/]+|x{3,}|9{7,}|999-99-9999|1900-01-01|0001-01-01|9999-12-31|n[/. ]a\.?|na|nan|nil|none|null|unk|tb[acd]'
+    || '|(unknown|unnamed|unidentified|anonymous)( (unknown|patient|person|user|caller|speaker|male|female))?'
+    || '|(patient|name) unknown|no name|not (known|given|stated|available|applicable|provided|recorded|specified)'
+    || '|missing|pending|undefined|unspecified|redacted|\[(redacted|deleted)\]|deleted user'
+    || '|(no[-_.]?reply|do[-_.]?not[-_.]?reply|mailer-daemon|none|unknown|noemail)@.*');
+
+-- Each word of the short name is a word of the long one, or its initial, in order.
+CREATE OR REPLACE TEMP MACRO abbreviates(short, long) AS length(short) > 1 AND regexp_matches(
+    long,
+    '(^| )' || array_to_string(
+        [regexp_escape(word) || if(length(word) = 1, '\S*', '') FOR word IN string_split(short, ' ')], ' (.* )?'
+    ) || '( |$)'
+);
+
+-- What a decision knows a mention by. It outlasts a revision of the record, and gives nothing away.
+CREATE OR REPLACE TEMP MACRO mention_key(record_id, family, form) AS
+    opaque_id(concat_ws(chr(31), 'mention', record_id, family, form));

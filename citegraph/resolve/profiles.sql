@@ -1,0 +1,113 @@
+-- A profile is the mentions that nothing tells apart: one normal form, and the same traits.
+-- A placeholder is no name, so without an identifier it is a profile of its own in each episode.
+CREATE OR REPLACE TEMP TABLE described_mentions AS
+WITH described AS (
+    SELECT episode, name_number, list_sort(list_distinct(list(trait))) AS traits,
+        bool_or(kind = 'exclusive') AS is_identified
+    FROM held_traits JOIN traits USING (kind, predicate, value)
+    GROUP BY episode, name_number
+)
+SELECT episode, name_number, traits,
+    CASE WHEN name_number IN (SELECT name_number FROM spellings WHERE is_nameless) AND NOT is_identified THEN episode ELSE 0 END AS alone_in
+FROM described;
+
+CREATE OR REPLACE TEMP TABLE profiled_mentions AS
+WITH grouped AS (
+    SELECT episode, name_number,
+        min(episode) OVER (PARTITION BY name_number, traits, alone_in) AS first_episode
+    FROM described_mentions
+), nameless AS (
+    SELECT DISTINCT name_number, is_nameless FROM spellings WHERE is_nameless
+)
+-- A profile's number is made of its name and its first episode. That of a name's bare uses has no episode.
+SELECT episode, spelling, coalesce(scope, episode) AS scope,
+    (coalesce(first_episode, if(is_nameless, episode, 0))::BIGINT << 32) + name_number AS profile
+FROM named_mentions LEFT JOIN grouped USING (episode, name_number) LEFT JOIN nameless USING (name_number)
+LEFT JOIN scopes USING (episode);
+
+-- A settlement's names go wherever those of the triple that it was made from go.
+UPDATE profiled_mentions SET profile = followed.profile, scope = followed.scope
+FROM (
+    WITH following AS (
+        SELECT episode, unnest([subject, object]) AS spelling, unnest([subject_key, object_key]) AS mention_key
+        FROM settlements JOIN numbered_episodes USING (episode_id) JOIN numbered_triples USING (episode)
+    )
+    SELECT following.episode, following.spelling, profile, scope
+    FROM following JOIN keyed_mentions USING (mention_key)
+    JOIN profiled_mentions AS anchors ON (anchors.episode, anchors.spelling) = (keyed_mentions.episode, keyed_mentions.spelling)
+    QUALIFY row_number() OVER (PARTITION BY following.episode, following.spelling ORDER BY profile) = 1
+) AS followed
+WHERE (profiled_mentions.episode, profiled_mentions.spelling) = (followed.episode, followed.spelling);
+
+CREATE OR REPLACE TEMP TABLE profiles AS
+SELECT profile, namespace, family, form, title, is_nameless, coalesce(traits, []) AS traits
+FROM (SELECT DISTINCT profile FROM profiled_mentions)
+JOIN spellings ON spelling = profile & 4294967295
+LEFT JOIN described_mentions ON (episode, described_mentions.name_number) = ((profile >> 32)::INTEGER, spelling);
+
+CREATE OR REPLACE TEMP TABLE profile_traits AS
+SELECT profile, namespace, traits.* FROM (SELECT profile, namespace, unnest(traits) AS trait FROM profiles) JOIN traits USING (trait);
+
+-- Two profiles can join only if they share a block: a trait, a name, or for people, organizations and places the
+-- first word, last word or initials of one. A block is closed if an exclusive identifier tells all of it apart.
+-- The profiles of the open blocks go to Python, and each of the others is an entity as it is.
+CREATE OR REPLACE TEMP TABLE open_profiles AS
+WITH worded AS (
+    SELECT *, string_split(regexp_replace(form, ' (jr|sr|ii|iii|iv)$', ''), ' ') AS words FROM profiles WHERE NOT is_nameless
+), blocks AS (
+    SELECT profile, hash(namespace, family, unnest(CASE
+        WHEN family = 'person' THEN list_distinct([words[1], words[-1]])
+        WHEN family IN ('organization', 'location') THEN list_distinct([
+            rtrim(words[1], ','), replace(replace(form, '.', ''), ' ', ''),
+            array_to_string([word[1] FOR word IN words IF NOT list_contains(getvariable('minor_words'), word)], '')
+        ])
+        ELSE [form]
+    END)) AS block
+    FROM worded
+    UNION ALL
+    SELECT profile, hash(namespace, kind, predicate, if(kind = 'split', '', value)) FROM profile_traits
+), identified AS (
+    SELECT profile, arg_min(predicate, trait) AS predicate, min(trait) AS trait
+    FROM profile_traits WHERE kind = 'exclusive'
+    GROUP BY profile HAVING count(*) = count(DISTINCT predicate)
+), open_blocks AS (
+    SELECT block FROM blocks LEFT JOIN identified USING (profile)
+    GROUP BY block
+    HAVING count(*) > 1 AND (count(DISTINCT trait) < count(*) OR min(predicate) <> max(predicate))
+)
+SELECT DISTINCT profile FROM blocks SEMI JOIN open_blocks USING (block);
+
+CREATE OR REPLACE TEMP VIEW profiles_to_resolve AS
+WITH seen AS (
+    SELECT profile, min(episode) AS first_episode, list(DISTINCT scope) AS scopes
+    FROM profiled_mentions SEMI JOIN open_profiles USING (profile)
+    GROUP BY profile
+), told AS (
+    SELECT profile, list((kind, predicate, value)) AS traits
+    FROM profile_traits SEMI JOIN open_profiles USING (profile)
+    GROUP BY profile
+), compared AS (
+    SELECT profile FROM profile_traits SEMI JOIN open_profiles USING (profile) WHERE kind = 'unchanging'
+), said AS (
+    SELECT profile, list(DISTINCT (predicate, form)) AS attributes
+    FROM (FROM profiled_mentions SEMI JOIN compared USING (profile)) AS subjects
+    JOIN numbered_triples ON (numbered_triples.episode, subject) = (subjects.episode, subjects.spelling)
+    JOIN spellings ON spellings.spelling = object
+    WHERE NOT negated AND predicate NOT IN (SELECT predicate FROM telling_predicates) AND NOT is_placeholder(form)
+    GROUP BY profile
+)
+SELECT profile, namespace, family, if(is_nameless, '', form) AS form, title, scopes, coalesce(told.traits, []) AS traits,
+    coalesce(attributes, []) AS attributes
+FROM profiles JOIN seen USING (profile) LEFT JOIN told USING (profile) LEFT JOIN said USING (profile)
+ORDER BY first_episode, profile;
+
+-- Each verdict, by the profile and scope of the two mentions that stood for its entities.
+CREATE OR REPLACE TEMP VIEW verdicts_to_apply AS
+WITH placed AS (SELECT mention_key, profile, scope FROM keyed_mentions JOIN profiled_mentions USING (episode, spelling))
+SELECT DISTINCT one.profile, one.scope, other.profile AS other_profile, other.scope AS other_scope, verdict, model
+FROM identity_verdicts
+JOIN placed AS one ON one.mention_key = mention_keys[1]
+JOIN placed AS other ON other.mention_key = mention_keys[2]
+-- A verdict lapses when an episode that it saw is revised.
+WHERE NOT list_has_any(episode_ids, (SELECT coalesce(list(episode_id), []) FROM superseded))
+ORDER BY ALL;
