@@ -1,0 +1,211 @@
+"""One structured call to an OpenAI-compatible server.
+
+A server's errors and a model's replies may quote the prompt, so no message raised here repeats either.
+"""
+
+import json
+import os
+import re
+import threading
+from collections.abc import Callable
+from contextvars import ContextVar
+from dataclasses import dataclass
+from functools import cache
+from typing import Any, Generic, Self, TypeVar
+from urllib.parse import urlsplit
+
+import openai
+from pydantic import BaseModel, Field, ValidationError
+
+from citegraph.config.extraction import ExtractionConfig
+from citegraph.extract.interface import EpisodeError, ExtractorUnavailableError, RequestError, TooLongError
+from citegraph.extract.usage import Usage, tokens_in
+
+Reply = TypeVar("Reply", bound=BaseModel)
+
+_OPENAI = ("https", "api.openai.com")
+_LOOPBACK = re.compile(r"localhost|127(\.\d+){3}|::1")
+_TOO_LONG = re.compile(r"context[ _](length|size|window)|maximum model length", re.IGNORECASE)
+_NO_SUCH_MODEL = re.compile(r"model_not_found|invalid model|model\b.{0,80}\b(not found|does not exist)", re.IGNORECASE)
+_before_send: ContextVar[Callable[[], None]] = ContextVar("before_send")
+
+
+@dataclass(frozen=True)
+class Answer(Generic[Reply]):
+    reply: Reply
+    usage: Usage
+
+
+class ChatClient:
+    """Safe to share between threads. The SDK alone retries. Use it in a `with` block."""
+
+    def __init__(self, settings: ExtractionConfig) -> None:
+        if not settings.model or not settings.base_url:
+            raise ExtractorUnavailableError("No model server is named: set model and base_url under [extraction].")
+        self._settings = settings
+        self._lock = threading.Lock()
+        self.usage = Usage()
+        """Of every call that was answered, including those whose reply was of no use."""
+
+        address = urlsplit(settings.base_url)
+        is_openai = (address.scheme, address.hostname) == _OPENAI
+        self._key_variable = settings.api_key_env or ("OPENAI_API_KEY" if is_openai else None)
+        key = _key_in(self._key_variable) if self._key_variable else None
+        # The SDK fills these from OPENAI_* variables, which are meant for OpenAI alone.
+        self._headers: dict[str, str | openai.Omit] = {"Authorization": f"Bearer {key}" if key else openai.omit}
+        if not is_openai:
+            self._headers |= {"OpenAI-Organization": openai.omit, "OpenAI-Project": openai.omit}
+        self._client = openai.OpenAI(
+            base_url=settings.base_url,
+            api_key=key or "none",
+            max_retries=settings.max_retries,
+            timeout=openai.Timeout(settings.timeout_seconds, connect=min(settings.timeout_seconds, 10)),
+            http_client=openai.DefaultHttpxClient(
+                # Neither a redirect nor a proxy may carry text meant for this machine to another.
+                follow_redirects=False,
+                trust_env=not _LOOPBACK.fullmatch(address.hostname or ""),
+                event_hooks={"request": [lambda _: _before_send.get()()]},
+            ),
+        )
+
+    def __enter__(self) -> Self:
+        return self
+
+    def __exit__(self, *_: object) -> None:
+        self._client.close()
+
+    def ask(
+        self, system: str, text: str, reply_model: type[Reply], before_send: Callable[[], None] = lambda: None
+    ) -> Answer[Reply]:
+        """Raises EpisodeError if this text got no usable reply, and ExtractorUnavailableError if none would.
+
+        Some servers never show the schema to the model, so `system` should describe the fields too. `before_send`
+        runs before each attempt, retries included, and may raise to withhold the text.
+        """
+        request = {
+            **self._settings.parameters,
+            "model": self._settings.model,
+            "messages": [{"role": "system", "content": system}, {"role": "user", "content": text}],
+            "response_format": response_format(reply_model),
+            "store": False,
+        }
+        _before_send.set(before_send)
+        completion = self._post(request)
+        choice = completion.choices[0]
+        content = choice.message.content or ""
+        counted = completion.usage or _Counts()
+        usage = Usage(
+            calls=1,
+            input_tokens=counted.prompt_tokens or prompt_tokens(system + text, reply_model),
+            output_tokens=counted.completion_tokens or tokens_in(content),
+        )
+        with self._lock:
+            self.usage += usage
+        if choice.finish_reason == "length":
+            raise TooLongError("the model's reply was cut off at its length limit")
+        if choice.message.refusal or choice.finish_reason == "content_filter":
+            raise EpisodeError("the model refused to answer")
+        if not content.strip():
+            raise EpisodeError("the model's reply was empty")
+        try:
+            return Answer(reply_model.model_validate_json(content), usage)
+        except ValidationError:
+            raise EpisodeError("the model's reply did not follow the schema") from None
+
+    def _post(self, request: dict[str, Any]) -> "_Completion":
+        # `chat.completions.create` walks its typed parameters at each call, which costs more than the call itself.
+        try:
+            body = self._client.post(
+                "/chat/completions", cast_to=bytes, body=request, options={"headers": self._headers}
+            )
+            return _Completion.model_validate_json(body)
+        except openai.APIStatusError as error:
+            raise self._explain(error) from None
+        except openai.APITimeoutError:
+            message = "the model server did not answer in time; see extraction.timeout_seconds and base_url"
+            raise RequestError(message, server_fault=True) from None
+        except openai.APIConnectionError:
+            raise ExtractorUnavailableError("the model server can't be reached; check extraction.base_url") from None
+        except ValidationError:
+            message = "the server's answer was not a chat completion; check extraction.base_url"
+            raise RequestError(message, server_fault=False) from None
+
+    def _explain(self, error: openai.APIStatusError) -> EpisodeError | ExtractorUnavailableError:
+        status = error.status_code
+        answered = f"the model server answered {status}"
+        if status in (401, 403):
+            sent = f"to the API key in ${self._key_variable}" if self._key_variable else "and was sent no API key"
+            return ExtractorUnavailableError(f"{answered} {sent}; extraction.api_key_env names the variable to use")
+        if status in (502, 503):
+            return ExtractorUnavailableError(f"{answered}; check that the server at extraction.base_url is up")
+        if status == 402 or error.code == "insufficient_quota":
+            return ExtractorUnavailableError(f"{answered}: the account's quota is spent")
+        if status == 429:
+            return ExtractorUnavailableError(f"{answered} (rate limit); try later, or lower extraction.concurrency")
+        if status in (404, 405) or status < 400 or error.param == "model" or _NO_SUCH_MODEL.search(error.message):
+            return ExtractorUnavailableError(f"{answered}; check extraction.model and extraction.base_url")
+        if status == 413 or _TOO_LONG.search(error.message):
+            return TooLongError("the text is too long for the model; lower extraction.piece_characters")
+        if error.code == "content_filter":
+            return EpisodeError("the server's content filter refused the text")
+        if status >= 500 or status == 408:
+            return RequestError(f"{answered}; check the server at extraction.base_url", server_fault=True)
+        if error.param in self._settings.parameters:
+            return ExtractorUnavailableError(f"{answered}; it does not take extraction.parameters.{error.param}")
+        advice = "check extraction.parameters, and that extraction.model can reply in a JSON schema"
+        return RequestError(f"{answered}; {advice}", server_fault=False)
+
+
+def prompt_tokens(text: str, reply_model: type[BaseModel]) -> int:
+    """An estimate, schema included."""
+    return tokens_in(text + json.dumps(response_format(reply_model)))
+
+
+@cache
+def response_format(reply_model: type[BaseModel]) -> dict[str, Any]:
+    """The subset of JSON Schema that every server takes: no references, and every field required."""
+    schema = reply_model.model_json_schema()
+
+    def flat(node: dict[str, Any]) -> dict[str, Any]:
+        if "$ref" in node:
+            return flat(schema["$defs"][node["$ref"].rpartition("/")[2]])
+        if "anyOf" in node:
+            options = [flat(option) for option in node["anyOf"]]
+            plain = all(option.keys() == {"type"} for option in options)
+            return {"type": [option["type"] for option in options]} if plain else {"anyOf": options}
+        if "properties" in node:
+            fields = {name: flat(field) for name, field in node["properties"].items()}
+            return {"type": "object", "properties": fields, "required": list(fields), "additionalProperties": False}
+        if "items" in node:
+            return {"type": "array", "items": flat(node["items"])}
+        return {key: node[key] for key in ("type", "enum") if key in node}
+
+    named = {"name": reply_model.__name__.strip("_"), "strict": True, "schema": flat(schema)}
+    return {"type": "json_schema", "json_schema": named}
+
+
+def _key_in(variable: str) -> str:
+    key = os.environ.get(variable, "").strip()
+    if not (key and key.isascii() and key.isprintable()):
+        raise ExtractorUnavailableError(f"${variable} holds no API key; set it, or change extraction.api_key_env")
+    return key
+
+
+class _Message(BaseModel):
+    content: str | None = None
+    refusal: str | None = None
+
+
+class _Choice(BaseModel):
+    message: _Message
+    finish_reason: str | None = None
+
+
+class _Counts(BaseModel):
+    prompt_tokens: int | None = Field(default=None, ge=0, lt=2**40)
+    completion_tokens: int | None = Field(default=None, ge=0, lt=2**40)
+
+
+class _Completion(BaseModel):
+    choices: list[_Choice] = Field(min_length=1)
+    usage: _Counts | None = None
