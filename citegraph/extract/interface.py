@@ -60,6 +60,11 @@ class ExtractorUnavailableError(CitegraphError):
     """No episode can be extracted for now, so the run stops and the rest stay `pending`."""
 
 
+def failure_reason(error: BaseException) -> str:
+    """What is stored of a failure. An unexpected error's message may quote any episode, so only its type is."""
+    return str(error) if isinstance(error, EpisodeError) else f"the extractor broke with {type(error).__name__}"
+
+
 class Extractor(Protocol):
     name: str
     model: str | None

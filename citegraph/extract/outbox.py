@@ -1,0 +1,123 @@
+"""Results on their way to the store. A session is too dear for each one, so they are committed every second or so."""
+
+import time
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass
+from pathlib import Path
+
+from pydantic import TypeAdapter
+
+from citegraph.database import Row
+from citegraph.extract.backlog import Job, Method
+from citegraph.extract.reflection import Findings, Rejection
+from citegraph.extract.report import ExtractReport
+from citegraph.extract.spans import Span
+from citegraph.extract.standing import still_standing
+from citegraph.extract.usage import Usage, record_usage
+from citegraph.store import Session, Store
+from citegraph.store.catalog import tables
+
+FINDINGS = TypeAdapter(Findings)
+_LEAST_SECONDS, _MOST_SECONDS = 1.0, 5.0
+_WORK_TO_COMMIT_RATIO = 10
+_LONGEST_REJECTED = 300
+
+
+@dataclass(frozen=True)
+class _Outcome:
+    job: Job
+    findings: Sequence[Findings] = ()
+    failure: str | None = None
+
+
+class Outbox:
+    def __init__(self, store: Store, method: Method, report: ExtractReport, on_outcome: Callable[[], None]) -> None:
+        self.settled: set[str] = set()
+        """The episodes whose outcome has been committed."""
+        self.usage = Usage()
+        """What the run has spent so far. The next commit records what is new."""
+        self._store = store
+        self._method = method
+        self._report = report
+        self._on_outcome = on_outcome
+        self._recorded = Usage()
+        self._outcomes: list[_Outcome] = []
+        self._drafts: dict[tuple[str, Span], tuple[Job, Findings]] = {}
+        self._due = time.monotonic() + _LEAST_SECONDS
+
+    def done(self, job: Job, findings: Sequence[Findings]) -> None:
+        self._outcomes.append(_Outcome(job, findings))
+        self._on_outcome()
+
+    def failed(self, job: Job, reason: str) -> None:
+        self._outcomes.append(_Outcome(job, failure=reason))
+        self._on_outcome()
+
+    def draft(self, job: Job, piece: Span, findings: Findings) -> None:
+        self._drafts[job.episode.episode_id, piece] = job, findings
+
+    def commit_if_due(self) -> None:
+        if time.monotonic() >= self._due:
+            self.commit()
+
+    def commit(self) -> None:
+        """Nothing is stored of an episode that has gone in the meantime, or that was read beside one that has."""
+        if not (self._outcomes or self._drafts or self.usage != self._recorded):
+            return
+        started = time.monotonic()
+        with self._store.session() as session:
+            jobs = [outcome.job for outcome in self._outcomes] + [job for job, _ in self._drafts.values()]
+            standing = still_standing(session, {episode_id for job in jobs for episode_id in job.episode_ids})
+            outcomes = [outcome for outcome in self._outcomes if standing.issuperset(outcome.job.episode_ids)]
+            done = {outcome.job.episode.episode_id for outcome in outcomes if outcome.failure is None}
+            drafts = [
+                self._row(job, piece_start=start, piece_end=end, findings=FINDINGS.dump_json(findings).decode())
+                for (episode_id, (start, end)), (job, findings) in self._drafts.items()
+                if episode_id not in done and standing.issuperset(job.episode_ids)
+            ]
+            session.append_rows("drafts", drafts)
+            if outcomes:
+                self._write(session, outcomes)
+            record_usage(session, "extraction", self.usage - self._recorded)
+        self._outcomes, self._drafts, self._recorded = [], {}, self.usage
+        self.settled.update(outcome.job.episode.episode_id for outcome in outcomes)
+        pause = (time.monotonic() - started) * _WORK_TO_COMMIT_RATIO
+        self._due = time.monotonic() + min(max(pause, _LEAST_SECONDS), _MOST_SECONDS)
+
+    def _write(self, session: Session, outcomes: list[_Outcome]) -> None:
+        statuses, triples, rejections = [], [], []
+        for outcome in outcomes:
+            job, status = outcome.job, "done" if outcome.failure is None else "failed"
+            statuses.append(self._row(job, status=status, reason=outcome.failure, extracted_at=session.now))
+            for findings in outcome.findings:
+                for triple in findings.triples:
+                    quote_end = (triple.quote_start or 0) + len(triple.quote)
+                    triples.append(self._row(job, **vars(triple), quote_end=quote_end))
+                rejections += [self._row(job, **_rejected(r), extracted_at=session.now) for r in findings.rejections]
+        session.load_rows("outcomes", statuses, _columns("extractions"))
+        session.load_rows("found_triples", triples, _columns("stored_triples"))
+        session.run(Path(__file__).with_name("outbox.sql"))
+
+        for table in ("stored_triples", "rejections", "drafts"):
+            session.delete(table, "episode_id IN (SELECT episode_id FROM outcomes WHERE status = 'done')")
+        session.delete("extractions", "episode_id IN (SELECT episode_id FROM new_extractions)")
+        session.append("extractions", "FROM new_extractions")
+        self._report.triples += session.append("stored_triples", "FROM new_triples")
+        self._report.rejected += session.append_rows("rejections", rejections)
+        failures = [f"{outcome.job.label}: {outcome.failure}" for outcome in outcomes if outcome.failure is not None]
+        self._report.failures += failures
+        self._report.failed += len(failures)
+        self._report.done += len(outcomes) - len(failures)
+
+    def _row(self, job: Job, **more: object) -> Row:
+        return {"episode_id": job.episode.episode_id, "episode_ids": job.episode_ids, **self._method._asdict(), **more}
+
+
+def _rejected(rejection: Rejection) -> Row:
+    proposed = rejection.candidate
+    words = {key: getattr(proposed, key)[:_LONGEST_REJECTED] for key in ("subject", "predicate", "object", "quote")}
+    return words | {"negated": proposed.negated, "reason": rejection.reason}
+
+
+def _columns(table: str) -> dict[str, str]:
+    return {name: column.type for name, column in tables()[table].columns.items()}

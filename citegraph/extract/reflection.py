@@ -1,0 +1,158 @@
+"""Keeping only the triples whose words are there. It needs no model, and applies to every extractor."""
+
+import re
+from collections.abc import Iterable, Sequence
+from dataclasses import dataclass, field, replace
+
+from citegraph.config import Config
+from citegraph.extract.interface import Candidate, Passage
+from citegraph.extract.spans import Text, fold
+from citegraph.records import predicate_name
+
+_LONGEST_NAME = 200
+_COINED = re.compile(r"(?=.{,48}$)[^\W_]+(_[^\W_]+){,5}")
+_TELLING_WORD = re.compile(r"[^\W_]{4,}")
+_PRONOUNS = frozenset(
+    fold(word)
+    for word in re.split(
+        r",\s+",
+        """I, me, my, mine, myself, you, your, yours, yourself, he, him, his, himself, she, her, hers, herself, it, its,
+        itself, we, us, our, ours, ourselves, they, them, their, theirs, themselves, this, that, these, those, who,
+        someone, somebody, something, anyone, anything, everyone, everybody, everything, nobody, nothing,
+        patient, the patient, speaker, the speaker, ich, wir, sie, er, je, il, elle, nous, vous, yo, tú, él, ella,
+        eu, ele, ela, я, он, она, мы, они, 我, 你, 您, 他, 她, 它, 我们, 他们, 私, 彼, 彼女""",
+    )
+)
+
+
+@dataclass(frozen=True)
+class Rejection:
+    candidate: Candidate
+    reason: str
+
+
+@dataclass
+class Findings:
+    triples: list[Candidate] = field(default_factory=list)
+    """Each quote is now the exact slice of the content at `quote_start`."""
+    rejections: list[Rejection] = field(default_factory=list)
+    verified: bool = False
+
+
+class _RejectedError(Exception):
+    """Its message is the reason."""
+
+
+class Reflection:
+    """Reflects on what was proposed for one episode."""
+
+    def __init__(self, config: Config, episode: Passage, context: Sequence[Passage]) -> None:
+        self._config = config
+        self._episode = episode
+        self._content = Text(episode.content)
+        self._own = _texts_of(episode, self._content)
+        self._context = {turn.episode_id: _texts_of(turn, Text(turn.content)) for turn in context}
+
+    def on(self, candidates: Iterable[Candidate], start: int = 0) -> Findings:
+        """`start` is where the extractor began to read, which tells a repeated quote's occurrences apart."""
+        findings = Findings()
+        for candidate in candidates:
+            try:
+                findings.triples.append(self._grounded(candidate, start))
+            except _RejectedError as rejected:
+                findings.rejections.append(Rejection(candidate, str(rejected)))
+        return findings
+
+    def _grounded(self, candidate: Candidate, start: int) -> Candidate:
+        quote_start, quote = self._quote(candidate, start)
+        cited = set(candidate.context_ids)
+        predicate = self._predicate(candidate.predicate, cited)
+        entry = self._config.predicates.get(predicate)
+        subject = self._name(candidate.subject, "subject", cited)
+        value = self._name(candidate.object, "object", cited)
+        if fold(subject) == fold(value):
+            raise _RejectedError("the subject and the object are the same")
+        # An identifier joins entities, so nothing less than its whole value, within the quote, will do.
+        if entry and entry.identifies:
+            span = self._content.find(value, quote_start, as_code=True)
+            if not span or span[1] > quote_start + len(quote):
+                raise _RejectedError("the identifier is not in the quote")
+        return replace(
+            _with_sound_dates(candidate, protected=bool(entry and entry.protected)),
+            subject=subject,
+            subject_type=self._type(candidate.subject_type, entry.subject_type if entry else None),
+            predicate=predicate,
+            object=value,
+            object_type=self._type(candidate.object_type, entry.object_type if entry else None),
+            quote=quote,
+            quote_start=quote_start,
+            context_ids=tuple(episode_id for episode_id in self._context if episode_id in cited),
+        )
+
+    def _quote(self, candidate: Candidate, start: int) -> tuple[int, str]:
+        content, quote, at = self._episode.content, candidate.quote, candidate.quote_start
+        if at is not None and at >= 0 and quote.strip() and content.startswith(quote, at):
+            return at, quote
+        span = self._content.find(quote, start) or self._content.find(quote)
+        if not span:
+            raise _RejectedError("the quote is not in the episode")
+        return span[0], content[span[0] : span[1]]
+
+    def _name(self, name: str, role: str, cited: set[str]) -> str:
+        """The name as its source writes it. A context episode is added to `cited` if only it has the name."""
+        name = " ".join(name.split())
+        is_acronym = len(name) > 1 and name.isupper()  # US, IT, WHO
+        if fold(name) in _PRONOUNS and not is_acronym:
+            raise _RejectedError(f"the {role} is a pronoun, not a name")
+        if len(name) > _LONGEST_NAME or not any(map(str.isalnum, name)):
+            raise _RejectedError(f"the {role} is not a name")
+        if written := _spelling(name, self._own):
+            return written
+        nearest_first = list(reversed(self._context))
+        for episode_id in sorted(nearest_first, key=lambda episode_id: episode_id not in cited):
+            if written := _spelling(name, self._context[episode_id]):
+                cited.add(episode_id)
+                return written
+        raise _RejectedError(f"the {role} is not named in the episode or its context")
+
+    def _predicate(self, given: str, cited: set[str]) -> str:
+        name = predicate_name(given)
+        if name in self._config.predicates:
+            return name
+        for known in self._config.predicates:
+            if known.replace("_", "") == name.replace("_", ""):
+                return known
+        if not self._config.extraction.coin_predicates:
+            raise _RejectedError("the predicate is not in the ontology")
+        name = predicate_name(re.sub(r"(?<=[a-z])(?=[A-Z])", " ", given))
+        if not _COINED.fullmatch(name):
+            raise _RejectedError("the predicate is not a short name")
+        # A word borrowed from a context episode must go when that episode is erased.
+        for word in _TELLING_WORD.findall(name):
+            if not _spelling(word, self._own):
+                cited.update(episode_id for episode_id, texts in self._context.items() if _spelling(word, texts))
+        return name
+
+    def _type(self, given: str, usual: str | None) -> str:
+        if given in self._config.types:
+            return given
+        return next((known for known in self._config.types if fold(known) == fold(given)), usual or "Thing")
+
+
+def _texts_of(passage: Passage, content: Text) -> list[Text]:
+    return [*(Text(name) for name in (passage.about, passage.speaker) if name), content]
+
+
+def _spelling(name: str, texts: Sequence[Text]) -> str | None:
+    found = [" ".join(text.text[span[0] : span[1]].split()) for text in texts if (span := text.find(name))]
+    return name if name in found else next(iter(found), None)
+
+
+def _with_sound_dates(candidate: Candidate, *, protected: bool) -> Candidate:
+    """Without its end a triple would hold for ever. That is the safe side only for the likes of an allergy."""
+    start, end = candidate.valid_at, candidate.invalid_at
+    if not (candidate.unreadable_end or (start and end and end < start)):
+        return candidate
+    if protected and not candidate.negated:
+        return replace(candidate, valid_at=None, invalid_at=None, unreadable_end=False)
+    raise _RejectedError("its end is not a date, or is before its start")
