@@ -33,7 +33,7 @@ def keep_apart(session: Session, before: str) -> int:
     `before` names a table (episode_id, name, type, entity_id) of the surviving mentions and their earlier entities.
     """
     splits = 0
-    session.db.execute(f"CREATE OR REPLACE TEMP VIEW mentions_before AS FROM {before}")
+    session.db.execute(f"CREATE OR REPLACE TEMP VIEW earlier_mentions AS FROM {before}")
     while True:
         resolve(session)
         session.run(_HERE / "keep_apart.sql", review=REVIEW)

@@ -4,7 +4,7 @@ CREATE OR REPLACE TEMP TABLE erasure_splits AS
 WITH moved AS MATERIALIZED (
     SELECT cluster, episode, spelling, earlier.entity_id AS was
     FROM placed_mentions JOIN spellings USING (spelling) JOIN numbered_episodes USING (episode)
-    JOIN mentions_before AS earlier USING (episode_id, name)
+    JOIN earlier_mentions AS earlier USING (episode_id, name)
     WHERE spellings.type IN (earlier.type, '') AND source <> getvariable('review')
     QUALIFY spellings.type <> '' OR row_number() OVER (
         PARTITION BY episode, spelling ORDER BY earlier.type <> 'Person', earlier.type
