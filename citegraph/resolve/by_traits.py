@@ -1,11 +1,9 @@
-"""The steps that go by what is known of a mention: decisions, identifiers, and records that agree."""
+"""The steps that go by what is known of a mention: decisions and identifiers."""
 
 from collections import defaultdict
 from collections.abc import Collection, Iterator, Mapping, Sequence
 from datetime import datetime
 from itertools import combinations
-
-from rapidfuzz.distance import OSA
 
 from citegraph.resolve.clusters import BINDING, PERSONAL, Clusters, Group, Part
 from citegraph.resolve.doubts import Doubt
@@ -13,10 +11,6 @@ from citegraph.resolve.short_forms import have_a_word_alike, is_code, may_be_one
 
 _MOST_UNRELATED_NAMES = 3
 """A person may have a nickname, a married name and a typing error. An identifier with more names is a stand-in."""
-_MOST_COMPARED = 50
-"""Records are compared in pairs only where this few share a birth date and a first name."""
-_LEAST_FOR_A_TYPO = 6
-"""Shorter text has too little in it: one edit makes another name or postcode."""
 
 
 def holders(parts: Sequence[Part], *kinds: str) -> dict[tuple[str, str, str], list[Part]]:
@@ -68,49 +62,6 @@ def join_identified(clusters: Clusters, parts: Sequence[Part], shared: Collectio
     clusters.join(own, "identifier", BINDING)
     clusters.join(common, "identifier", PERSONAL | {"title"})
     return doubts
-
-
-def join_similar_records(clusters: Clusters, parts: Sequence[Part]) -> None:
-    clusters.join(_similar_records(parts), "similar_record", BINDING | {"title"})
-
-
-def _similar_records(parts: Sequence[Part]) -> Iterator[Group]:
-    """The first name must be the same, since twins share all the rest."""
-    for (_, predicate, value), holding in holders(parts, "unchanging").items():
-        blocks = defaultdict(list)
-        for part in holding:
-            if part.form and part.attributes and part.family == "person" and not is_code(part.form):
-                blocks[part.form.split()[0]].append(part)
-        for block in blocks.values():
-            for one, other in combinations(block if len(block) <= _MOST_COMPARED else (), 2):
-                agreeing = _agreeing(one, other)
-                if one.form == other.form:
-                    is_enough = len(agreeing) >= (1 if " " in one.form else 2)
-                else:
-                    is_enough = len(agreeing) >= 2 and _is_mistyped(one.form, other.form)
-                if is_enough:
-                    yield Group((one, other), f"{predicate}={value}, the name and {', '.join(agreeing)} agree")
-
-
-def _is_mistyped(form: str, other: str) -> bool:
-    words, others = form.split(), other.split()
-    # Twins may differ only in a second given name, and a middle initial is one edit.
-    if len(words) == len(others) > 2 and words[1:-1] != others[1:-1]:
-        return False
-    return min(len(form), len(other)) >= _LEAST_FOR_A_TYPO and OSA.distance(form, other) <= 2
-
-
-def _agreeing(one: Part, other: Part) -> list[str]:
-    agreeing = {predicate for predicate, _ in set(one.attributes).intersection(other.attributes)}
-    if len(one.attributes) * len(other.attributes) <= _MOST_COMPARED**2:
-        agreeing.update(
-            predicate
-            for predicate, value in one.attributes
-            for theirs, their_value in other.attributes
-            if predicate == theirs and len(min(value, their_value, key=len)) >= _LEAST_FOR_A_TYPO
-            if OSA.distance(value, their_value) <= 1
-        )
-    return sorted(agreeing)
 
 
 def _unrelated_names(forms: Collection[str]) -> int:

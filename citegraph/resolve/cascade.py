@@ -4,7 +4,8 @@ from collections.abc import Iterator, Sequence
 from functools import cache
 
 from citegraph.resolve.by_names import join_named
-from citegraph.resolve.by_traits import holders, join_decided, join_identified, join_similar_records
+from citegraph.resolve.by_records import join_similar_records
+from citegraph.resolve.by_traits import holders, join_decided, join_identified
 from citegraph.resolve.clusters import TELLING, Clusters, Group, Part, Traits
 from citegraph.resolve.doubts import Doubt, Pairs, doubtful_pairs, misspellings, ordered
 from citegraph.store import Session
@@ -26,7 +27,8 @@ def run_cascade(session: Session) -> None:
 
     join_decided(clusters, parts, {decision_id: decided_at for decision_id, decided_at, _ in decided})
     doubts = join_identified(clusters, parts, session.config.resolution.shared_identifiers)
-    join_similar_records(clusters, parts)
+    rare = session.column("SELECT predicate FROM predicates WHERE object_type IN ('Address', 'Identifier')")
+    doubts.extend(join_similar_records(clusters, parts, frozenset(rare)))
     parts, of_names = join_named(clusters, parts)
     doubts = [*_of_erasures(parts, {row[0] for row in decided if row[2] == "erasure"}), *doubts, *of_names]
     doubts.extend(misspellings(parts))

@@ -58,7 +58,7 @@ WITH worded AS (
     SELECT profile, hash(namespace, family, unnest(CASE
         WHEN family = 'person' THEN list_distinct([words[1], words[-1]])
         WHEN family IN ('organization', 'location') THEN list_distinct([
-            rtrim(words[1], ','), replace(replace(form, '.', ''), ' ', ''),
+            rtrim(words[1], ','), words[-1], replace(form, '.', ''), array_to_string([word[1] FOR word IN words], ''),
             array_to_string([word[1] FOR word IN words IF NOT list_contains(getvariable('minor_words'), word)], '')
         ])
         ELSE [form]
@@ -87,7 +87,8 @@ WITH seen AS (
     FROM profile_traits SEMI JOIN open_profiles USING (profile)
     GROUP BY profile
 ), compared AS (
-    SELECT profile FROM profile_traits SEMI JOIN open_profiles USING (profile) WHERE kind = 'unchanging'
+    SELECT profile FROM profile_traits SEMI JOIN open_profiles USING (profile)
+    WHERE namespace IN (SELECT namespace FROM profile_traits WHERE kind = 'unchanging')
 ), said AS (
     SELECT profile, list(DISTINCT (predicate, form)) AS attributes
     FROM (FROM profiled_mentions SEMI JOIN compared USING (profile)) AS subjects

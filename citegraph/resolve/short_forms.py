@@ -1,5 +1,6 @@
 """The shorter ways to write a name, and whether two names could be one person's. All take normal forms."""
 
+import re
 from collections.abc import Iterator
 from functools import cache
 from itertools import product
@@ -15,7 +16,14 @@ MINOR_WORDS = ("of", "the", "and", "for", "in", "on", "at", "de", "la", "du", "d
 
 _GENERATIONS = frozenset({"jr", "sr", "ii", "iii", "iv"})
 _PARTICLES = frozenset({"van", "von", "de", "der", "den", "di", "da", "del", "du", "la", "le", "al", "el", "bin", "st"})
-_DESIGNATORS = frozenset({"group", "holdings", "international", "records", "fc", "club", "party", "magazine"})
+_DESIGNATORS = {
+    "organization": re.compile(r"(.+) (?:group|holdings|international|records|fc|club|party|magazine)|(\S+ .+?) of .+"),
+    "location": re.compile(
+        r"([^,]+?) ?,.+|(.+) (?:province|prefecture|municipality|islands)"
+        r"|(?:.+ )?(?:republic|kingdom|province|city|town) of (.+)|(\S+ .+?) of .+"
+    ),
+}
+"""Each group is what is left of a name without its designator: "Supreme Court" of "Supreme Court of Ghana"."""
 _MOST_GIVEN_NAMES = 4
 
 
@@ -53,14 +61,14 @@ def forms_in_thread(family: str, form: str) -> Iterator[str]:
         return
     if family == "person" and not is_code(form):
         given, surname, _ = split_name(form)
-        yield from {surname, surname.split()[-1]} - set(given)
-    elif family in ("organization", "location"):
-        if len(initials := [word[0] for word in words if word not in MINOR_WORDS]) > 1:
-            yield from ("".join(initials), ".".join(initials))
-        if family == "organization" and words[-1] in _DESIGNATORS:
-            yield " ".join(words[:-1])
-        if family == "location" and "," in form:
-            yield form.partition(",")[0]
+        double = {" ".join([*given[-1:], surname]), " ".join(given)} if len(given) > 1 else set()
+        yield from sorted({surname, surname.split()[-1], *double} - {form, *given})
+    elif family in _DESIGNATORS:
+        for kept in {tuple(words), tuple(word for word in words if word not in MINOR_WORDS)}:
+            if len(initials := [word[0] for word in kept]) > 1:
+                yield from ("".join(initials), ".".join(initials))
+        if found := _DESIGNATORS[family].fullmatch(form):
+            yield next(filter(None, found.groups()))
 
 
 def forms_in_doubt(family: str, form: str) -> Iterator[str]:
@@ -90,6 +98,10 @@ def have_a_word_alike(form: str, other: str) -> bool:
 
 def _same_given_name(word: str, other: str) -> bool:
     return word in (other, other[0]) or other == word[0] or word in _nicknames(other) or other in _nicknames(word)
+
+
+def is_given_name(word: str) -> bool:
+    return bool(_nicknames(word) or _nick_namer().canonicals_of(word))
 
 
 def _nicknames(name: str) -> set[str]:
