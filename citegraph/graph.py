@@ -2,8 +2,9 @@
 
 import os
 from collections.abc import Mapping, Sequence
+from copy import copy
 from datetime import date, datetime
-from typing import Any, Literal, Self
+from typing import TYPE_CHECKING, Any, Literal, Self
 
 import duckdb
 
@@ -12,10 +13,16 @@ from citegraph.config import Config, load_config
 from citegraph.dates import utc_now
 from citegraph.errors import CitegraphError
 from citegraph.query import listing, policy
+from citegraph.query.changes import Changes, last_changes
 from citegraph.query.facts import Fact
-from citegraph.query.listing import FactFilter, as_tags, as_time
+from citegraph.query.history import History, Summary, history_of, summarise
+from citegraph.query.listing import FactFilter, as_known_time, as_tags, as_time
+from citegraph.query.lookup import find_entity, find_namespace
 from citegraph.query.reader import Reader
 from citegraph.store.folder import DataFolder
+
+if TYPE_CHECKING:
+    from citegraph.search import Context, FactHit, Hit, Over, Searcher, Weight
 
 Time = str | date | datetime
 
@@ -24,17 +31,27 @@ class Graph:
     """Each call reads the latest publish, never waits for a build, and may come from any thread.
 
     `who` is a name, an entity id, or an identifier such as `has_mrn=17`. `namespace` may be left out while there is
-    only one. A name that matches nothing, or two things, raises `CitegraphError`.
+    only one. A name that matches nothing, or two things, raises `CitegraphError`. `at` asks what held at a time,
+    and `known_at` uses only what had been ingested by a time; without `at` it gives the answer of that time.
     """
 
     def __init__(self, data_dir: str | os.PathLike[str] | None = None) -> None:
         self.folder = DataFolder.locate(data_dir)
         self.reader = Reader(self.folder)
+        self._known_at: datetime | None = None
+        self._searcher: Searcher | None = None
 
     @property
     def config(self) -> Config:
         """Read afresh, so that a changed policy applies without a build."""
         return load_config(self.folder.root)
+
+    def known_at(self, time: Time) -> Self:
+        """The graph as it would be built from what had been ingested by then. A date includes its whole day.
+
+        It is built in memory on first use, at about the cost of a build, so keep it for several reads.
+        """
+        return self._as_known(time, searchable=True)
 
     def facts(
         self,
@@ -50,15 +67,23 @@ class Graph:
         known_at: Time | None = None,
         limit: int | None = None,
     ) -> list[Fact]:
-        """Facts with their citations. `at` keeps those that held then; `known_at` uses only what we had by then."""
+        """Facts with their citations. `at` keeps those that held then."""
         wanted = FactFilter(subject, predicate, object, namespace, status, as_tags(tags), require, as_time(at), limit)
-        with self.reader.cursor() as db:
-            return listing.list_facts(db, self.config, wanted, as_time(known_at) or utc_now())
+        graph = self._as_known(known_at)
+        with graph.reader.cursor() as db:
+            return listing.list_facts(db, self.config, wanted, graph._clock())
 
-    def why(self, fact_id: str, *, namespace: str | None = None) -> Fact:
+    def why(
+        self, fact_id: str, *, namespace: str | None = None, at: Time | None = None, known_at: Time | None = None
+    ) -> Fact:
         """One fact with all its evidence. The id of any of its triples finds it."""
-        with self.reader.cursor() as db:
-            return listing.find_fact(db, fact_id, namespace, utc_now())
+        graph, relatives = self._as_known(known_at), []
+        if graph._known_at:
+            # The triple that gives the fact its id today may be one that came later.
+            with Reader(self.folder).cursor() as db:
+                relatives = listing.triples_of_fact(db, fact_id)
+        with graph.reader.cursor() as db:
+            return listing.find_fact(db, fact_id, namespace, graph._clock(at), relatives)
 
     def check(
         self,
@@ -68,10 +93,84 @@ class Graph:
         *,
         namespace: str | None = None,
         at: Time | None = None,
+        known_at: Time | None = None,
     ) -> policy.Answer:
         """Whether a policy of the config holds, fails or is unknown, by the clock or `at` a time."""
+        graph = self._as_known(known_at)
+        with graph.reader.cursor() as db:
+            return policy.check(db, self.config, name, subject, object, namespace, graph._clock(at))
+
+    def history(
+        self,
+        who: str,
+        *,
+        predicate: str | None = None,
+        namespace: str | None = None,
+        at: Time | None = None,
+        known_at: Time | None = None,
+        limit: int | None = None,
+    ) -> History:
+        """An entity's summary, and a timeline of the facts that it is in, up to `at`. `limit` keeps the latest."""
+        graph = self._as_known(known_at)
+        with graph.reader.cursor() as db:
+            predicate = None if predicate is None else listing.find_predicate(db, self.config, predicate)
+            return history_of(db, find_entity(db, who, namespace), predicate, as_time(at), graph._clock(), limit)
+
+    def summary(
+        self, who: str, *, namespace: str | None = None, at: Time | None = None, known_at: Time | None = None
+    ) -> Summary:
+        """A few sentences about an entity, each with the facts and episodes that it rests on."""
+        graph = self._as_known(known_at)
+        with graph.reader.cursor() as db:
+            return summarise(db, find_entity(db, who, namespace), graph._clock(at))
+
+    def changes(self, *, namespace: str | None = None, limit: int | None = None) -> Changes:
+        """What the last build that learned anything changed, with the episodes responsible."""
+        from citegraph.query.snapshot import read_snapshot
+
+        if self._known_at:
+            raise CitegraphError("Changes are those of the last build, so they can't be asked as known at a time.")
         with self.reader.cursor() as db:
-            return policy.check(db, self.config, name, subject, object, namespace, as_time(at) or utc_now())
+            found = find_namespace(db, namespace)
+        return read_snapshot(self.folder, self.config, utc_now(), lambda store: last_changes(store, found, limit))
+
+    def search(
+        self,
+        query: str,
+        over: "Over" = "facts",
+        namespace: str | None = None,
+        limit: int = 10,
+        *,
+        known_at: Time | None = None,
+        **options: Any,
+    ) -> list["Hit"]:
+        """The best hits first. `Searcher.search` lists the options."""
+        graph = self._as_known(known_at, searchable=True)
+        return graph.searcher.search(query, over, namespace, limit, **graph._timed(options))
+
+    def neighbours(self, who: str, *, known_at: Time | None = None, **options: Any) -> list["FactHit"]:
+        """The facts around an entity, nearest first. `Searcher.neighbours` lists the options."""
+        graph = self._as_known(known_at, searchable=True)
+        return graph.searcher.neighbours(who, **graph._timed(options))
+
+    def context(self, query: str, budget: int = 1000, *, known_at: Time | None = None, **options: Any) -> "Context":
+        """Cited facts and passages for a prompt, within `budget` tokens. `Searcher.context` lists the options."""
+        graph = self._as_known(known_at, searchable=True)
+        return graph.searcher.context(query, budget, **graph._timed(options))
+
+    def feedback(
+        self, fact_id: str, useful: bool, *, by: str | None = None, namespace: str | None = None
+    ) -> list["Weight"]:
+        """Raise or lower a fact's rank in search. Returns what now moves its rank."""
+        return self.searcher.feedback(fact_id, useful, by=by, namespace=namespace)
+
+    @property
+    def searcher(self) -> "Searcher":
+        if self._searcher is None:
+            from citegraph.search import Searcher
+
+            self._searcher = Searcher(self.folder, self.reader)
+        return self._searcher
 
     def sql(self, query: str, parameters: Sequence[Any] | Mapping[str, Any] | None = None) -> list[database.Row]:
         with self.reader.cursor() as db:
@@ -95,9 +194,26 @@ class Graph:
     def close(self) -> None:
         """Let go of the published file. A later call opens it again."""
         self.reader.close()
+        self._searcher = None
 
     def __enter__(self) -> Self:
         return self
 
     def __exit__(self, *_: Any) -> None:
         self.close()
+
+    def _as_known(self, time: Time | None, *, searchable: bool = False) -> Self:
+        if time is None:
+            return self
+        from citegraph.query.known import KnownReader
+
+        graph = copy(self)
+        graph._known_at = min(as_known_time(time), self._clock())
+        graph.reader, graph._searcher = KnownReader(self.folder, graph._known_at, searchable=searchable), None
+        return graph
+
+    def _clock(self, at: Time | None = None) -> datetime:
+        return as_time(at) or self._known_at or utc_now()
+
+    def _timed(self, options: dict[str, Any]) -> dict[str, Any]:
+        return {**options, "at": options.get("at") or self._known_at}

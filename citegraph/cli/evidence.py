@@ -6,11 +6,15 @@ from pathlib import PurePath
 from rich.text import Text
 
 from citegraph.cli.output import counted, print_table, printable, say, when
-from citegraph.query.facts import Citation, Fact
+from citegraph.query.changes import Changes
+from citegraph.query.facts import PARENT_ROLES, Citation, Fact
+from citegraph.query.history import History, Summary
 from citegraph.query.policy import Answer
 
 STATUS_STYLES = {"current": "green", "disputed": "yellow", "upcoming": "cyan", "ended": "dim"}
 _OUTCOME_STYLES = {"holds": "bold green", "fails": "bold red", "unknown": "bold yellow"}
+_EVENT_ROLES = {"began": PARENT_ROLES, "disputed": ("disputes",), "ended": ("ends",)}
+_MOST_LISTED = 3
 _SURROUNDING = 24
 _LONGEST_QUOTE = 400
 
@@ -44,6 +48,51 @@ def print_answer(answer: Answer) -> None:
     say(f"Policy {answer.policy} for {asked}: ", (answer.outcome, _OUTCOME_STYLES[answer.outcome]))
     for doubt in answer.doubts:
         say(f"  {doubt}")
+
+
+def print_summary(summary: Summary) -> None:
+    entity = summary.entity
+    say((entity.name, "bold"), (f"  {entity.type}, entity {entity.entity_id}", "dim"))
+    for sentence in summary.sentences:
+        say(f"  {sentence.sentence}", (f"  [{', '.join(sentence.fact_ids)}]", "dim"))
+    if summary.facts_left_out:
+        say((f"  This leaves out {counted(summary.facts_left_out, 'fact')}.", "dim"))
+
+
+def print_history(history: History) -> None:
+    print_summary(history.summary)
+    say()
+    if history.facts_left_out:
+        say((f"{counted(history.facts_left_out, 'earlier fact')} left out: raise --limit, or use --json.", "dim"))
+    if not history.events:
+        say("No fact matches.")
+    facts = {fact.fact_id: fact for fact in history.facts}
+    for event in history.events:
+        fact = facts[event.fact_id]
+        cited = [citation for citation in fact.citations if citation.role in _EVENT_ROLES[event.kind]]
+        status = [] if event.kind != "began" else ["  ", (fact.status, STATUS_STYLES[fact.status])]
+        day = when(event.at) or "undated"
+        say((f"{day:<10}  {event.kind:<8}  ", "bold"), fact.statement, *status, (f"  {fact.fact_id}", "dim"))
+        for citation in cited[:_MOST_LISTED]:
+            _print_citation(citation, brief=True)
+        if len(cited) > _MOST_LISTED:
+            say((f"  and {len(cited) - _MOST_LISTED:,} more, which `why` shows", "dim"))
+        if not cited:
+            say("  ", ("by a source that has been erased" if fact.marked else "for a time: see `why --at`", "italic"))
+
+
+def print_changes(changes: Changes) -> None:
+    counts = ", ".join(f"{count:,} {kind}" for kind, count in changes.counts.items() if count) or "no fact changed"
+    say((f"Since {when(changes.since)}" if changes.since else "In the first build", "bold"), f": {counts}.")
+    rows = []
+    for change in changes.changes:
+        causes = ", ".join(f"{cause.source}/{cause.id}" for cause in change.episodes[:_MOST_LISTED])
+        more = f" and {len(change.episodes) - _MOST_LISTED:,} more" * (len(change.episodes) > _MOST_LISTED)
+        rows.append([change.kind, change.statement, causes + more, change.fact and change.fact.fact_id])
+    if rows:
+        print_table(["change", "fact", "episodes", "fact_id"], rows)
+    if sum(changes.counts.values()) > len(rows):
+        say(f"There are more than these {len(rows)}: raise --limit, or use --json.", stderr=True)
 
 
 def _print_citation(citation: Citation, brief: bool) -> None:

@@ -44,12 +44,14 @@ def facts(
 
 @click.command()
 @click.argument("fact_id")
+@options.at_option
+@options.known_at_option
 @options.namespace_option
 @options.json_option
 @options.data_option
-def why(fact_id: str, namespace: str | None, as_json: bool, data: str | None) -> None:
+def why(fact_id: str, as_json: bool, data: str | None, **scope: Any) -> None:
     """Show a fact's sources, and what ended it."""
-    fact = Graph(data).why(fact_id, namespace=namespace)
+    fact = Graph(data).why(fact_id, **scope)
     print_json(fact) if as_json else print_fact(fact)
 
 
@@ -58,6 +60,7 @@ def why(fact_id: str, namespace: str | None, as_json: bool, data: str | None) ->
 @click.option("--subject", metavar="WHO", required=True, help="A name, an entity id, or an identifier: has_mrn=17.")
 @click.option("--object", metavar="NAME", help="Ask about this object only.")
 @options.at_option
+@options.known_at_option
 @options.namespace_option
 @options.json_option
 @options.data_option

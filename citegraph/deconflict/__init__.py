@@ -9,7 +9,10 @@ from pathlib import Path
 from citegraph.records import DEFAULT, REVIEW
 from citegraph.store import Session
 
-_STEPS = ("times", "rules", "contested", "crowds", "conflicts", "closures", "marks", "runs", "facts", "citations")
+_STEPS = (
+    *("times", "rules", "contested", "crowds", "conflicts", "closures", "marks"),
+    *("runs", "statement", "facts", "citations"),
+)
 
 CROWD = 100
 """Past this many triples of one subject and predicate, `crowds.sql` is cheaper than comparing every pair."""

@@ -62,11 +62,7 @@ WITH learned_of_end AS (
     GROUP BY fact_id
 )
 SELECT fact_id, subjects.namespace, subject_id, subjects.name AS subject, predicate, object_id, objects.name AS object,
-    negated,
-    concat_ws(' ', subjects.name, CASE
-        WHEN negated THEN coalesce(negated_phrase, 'not: ' || coalesce(phrase, replace(predicate, '_', ' ')))
-        ELSE coalesce(phrase, replace(predicate, '_', ' '))
-    END, objects.name) AS statement,
+    negated, render_statement(subjects.name, predicate, objects.name, negated, phrase, negated_phrase) AS statement,
     CASE
         WHEN finish <= greatest(start, present()) THEN 'ended'
         WHEN start > present() THEN 'upcoming'

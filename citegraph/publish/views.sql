@@ -20,3 +20,57 @@ COMMENT ON MACRO TABLE facts_at IS 'The facts that held at a time. Disputed ones
 
 CREATE VIEW current_facts AS FROM facts_at(now());
 COMMENT ON VIEW current_facts IS 'The facts that hold now, by the clock. Disputed ones are kept, negated ones left out.';
+
+-- A summary is rendered from facts whenever it is read, so it can hold nothing that they don't.
+CREATE MACRO summaries_at(moment) AS TABLE
+WITH sides AS (
+    SELECT subject_id AS entity_id, true AS is_subject, * FROM statuses_at(moment)
+    UNION ALL
+    SELECT object_id, false, * FROM statuses_at(moment) WHERE object_id <> subject_id
+), listed AS (
+    -- An entity's own facts of one predicate share a sentence while they hold. Any other fact has one to itself.
+    SELECT *, coalesce(protected, false) AND NOT negated AND status <> 'ended' AS warns,
+        if(is_subject AND status IN ('current', 'disputed'), concat_ws(' ', status, negated, predicate), fact_id) AS topic,
+        row_number() OVER (PARTITION BY entity_id, topic ORDER BY parents DESC, valid_at DESC, object) AS place,
+        place <= if(warns, 25, 5) AS is_named
+    FROM sides LEFT JOIN predicates USING (predicate)
+), sentences AS (
+    SELECT entity_id, namespace, status, is_subject, warns, negated, count(*) AS facts, sum(parents) AS parents,
+        max(coalesce(held_until, held_from)) AS latest,
+        list(fact_id ORDER BY place) FILTER (is_named) AS fact_ids,
+        list(if(place = 1, statement, object) ORDER BY place) FILTER (is_named)
+            || if(bool_and(is_named), [], [count(*) FILTER (NOT is_named) || ' more']) AS parts,
+        CASE status
+            WHEN 'disputed' THEN 'Disputed: '
+            WHEN 'ended' THEN concat_ws(' ', 'Ended', strftime(timezone('UTC', max(invalid_at)), '%Y-%m-%d')) || ': '
+            WHEN 'upcoming' THEN 'From ' || strftime(timezone('UTC', max(held_from)), '%Y-%m-%d') || ': '
+            ELSE ''
+        END AS opening
+    FROM listed
+    GROUP BY entity_id, namespace, topic, status, is_subject, warns, negated
+), written AS (
+    SELECT *, opening || concat_ws(
+        if(negated, ' or ', ' and '), nullif(array_to_string(parts[:-2], ', '), ''), parts[-1]
+    ) || if(ends_with(parts[-1], '.'), '', '.') AS sentence
+    FROM sentences
+)
+-- What is protected, such as an allergy, comes first, so that the bound on length cuts it last.
+SELECT entity_id, namespace, row_number() OVER (
+        PARTITION BY entity_id
+        ORDER BY NOT is_subject, NOT warns, list_position(['disputed', 'current', 'upcoming', 'ended'], status), negated,
+            if(status = 'ended', 0, parents) DESC, latest DESC, sentence
+    ) AS position,
+    sentence, status, fact_ids, (sum(facts) OVER (PARTITION BY entity_id))::BIGINT AS entity_facts
+FROM written
+QUALIFY position <= 12;
+COMMENT ON MACRO TABLE summaries_at IS 'The rows of summaries, by the status of each fact at a time.';
+
+CREATE VIEW summaries AS FROM summaries_at(now());
+COMMENT ON VIEW summaries IS 'One sentence of the summary of one entity, by the clock. An entity has at most 12.';
+COMMENT ON COLUMN summaries.entity_id IS 'The entity.';
+COMMENT ON COLUMN summaries.namespace IS 'The graph that it belongs to.';
+COMMENT ON COLUMN summaries.position IS 'The place of the sentence in the summary, from 1.';
+COMMENT ON COLUMN summaries.sentence IS 'The sentence, rendered from its facts.';
+COMMENT ON COLUMN summaries.status IS 'The status that those facts share.';
+COMMENT ON COLUMN summaries.fact_ids IS 'The facts that it names. Their citations are its citations.';
+COMMENT ON COLUMN summaries.entity_facts IS 'How many facts the entity has in all, named in its summary or not.';

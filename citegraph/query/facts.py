@@ -79,7 +79,7 @@ def select_facts(
     query = f"""SELECT {_FACT_COLUMNS} FROM statuses_at($at) WHERE {condition}
         ORDER BY subject, subject_id, predicate, valid_at NULLS FIRST, object, negated LIMIT $limit"""
     facts = [Fact(**row) for row in database.rows(db, query, {**parameters, "at": at, "limit": limit})]
-    _attach_citations(db, facts)
+    _attach_citations(db, facts, at)
     return facts
 
 
@@ -90,10 +90,12 @@ def facts_by_id(db: Connection, ids: list[str], at: datetime) -> list[Fact]:
     return select_facts(db, f"{among('subject_id', subject_ids)} AND {among('fact_id', fact_ids)}", {}, at)
 
 
-def _attach_citations(db: Connection, facts: list[Fact]) -> None:
+def _attach_citations(db: Connection, facts: list[Fact], at: datetime) -> None:
     """Each table is looked up by its sort key and joined here, which is far quicker than a join over whole tables."""
     of_facts = among("fact_id", [fact.fact_id for fact in facts])
     cited = database.rows(db, f"FROM citations WHERE {of_facts}")
+    explained = {row["fact_id"] for row in cited if row["role"] == "disputes"}
+    cited += _past_disputes(db, [f.fact_id for f in facts if f.status == "disputed" and f.fact_id not in explained], at)
     of_episodes = among("episode_id", [row["episode_id"] for row in cited])
     columns = "episode_id, id, source, occurred_at, speaker, file, place, sections, content"
     episodes = {
@@ -124,6 +126,18 @@ def _attach_citations(db: Connection, facts: list[Fact]) -> None:
         )
     for fact in facts:
         fact.citations.sort(key=_reading_order)
+
+
+def _past_disputes(db: Connection, fact_ids: list[str], at: datetime) -> list[database.Row]:
+    """A dispute that was over by the publish has no citations of its own, so those of the rival facts stand in."""
+    if not fact_ids:
+        return []
+    query = f"""SELECT DISTINCT citations.* REPLACE (
+            disputes.fact_id AS fact_id, 'disputes' AS role, 'it was in conflict at that time' AS reason)
+        FROM (FROM disputes WHERE {among("fact_id", fact_ids)}) AS disputes
+        JOIN citations ON citations.fact_id = rival_id AND role = 'supports' JOIN triple_facts USING (triple_id)
+        WHERE coalesce(greatest(disputed_from, open_from) <= $1, true) AND coalesce($1 < disputed_until, true)"""
+    return database.rows(db, query, [at])
 
 
 def _place(episode: database.Row, offset: int) -> str | None:

@@ -1,8 +1,9 @@
 """Choosing facts by subject, predicate, status, time and tags."""
 
+import re
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
-from datetime import date, datetime
+from datetime import date, datetime, time, timedelta
 from typing import Any
 
 from citegraph import database
@@ -13,6 +14,9 @@ from citegraph.errors import CitegraphError, NotFoundError, unknown
 from citegraph.query.facts import HOLDING, STATUSES, Fact, facts_by_id, select_facts
 from citegraph.query.lookup import among, find_entity, find_namespace, matching_entities
 from citegraph.records import predicate_name
+
+_HAS_HOUR = re.compile(r"\dT\d|\d{10}")
+_YEAR_OR_MONTH = re.compile(r"\d{4}(-\d\d)?")
 
 # Facts with a parent that has every wanted tag, and how many such parents each has.
 _TAGGED = """
@@ -66,13 +70,19 @@ def list_facts(db: Connection, config: Config, wanted: FactFilter, now: datetime
     return select_facts(db, " AND ".join(conditions), parameters, wanted.at or now, wanted.limit)
 
 
-def find_fact(db: Connection, fact_id: str, namespace: str | None, at: datetime) -> Fact:
+def find_fact(db: Connection, fact_id: str, namespace: str | None, at: datetime, relatives: Sequence[str] = ()) -> Fact:
+    """If the id finds nothing, the ids of `relatives` are tried."""
     if namespace is not None:
         find_namespace(db, namespace)
-    for fact in facts_by_id(db, [fact_id], at):
+    for fact in facts_by_id(db, [fact_id], at) or facts_by_id(db, [*relatives], at):
         if namespace in (None, fact.namespace):
             return fact
     raise NotFoundError(f"No fact has the id {fact_id!r}. It may have been erased or revised; `facts` lists the ids.")
+
+
+def triples_of_fact(db: Connection, fact_id: str) -> list[str]:
+    query = "SELECT triple_id FROM triple_facts WHERE fact_id = (SELECT fact_id FROM triple_facts WHERE triple_id = ?)"
+    return database.column(db, query, [fact_id])
 
 
 def find_predicate(db: Connection, config: Config, given: str) -> str:
@@ -97,6 +107,19 @@ def as_time(given: str | date | None) -> datetime | None:
         return None if given is None else parse_time(given if isinstance(given, str) else given.isoformat())
     except ValueError as error:
         raise CitegraphError(f"{given!r}: {error}") from None
+
+
+def as_known_time(given: str | date) -> datetime:
+    """What was known "at" a date includes all that was learned on that day. So too for a month or a year."""
+    text = (given if isinstance(given, str) else given.isoformat()).strip()
+    start = as_time(text)
+    assert start
+    if ":" in text or start.time() != time() or _HAS_HOUR.search(text) or start.year == date.max.year:
+        return start
+    if not (partial := _YEAR_OR_MONTH.fullmatch(text)):
+        return start + timedelta(days=1) - timedelta.resolution
+    years, month = divmod(start.month if partial[1] else 12, 12)
+    return start.replace(year=start.year + years, month=month + 1) - timedelta.resolution
 
 
 def as_tags(given: Mapping[str, Any] | None) -> dict[str, str]:

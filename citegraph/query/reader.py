@@ -40,9 +40,13 @@ class Reader:
             where = self.folder.root
             raise CitegraphError(f"There is no graph in {where}. Run `citegraph build`, or pass --data.") from None
         if self._db is None or self._version != (status.st_ino, status.st_mtime_ns):
-            # Connecting to the path would return DuckDB's cached copy of the old file. The old connection is not
-            # closed, only let go, since that would end the queries of other threads.
-            db = database.connect()
-            db.execute(f"ATTACH {database.literal(self.folder.graph)} AS graph (READ_ONLY)")
-            self._db, self._version = db, (status.st_ino, status.st_mtime_ns)
+            # The old connection is not closed, only let go, since that would end the queries of other threads.
+            self._db = None
+            self._db, self._version = self._open(), (status.st_ino, status.st_mtime_ns)
         return self._db
+
+    def _open(self) -> Connection:
+        # Connecting to the path would return DuckDB's cached copy of the old file.
+        db = database.connect()
+        db.execute(f"ATTACH {database.literal(self.folder.graph)} AS graph (READ_ONLY)")
+        return db

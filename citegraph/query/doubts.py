@@ -1,0 +1,118 @@
+"""Facts that could change a policy's answer, if two things that look alike were one, or a time zone was left out."""
+
+from collections import defaultdict
+from datetime import datetime, timedelta
+from functools import cached_property
+
+from citegraph import database
+from citegraph.config import Config, Policy
+from citegraph.database import Connection
+from citegraph.query.facts import HOLDING, Fact, select_facts
+from citegraph.query.likeness import look_alike
+from citegraph.query.lookup import Entity, among, describe_entity, entities_by_id
+
+# A local time written without its offset is read as UTC, and so may lie this far in the future.
+_WIDEST_OFFSET = timedelta(hours=14)
+
+
+def awaiting_review(db: Connection, entity_ids: list[str]) -> list[tuple[str, str]]:
+    """The doubtful pairs of these entities, both ways round."""
+    either = f"{among('entity_id', entity_ids)} OR {among('other_id', entity_ids)}"
+    pairs = db.execute(f"SELECT entity_id, other_id FROM doubtful_pairs WHERE {either}").fetchall()
+    return [(one, other) for pair in pairs for one, other in (pair, pair[::-1])]
+
+
+class Doubts:
+    """The facts of a subject and its look-alikes that bear on one policy. `own` are the subject's, of its predicate."""
+
+    def __init__(self, db: Connection, config: Config, policy: Policy, subject: Entity, at: datetime) -> None:
+        self._db, self._policy, self._subject, self._at = db, policy, subject, at
+        self._rules = config.predicates[policy.predicate]
+        pairs = awaiting_review(db, [subject.entity_id])
+        ids = [other for one, other in pairs if one == subject.entity_id]
+        self.look_alikes = {entity.entity_id: entity for entity in entities_by_id(db, ids)} if ids else {}
+        opposed = [name for name, rules in config.predicates.items() if policy.predicate in rules.opposes]
+        predicates = among("predicate", [policy.predicate, *self._rules.opposes, *opposed])
+        self._facts = select_facts(db, f"{among('subject_id', [subject.entity_id, *ids])} AND {predicates}", {}, at)
+        self.own = [fact for fact in self._facts if self._is_own(fact) and fact.predicate == policy.predicate]
+
+    def named(self, thing: str) -> set[str]:
+        """The objects that go by this name or id."""
+        key = database.value(self._db, "SELECT name_key(?)", [thing])
+        return {entity_id for entity_id, keys in self._keys.items() if key in keys or entity_id == thing}
+
+    def might_satisfy(self, thing: str | None) -> list[str]:
+        """Why a policy that no fact satisfies might hold all the same."""
+        asked = near = set(self._keys)
+        if thing is not None:
+            asked = self.named(thing)
+            query = f"SELECT name_key($1) UNION SELECT name_key(name) FROM entities WHERE {among('entity_id', [thing])}"
+            near = self._near(asked, set(database.column(self._db, query, [thing])))
+        return [
+            self._explain(fact, thing)
+            for fact in self._facts
+            if fact.predicate == self._policy.predicate and not fact.negated and fact.object_id in near
+            if (fact.status in HOLDING and not (self._is_own(fact) and fact.object_id in asked))
+            or (self._rules.protected and self._is_dated_ahead(fact))
+        ]
+
+    def might_undo(self, held: Fact) -> list[str]:
+        """Why a fact that satisfies the policy might not."""
+        others = [fact for fact in self._facts if self._is_unweighed(fact, held)]
+        near = self._near({held.object_id}, set()) if others else set()
+        return [self._explain(fact, held.object) for fact in others if self._goes_against(fact, held, near)]
+
+    def _is_unweighed(self, fact: Fact, held: Fact) -> bool:
+        """False if the rules of time have already set it against `held`, or if it is of another time."""
+        if fact.status == "upcoming":
+            return self._is_dated_ahead(fact)
+        return not (self._is_own(fact) and (fact.object_id == held.object_id or _ended_before(fact, held)))
+
+    def _goes_against(self, fact: Fact, held: Fact, near: set[str]) -> bool:
+        if fact.predicate != self._policy.predicate:
+            return not fact.negated and fact.object_id in near
+        is_another_value = self._rules.single_valued and not fact.negated and fact.object_id != held.object_id
+        if is_another_value and (not self._is_own(fact) or fact.status == "upcoming"):
+            return True
+        # Joined to `held`, an ended or disputed fact would bring along what ended or disputes it.
+        spoils = self._policy.require == "all" and fact.parents_matching(self._policy.tags) < fact.parents
+        return fact.object_id in near and (fact.negated or fact.status in ("ended", "disputed") or spoils)
+
+    @cached_property
+    def _keys(self) -> dict[str, set[str]]:
+        keys = defaultdict(set)
+        of_objects = among("entity_id", [fact.object_id for fact in self._facts])
+        for entity_id, key in self._db.execute(f"SELECT entity_id, key FROM names WHERE {of_objects}").fetchall():
+            keys[entity_id].add(key)
+        return keys
+
+    @cached_property
+    def _doubtful_objects(self) -> list[tuple[str, str]]:
+        return awaiting_review(self._db, list(self._keys))
+
+    def _near(self, object_ids: set[str], keys: set[str]) -> set[str]:
+        """These objects, and those that look like them or like one of these names."""
+        keys = keys.union(*(self._keys[each] for each in object_ids))
+        alike = {each for each, theirs in self._keys.items() if any(look_alike(a, b) for a in keys for b in theirs)}
+        return object_ids | alike | {other for one, other in self._doubtful_objects if one in object_ids}
+
+    def _is_own(self, fact: Fact) -> bool:
+        return fact.subject_id == self._subject.entity_id
+
+    def _is_dated_ahead(self, fact: Fact) -> bool:
+        """It has yet to start only because its episode, which we already hold, is dated a few hours from now."""
+        if fact.status != "upcoming" or not fact.valid_at:
+            return False
+        starts_when_said = any(citation.occurred_at == fact.valid_at for citation in fact.citations)
+        return starts_when_said and fact.created_at <= self._at and fact.valid_at <= self._at + _WIDEST_OFFSET
+
+    def _explain(self, fact: Fact, thing: str | None) -> str:
+        if not self._is_own(fact):
+            return f"a look-alike awaits review: {describe_entity(self._db, self.look_alikes[fact.subject_id])}"
+        if fact.status == "upcoming":
+            return f"an episode is dated a few hours from now, perhaps in local time: {fact.statement}"
+        return f"{fact.object!r} looks like {thing!r}: {fact.statement}"
+
+
+def _ended_before(fact: Fact, other: Fact) -> bool:
+    return bool(fact.invalid_at and other.valid_at and fact.invalid_at <= other.valid_at)

@@ -1,0 +1,93 @@
+"""The graph as it was known at a time: the real stages, run in memory on what had been ingested by then.
+
+Only surviving episodes count and marks still apply, so looking back never brings back anything erased.
+"""
+
+from collections.abc import Iterator
+from contextlib import contextmanager
+from datetime import datetime
+from pathlib import Path
+
+from citegraph import __version__
+from citegraph.config import load_config
+from citegraph.database import Connection
+from citegraph.errors import NotFoundError
+from citegraph.query.reader import Reader
+from citegraph.query.snapshot import Snapshot, read_snapshot
+from citegraph.stages import PUBLISH, STAGES, working_tables
+from citegraph.store.catalog import tables
+from citegraph.store.folder import DataFolder
+
+_PUBLISH = Path(__file__).parents[1] / "publish"
+
+# The rows of a kept table that came later, by how they are tied to their episodes.
+_LATER = {
+    "episode_id": "episode_id IN (FROM later_episodes)",
+    "episode_ids": "EXISTS (FROM unnest(episode_ids) AS seen(episode_id) SEMI JOIN later_episodes USING (episode_id))",
+    "record_id": "record_id NOT IN (SELECT record_id FROM known_episodes)",
+}
+
+
+class KnownReader(Reader):
+    """The graph is built on first use, and again after each publish, with which every erasure ends."""
+
+    def __init__(self, folder: DataFolder, known_at: datetime, *, searchable: bool) -> None:
+        super().__init__(folder)
+        self._known_at, self._searchable = known_at, searchable
+
+    @contextmanager
+    def cursor(self) -> Iterator[Connection]:
+        try:
+            with super().cursor() as db:
+                yield db
+        except NotFoundError as error:
+            raise NotFoundError(f"As known at {self._known_at:%Y-%m-%d %H:%M %Z}: {error}") from None
+
+    def _open(self) -> Connection:
+        return read_snapshot(self.folder, load_config(self.folder.root), self._known_at, self._build)
+
+    def _build(self, store: Snapshot) -> Connection:
+        with working_tables(store):
+            _forget_what_came_later(store)
+        for stage in STAGES[: STAGES.index(PUBLISH)]:
+            with working_tables(store):
+                stage.compute(store)
+                for table in stage.tables:
+                    store.replace(table, f"FROM {table}")
+        with working_tables(store):
+            _publish_in_memory(store, self._searchable)
+        return store.db
+
+
+def _forget_what_came_later(store: Snapshot) -> None:
+    store.run(Path(__file__).with_name("known.sql"), known_at=store.now)
+    store.delete("revisions", "changed_at > getvariable('known_at')")
+    store.delete("stored_triples", "triple_id IN (SELECT triple_id FROM premature)")
+    store.delete("extractions", "episode_id IN (SELECT episode_id FROM premature)")
+    for table in tables().values():
+        if table.erased_by in _LATER and (table.feeds != "nothing" or table.published):
+            store.delete(table.name, _LATER[table.erased_by])
+
+
+def _publish_in_memory(store: Snapshot, searchable: bool) -> None:
+    store.run(_PUBLISH / "macros.sql")
+    if searchable:
+        from citegraph.search.index import build_index
+
+        build_index(store)
+    store.db.execute(
+        """CREATE TEMP TABLE build_info AS
+        SELECT now() AS published_at, NULL AS previous_published_at, ? AS citegraph_version, ? AS format_version,
+            (SELECT count(*) FROM episodes) AS episodes, (SELECT count(*) FROM entities) AS entities,
+            (SELECT count(*) FROM facts) AS facts""",
+        [__version__, store.manifest.format_version],
+    )
+    store.db.execute("ATTACH ':memory:' AS graph")
+    for table in tables().values():
+        if table.published and (searchable or table.stage != "search"):
+            rows = f"SELECT {table.typed_columns} FROM ({table.query or 'FROM ' + table.name})"
+            store.db.execute(f"CREATE TABLE graph.{table.name} AS {rows}")
+    with store.db.cursor() as graph:
+        graph.execute("USE graph")
+        for script in ("macros.sql", "views.sql"):
+            graph.execute((_PUBLISH / script).read_text("utf-8"))
