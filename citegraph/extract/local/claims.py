@@ -9,7 +9,7 @@ from citegraph.extract.local.clauses import Clause
 from citegraph.extract.local.lexicon import lemmas, listed
 from citegraph.extract.local.objects import Item
 from citegraph.extract.local.patterns import Slot
-from citegraph.extract.local.people import Person
+from citegraph.extract.local.people import Part, Person
 from citegraph.extract.local.times import Time
 from citegraph.extract.local.tokens import Sentence
 
@@ -18,6 +18,8 @@ _LAPSING = {"lives_in", "lives_at", "works_at", "has_role", "reports_to", "marri
 _LAPSING |= {"owns", "uses", "takes", "has_pet", "member_of"}
 # Nothing but a firm or a person does these, so an ordinary word before them must be a name.
 _TELLING = {"headquartered_in", "acquired", "uses", "works_at", "lives_in", "reports_to", "married_to", "allergic_to"}
+_DOUBTS = {"not", "no", "never", "outgrew", "outgrown", "grew", "gone", "resolved", "ruled", "negative", "removed", "wrong"}
+_DEEDS = {"bought", "returned", "acquired", "acquired/bought"}
 _NO_LONGER = {"anymore", "longer", "more"}
 
 
@@ -38,10 +40,17 @@ class ClaimMaker:
 
     def claims(self, sentence: Sentence, clause: Clause, times: list[Time]) -> Iterator[Claim]:
         chain = clause.chain
-        if sentence[clause.verb].unsure or chain.unreal or (clause.group == "events" and (chain.negated or chain.ended)):
+        if sentence[clause.verb].unsure or chain.unreal:
             return
         for slot, items in clause.filled:
-            is_choice = "or" in sentence.words[items[0].end : items[-1].start] if items else False
+            # "I didn't move to Leeds" doesn't say where I live.
+            if clause.group == "events" and (chain.negated or chain.ended) and slot.predicate not in _DEEDS:
+                continue
+            affirmed = [item for item in items if not item.negated]
+            is_choice = bool(affirmed) and "or" in sentence.words[affirmed[0].end : affirmed[-1].start]
+            # "My milk allergy" may go on "... turned out to be nothing".
+            if clause.group == "asides" and slot.predicate == "allergic_to" and _DOUBTS & set(sentence.words):
+                continue
             for item in items:
                 for subject in clause.subjects:
                     claim = self.claim(subject, slot, item) if not sentence[item.start].unsure else None
@@ -57,7 +66,8 @@ class ClaimMaker:
         if not options or not subject.name or not item.name:
             return None
         other = item.person or Person(item.name, type=None)
-        if slot.inverse:
+        is_mutual = options in ("married_to", "sibling_of")
+        if (slot.inverse and not is_mutual) or (is_mutual and other.part is not Part.OTHER):
             subject, other = other, subject
         predicate = self._choose(options.split("/"), subject)
         wanted = self._predicates[predicate]
@@ -67,6 +77,8 @@ class ClaimMaker:
                 return None
         if (wanted.object_type, other.type) in (("Organization", "Person"), ("Person", "Organization")):
             return None
+        if subject.is_doctor and predicate in ("diagnosed_with", "has_symptom", "takes") and subject.part is Part.OTHER:
+            return None  # Far more often it is the doctor's patient who has or takes it.
         if (subject.name or "").casefold() == (other.name or "").casefold():
             return None
         subject = replace(subject, type=subject.type or wanted.subject_type or _guess_type(subject, predicate))
@@ -79,13 +91,13 @@ class ClaimMaker:
 
     def _with_polarity(self, claim: Claim, sentence: Sentence, clause: Clause, slot: Slot) -> Claim | None:
         chain = clause.chain
-        if not (chain.negated or chain.ended) or slot.is_exception:
+        if not (chain.negated or chain.ended) or slot.is_exception or claim.item.is_exception:
             return claim
         if claim.item.is_incidental:
             return None if chain.negated else claim
         if claim.negated:
             return claim if claim.item.negated and not slot.negated else None
-        if claim.predicate == "diagnosed_with" and not chain.negated:
+        if claim.predicate in ("diagnosed_with", *_DEEDS) and not chain.negated:
             return claim  # "Previously diagnosed with": the diagnosis was made.
         if claim.predicate == "allergic_to" and not chain.negated and "used" not in sentence.words[clause.start : clause.verb]:
             return claim  # So was the reaction.
@@ -103,11 +115,11 @@ class ClaimMaker:
             return None  # "Not allergic until 2019" says the opposite of what it seems to.
         is_ahead = start is not None and start.lead.startswith(("effective", "starting", "beginning")) and not happened
         valid_at = start.date(self._said, past=not is_ahead) if start else None
-        lapses = clause.group == "states" and claim.predicate in _LAPSING
+        lapses = clause.group in ("states", "of_patients") and claim.predicate in _LAPSING
         invalid_at = end.date(self._said, past=chain.past or chain.ended) if end else None
         if valid_at and invalid_at and invalid_at <= valid_at:
             valid_at = None
-        if invalid_at and clause.group == "states" and (chain.ended or not claim.negated):
+        if invalid_at and clause.group in ("states", "of_patients") and (chain.ended or not claim.negated):
             return replace(claim, negated=False, valid_at=valid_at, invalid_at=invalid_at)
         if chain.past and lapses and not claim.negated:
             return replace(claim, negated=True) if end else None

@@ -12,17 +12,18 @@ from citegraph.extract.local.tokens import Sentence
 from citegraph.extract.local.verbs import Chain, chains
 
 _BREAKS = {",", ";", ":", "-", "(", ")", ".", "!", '"', "|"} | listed("conjunctions")
-_LINKS = {"that", "know", "out", "said", "says", "say", "states", "reports", "confirmed", "confirms", "announce", "when"}
+_LINKS = {"that", "know", "out", "said", "says", "say", "states", "reports", "confirmed", "confirms", "announce", "when", "-based"}
+_LINKS |= {"since", "as", "after", "given", "news", "update", "note", "fact", "reminder"}
 _PRONOUNS = {"i", "we", "he", "she", "they", "you", "who", "which", "patient"}
 # What a speaker may leave out the "I" of. Any other bare verb is an order.
-_TERSE = {"love", "hate", "adore", "like", "live", "work", "prefer", "own", "have", "can", "would", "do", "am"}
+_TERSE = {"love", "hate", "adore", "live", "work", "prefer", "own", "have", "can", "would", "do", "am"}
 _SUBJECT_SLOTS = ("who", "whose", "named")
 
 
 class Grammar:
     def __init__(self, more_states: list[str]) -> None:
         lines = {group: [line for line in text.splitlines() if line] for group, text in data("grammar")["rules"].items()}
-        self.verbs = Rules({"states": more_states + lines["states"], "events": lines["events"]})
+        self.verbs = Rules({"states": more_states + lines["states"], "events": lines["events"], "of_patients": lines["of_patients"]})
         self.openings = Rules({"openings": lines["openings"], "notes": lines["notes"]})
         self.asides = Rules({"asides": lines["asides"]})
 
@@ -55,18 +56,21 @@ class ClauseReader:
         """Where each clause began, matched or not."""
 
     def clauses(self) -> Iterator[Clause]:
-        sentence, index = self._sentence, 0
+        sentence, index, last_end = self._sentence, 0, -1
+        implied = self._subjects[0] if self._subjects[0].part is Part.PATIENT else NOBODY
         while index < len(sentence):
-            clause = self._clause(index) if self._may_start(index) else None
+            runs_on = index == last_end and self._subjects[0].part is Part.PATIENT and sentence[index].open
+            clause = self._clause(index) if runs_on or self._may_start(index) else None
             if clause:
                 self.starts.append(clause.start)
+                last_end = sentence.past_asides(clause.end)
                 yield clause
             else:
                 self._pass_over(index)
             index = max(clause.end if clause else 0, index + 1)
         for index, word in enumerate(sentence.words):
             rules = self._grammar.asides.starting_with(word, index in self._mentions.people or index in self._mentions.owners)
-            if (aside := self._opening(index, rules, NOBODY)) and word != "we":
+            if (aside := self._opening(index, rules, implied)) and word != "we":
                 yield aside
 
     def _fill(self, slot: Slot, index: int) -> tuple[int, tuple[Item, ...]] | None:
@@ -83,7 +87,7 @@ class ClauseReader:
         if word == "patient" and previous in listed("prepositions", "determiners"):
             return False
         has_subject = index in self._mentions.people or word in listed("possessives")
-        after_link = has_subject and (previous in _LINKS or before < index - 1)
+        after_link = has_subject and (previous in _LINKS or before < index - 1 or sentence.words[index - 2 : index] == ["heads", "up"])
         return before < 0 or (previous in _BREAKS and not sentence[before].aside) or word in _PRONOUNS or after_link or word == "that"
 
     def _pass_over(self, index: int) -> None:
@@ -113,7 +117,8 @@ class ClauseReader:
         found.append(bare := self._without_subject(index))
         subject = self._subject(index)
         if subject:
-            found.insert(0, self._predicate(index, *subject))
+            is_doubtful = any(person.is_doubtful for person in subject[1])
+            found.insert(len(found) if is_doubtful else 0, self._predicate(index, *subject))
         best = max((clause for clause in found if clause), key=lambda clause: clause.end, default=None)
         if best and best.group in ("openings", "notes"):
             self._follow(best.subjects if best.subjects[0].part is Part.PATIENT else (NOBODY,), best.verb, Chain())
@@ -173,7 +178,7 @@ class ClauseReader:
         sentence, people = self._sentence, self._mentions.people
         if index in people and sentence[index].word != "her":
             end, person = people[index]
-            owns_something = sentence[end].word == "'s" and (phrase := self.objects.phrase(end + 1)) and (
+            owns_something = sentence[end].word == "'s" and (phrase := self.objects.phrase(end + 1)) and not phrase.determiners and (
                 is_person_noun(phrase.head) or is_verb(sentence, phrase.end)
             ) and sentence[index].word not in _PRONOUNS - {"patient"} and verb_form(phrase.words[0]) not in ("ing", "past")
             if not owns_something and (person.name or not sentence[end].capital):
@@ -184,13 +189,15 @@ class ClauseReader:
             return index + 1, (NOBODY,) if sentence[index].word not in ("it", "this", "there") else ()
         if not (phrase := self.objects.phrase(index)):
             return None
-        if not (is_person_noun(phrase.head) or is_role(phrase.head) or phrase.head in listed("animals") | {"patient"}):
+        if not (is_person_noun(phrase.head) or is_role(phrase.head) or phrase.head in listed("animals", "firms") | {"patient"}):
             return phrase.end, ()
         end = with_complement(phrase, "of", "at")
         has_comma = sentence[end].word == ","
         after, person = people.get(end + has_comma, (end, NOBODY))
         if not person.name or not sentence[end + has_comma].open or (has_comma and sentence[after].word != ","):
             return end, (NOBODY,)
+        if phrase.head in listed("firms"):
+            person = replace(person, type=person.type or "Organization")
         return after + has_comma, (replace(person, type="Animal") if phrase.head in listed("animals") else person,)
 
     def _past_description(self, end: int) -> int:
@@ -222,7 +229,7 @@ class ClauseReader:
                 rules = self._grammar.verbs.starting_with(word)
             self._rule_start = -1
             match = self._matcher.longest([rule for rule in rules if _fits(rule, chain, word, subjects[0])], verb)
-            if match and (not best or match[0] > best.end):
+            if match and (not best or match[0] >= best.end):
                 end, rule, filled = match
                 is_past = verb_form(word) == "past" and not (chain.has_auxiliary or rule.after_be or word == "got")
                 best = Clause(start, verb, end, subjects, filled, rule.group, replace(chain, past=chain.past or is_past))
@@ -235,10 +242,14 @@ class ClauseReader:
         is_speaker = subject.part is Part.SPEAKER
         if self._is_implied and is_speaker and (form == "s" or (form == "base" and word not in _TERSE)):
             return None
-        clause = self._predicate(index, index, self._subjects * (2 if is_speaker or self._chain.has_auxiliary else 1))
+        if word == "like" and sentence[index - 1].word not in ("and", "but", "or", "really"):
+            return None
+        if form == "ing" and self._form != "ing" and (sentence[index - 1].word == "and" or self._has_verb_ahead(index)):
+            return None  # "Living in Leeds would be nice"
+        clause = self._predicate(index, index, self._subjects * (2 if is_speaker or self._form == "base" else 1))
         if not clause or (not clause.chain.has_auxiliary and is_verb(sentence, sentence.past_asides(clause.end))):
             return None
-        if self._is_implied and word == "do" and sentence[clause.verb].word not in _TERSE:
+        if self._is_implied and word == "do" and sentence[clause.verb].word not in _TERSE | {"like"}:
             return None
         chain, before = clause.chain, sentence.words[max(index - 2, 0) : index]
         shares_auxiliary = form in (self._form, "base", None) and not chain.has_auxiliary and word not in listed("modals")
@@ -246,6 +257,14 @@ class ClauseReader:
             negated = chain.negated or (self._chain.negated and bool({"or", "nor"} & set(before)))
             chain = replace(chain, negated=negated, ended=chain.ended or self._chain.ended, unreal=self._chain.unreal)
         return replace(clause, subjects=self._subjects, chain=chain)
+
+    def _has_verb_ahead(self, index: int) -> bool:
+        for at in range(index + 1, len(self._sentence)):
+            if self._sentence.words[at] in (_BREAKS | _PRONOUNS) - {"and", "or"}:
+                break
+            if is_verb(self._sentence, at) and self._sentence[at - 1].word not in ("and", "to"):
+                return True
+        return False
 
     def _opening(self, index: int, rules: list[Rule], topic: Person) -> Clause | None:
         self._rule_start = index
@@ -261,6 +280,8 @@ class ClauseReader:
 
 def _fits(rule: Rule, chain: Chain, word: str, subject: Person) -> bool:
     form = verb_form(word)
+    if rule.group == "of_patients" and subject.part is not Part.PATIENT:
+        return False
     if rule.after_be:
         is_note = not chain.has_auxiliary and (subject.part is Part.PATIENT or not rule.starts_with_slot or chain.negated)
         return chain.after_be or is_note
@@ -268,4 +289,4 @@ def _fits(rule: Rule, chain: Chain, word: str, subject: Person) -> bool:
         return False
     if chain.after_have and not chain.after_be and form != "past":
         return False
-    return rule.group != "events" or form == "past" or chain.done or word in ("joins", "acquires")
+    return rule.group != "events" or form == "past" or chain.done or word in ("joins", "acquires", "succeeds")

@@ -21,7 +21,7 @@ _LONGEST_QUOTE = 400
 _CONTEXT_TURNS = 2
 _LONGEST_CONTEXT = 2_000
 _ANOTHER_AUTHOR = re.compile(r"\W*(?:(?:begin )?forwarded message|original message|on .{5,120} wrote:)", re.IGNORECASE)
-_HEADER_LABELS = ("patient", "mrn", "birth", "email", "phone", "detail")
+_HEADER_LABELS = ("patient", "subject", "mrn", "birth", "email", "phone", "detail")
 
 
 @dataclass
@@ -83,6 +83,10 @@ class Document:
             self._is_elsewhere |= label.predicate == "married_to" and False
         elif label == "patient":
             self._enter_record(segment)
+        elif label == "subject":
+            name = headers.person_name(self._content[segment.value_start : segment.end])
+            if name and headers.is_surely_a_person(name) and not Person(name).is_doctor and not self._episode.speaker:
+                self._set_patient(name, segment.start)
         elif label in ("elsewhere", "other"):
             self._section, self._is_elsewhere = None, label == "elsewhere"
         elif segment.label and not label and segment.opens_line:
@@ -166,12 +170,7 @@ class Document:
             self._patient = cast.patient
         reader = ClauseReader(self._grammar, sentence, mentions, implied)
         found: list[tuple[Claim, int, int]] = []
-        clauses = []
-        for clause in reader.clauses():
-            clauses.append(clause)
-            for slot, items in clause.filled:
-                if items and slot.predicate in ("takes", "bought", "owns", "acquired/bought"):
-                    reader.objects.last_goods = replace(items[0], predicate=slot.predicate) if len(items) == 1 else None
+        clauses = list(reader.clauses())
         for clause in clauses:
             start = max((at for at in reader.starts if at <= clause.start), default=0)
             start = 0 if start == min(reader.starts, default=0) else start

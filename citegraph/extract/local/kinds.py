@@ -100,9 +100,11 @@ def employer(phrase: Phrase) -> Span | None:
 
 def role(phrase: Phrase) -> Span | None:
     words = phrase.words
-    if "'s" in words or {"my", "your", "his", "her"} & set(phrase.determiners) or not is_role(phrase.head):
-        return _whole(phrase, phrase.ends_in("roles") and " ".join(words[-2:]) in listed("roles"))
-    if words[0] in ("former", "ex", "retired", "aspiring", "future", "outgoing", "terrible", "better", "best", "real"):
+    if "'s" in words or {"my", "your", "his", "her"} & set(phrase.determiners):
+        return None
+    if not is_role(phrase.head):
+        return _whole(phrase, " ".join(words[-2:]) in listed("roles"))
+    if "such" in phrase.determiners or words[0] in ("former", "ex", "retired", "aspiring", "future", "outgoing", "terrible", "better", "best", "real"):
         return None
     if phrase.sentence[phrase.start - 1].word in ("good", "great", "bad", "terrible", "awful", "amazing", "big", "huge"):
         return None
@@ -151,8 +153,11 @@ def ailment(phrase: Phrase) -> Span | None:
         end = phrase.end
     elif rest and verb_form(rest[0]) != "ing" and rest[0] not in ("worse", "present", "stable", "flare", "attacks"):
         return None  # "a cancer screening"
-    if phrase.sentence[end - 1].text in ("Ms", "Ms.", "pad", "sob", "tear", "stones", "aids", "doe") and end == start + 1:
+    if phrase.sentence[end - 1].text in ("Ms", "Ms.", "pad", "sob", "tear", "stones", "aids", "doe", "hi", "Hi", "si") and end == start + 1:
         return None
+    is_figurative = words[-1] in ("cold", "temperature", "bug", "virus", "strain", "failure", "addiction", "pain", "confusion", "weakness")
+    if is_figurative and len(words) == 1 and (words[0] in ("cold", "temperature")) != ("a" in phrase.determiners):
+        return None  # "a cold" and "pain" are ailments; "cold" and "a pain" are not.
     return Span(start, end, "diagnosed_with" if condition_end >= symptom_end else "has_symptom")
 
 
@@ -164,6 +169,10 @@ def condition(phrase: Phrase) -> Span | None:
 def symptom(phrase: Phrase) -> Span | None:
     found = ailment(phrase)
     return found if found and found.predicate == "has_symptom" else None
+
+
+def ongoing_symptom(phrase: Phrase) -> Span | None:
+    return _whole(phrase, phrase.words in (["wheezing"], ["coughing"], ["vomiting"], ["sneezing"], ["bleeding"], ["cramping"]))
 
 
 def diagnosis(phrase: Phrase) -> Span | None:
@@ -232,14 +241,15 @@ def channel(phrase: Phrase) -> Span | None:
 
 def goods(phrase: Phrase) -> Span | None:
     """Anything that can be bought."""
-    is_other = is_person_noun(phrase.head) or phrase.ends_in("not_names") and not phrase.ends_in("goods")
+    is_other = is_person_noun(phrase.head) or (phrase.ends_in("not_names") and not phrase.ends_in("goods") and len(phrase.words) == 1)
     is_pointed_at = bool(_POINTERS & set(phrase.determiners)) and not phrase.ends_in("goods") and not phrase.has_name
     return _whole(phrase, _is_concrete(phrase) and not is_other and not is_pointed_at and phrase.head != "one")
 
 
 def product(phrase: Phrase) -> Span | None:
     """Known goods, or one of a brand: "a bike", "a Volvo"."""
-    is_branded = bool(phrase.determiners) and phrase.sentence[phrase.start].capital and name(phrase) is not None
+    is_named = name(phrase) is not None and (phrase.sentence[phrase.start].capital or phrase.sentence[phrase.start - 1].word.isdecimal())
+    is_branded = bool(phrase.determiners) and (is_named or bool(listed("companies") & set(phrase.words)))
     is_model = phrase.has_name and bool(phrase.determiners) and phrase.head[-1].isdigit()
     is_other = phrase.head in ("phd", "mba", "ba", "bsc", "msc") or _is_medical(phrase) or treatment(phrase)
     is_known = phrase.ends_in("goods") or phrase.words[0] in listed("companies")
@@ -258,10 +268,10 @@ def software(phrase: Phrase) -> Span | None:
 def liked(phrase: Phrase) -> Span | None:
     """Anything that would still mean something away from the conversation."""
     sentence, words = phrase.sentence, phrase.words
-    if _POINTERS & set(phrase.determiners) and not phrase.has_name and not phrase.ends_in("goods"):
+    if (_POINTERS | {"his", "her", "their", "its"}) & set(phrase.determiners) and not phrase.has_name and not phrase.ends_in("goods"):
         return None
     if verb_form(words[0]) == "ing" and not phrase.determiners:
-        if words[0] in ("seeing", "hearing", "getting", "having", "knowing", "feeling", "finding", "giving", "showing"):
+        if words[0] in ("seeing", "hearing", "getting", "having", "knowing", "feeling", "finding", "giving", "showing") or "sure" in words:
             return None
         if len(words) == 1 and words[0] not in listed("hobbies"):
             link = sentence[phrase.end].word in ("to", "with", "in", "on", "at", "about", "for")
@@ -281,12 +291,29 @@ def liked(phrase: Phrase) -> Span | None:
 
 def subject(phrase: Phrase) -> Span | None:
     """A field of study."""
-    return _whole(phrase, not phrase.determiners and _is_concrete(phrase) and "ADV" not in lemmas(phrase.head))
+    return _whole(phrase, not phrase.determiners and (phrase.ends_in("subjects") or phrase.head.endswith(("ology", "ics"))))
 
 
 def company(phrase: Phrase) -> Span | None:
     """An organization that can't be taken for anything else."""
-    return employer(phrase) if phrase.ends_in("companies", "organizations") and phrase.head not in ("hospital", "clinic") else None
+    around = {phrase.sentence[phrase.start - 2].word, phrase.sentence[phrase.end].word}
+    is_known = phrase.ends_in("companies", "organizations") and not phrase.ends_in("sights", "clubs", "not_names")
+    is_settled = phrase.sentence[phrase.start - 1].word == "at" and bool(around & {"still", "these", "since"}) or "now" in around
+    return employer(phrase) if (is_known and phrase.head not in ("clinic", "center", "centre")) or is_settled else None
+
+
+def everything(phrase: Phrase) -> Span | None:
+    return _whole(phrase, {"all", "any"} & set(phrase.determiners) or "future" in phrase.words)
+
+
+def price(phrase: Phrase) -> Span | None:
+    return _whole(phrase, phrase.head in ("bucks", "dollars", "quid", "euros", "pounds", "fortune", "money", "grand", "bonus"))
+
+
+def consent_form(phrase: Phrase) -> Span | None:
+    """The "biopsy" of "the biopsy consent form"."""
+    words = phrase.words
+    return Span(phrase.start, phrase.start + words.index("consent")) if "consent" in words[1:] and treatment(replace(phrase, end=phrase.start + words.index("consent"))) else None
 
 
 def town(phrase: Phrase) -> Span | None:
@@ -331,7 +358,8 @@ def allergy(phrase: Phrase) -> Span | None:
     if index is None:
         return substance(phrase)
     is_other = words[index + 1 :] and words[index + 1] not in ("present", "noted")
-    if not index or is_other or not (span := allergen(replace(phrase, end=phrase.start + index, determiners=()))):
+    is_clause = any(verb_form(word) == "s" and word not in listed("allergens") for word in words[: index - 1])
+    if not index or is_other or is_clause or not (span := allergen(replace(phrase, end=phrase.start + index, determiners=()))):
         return None
     return replace(span, predicate="allergic_to")
 
@@ -345,6 +373,8 @@ def dosed(phrase: Phrase) -> Span | None:
 
 def finding(phrase: Phrase) -> Span | None:
     """An ailment that stands alone as a note: at the start of the sentence, or after "no"."""
+    if phrase.sentence[phrase.start - 1].word == "-":
+        return None
     is_first = not any(token.open for token in phrase.sentence.tokens[: min(phrase.start, 6)] if token.word not in listed("padding"))
     return ailment(phrase) if is_first or "no" in phrase.determiners or _follows_ailment(phrase) else None
 
@@ -386,8 +416,9 @@ def outing(phrase: Phrase) -> Span | None:
 
 def _known(*lists: str) -> Callable[[Phrase], Span | None]:
     def kind(phrase: Phrase) -> Span | None:
-        is_pointed_at = bool(_POINTERS & set(phrase.determiners)) and len(phrase.words) == 1
-        return _whole(phrase, phrase.ends_in(*lists) and not is_pointed_at)
+        is_vague = len(phrase.words) == 1 and (_POINTERS & set(phrase.determiners) or phrase.head in listed("vague"))
+        has_object = phrase.sentence[phrase.end].word in listed("determiners", "possessives") and not phrase.sentence[phrase.end].aside
+        return _whole(phrase, phrase.ends_in(*lists) and not is_vague and not has_object)
 
     return kind
 
@@ -404,6 +435,6 @@ KINDS: dict[str, Callable[[Phrase], Span | None]] = {
         *(name, place, address, organization, employer, role, title, drug, medicine, ailment, condition, symptom),
         *(diagnosis, history, complaint, allergen, substance, treatment, consentable, channel, goods, product, tool),
         *(software, liked, subject, pet, company, town, target, possession, new_product, returnable, belonging),
-        *(named_tool, allergy, dosed, finding, ill, request, fandom, pastime, outing),
+        *(ongoing_symptom, everything, price, consent_form, named_tool, allergy, dosed, finding, ill, request, fandom, pastime, outing),
     )
-} | {"clinician": _known("clinicians"), "hobby": _known("hobbies"), "event": _known("events"), "club": _known("clubs"), "sight": _known("sights")}
+} | {"aid": _known("aids"), "lesson": _known("lessons"), "prize": _known("prizes"), "clinician": _known("clinicians"), "hobby": _known("hobbies"), "event": _known("events"), "club": _known("clubs"), "sight": _known("sights")}

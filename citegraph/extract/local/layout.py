@@ -15,6 +15,7 @@ _MARKER = re.compile(r"\s*(?:(?P<heading>#{1,6}\s)|(?P<bullet>(?:[-*+•●▪�
 _LABELLED = re.compile(r"[*_]{0,2}([^\W\d_][\w'’/&#. -]{0,40}?)[*_]{0,2} {0,3}:(?!//|\d\d\b)[*_]{0,2}")
 KNOWN_LABEL = "|".join([*data("grammar")["fields"].values(), *data("grammar")["labels"].values()])
 _IS_LABEL = re.compile(rf"[*_]{{0,2}}({KNOWN_LABEL})[*_]{{0,2}}", re.IGNORECASE)
+_DASHED = re.compile(rf"({'|'.join(data('grammar')['fields'].values())}) ?[-–—=] ", re.IGNORECASE)
 _BREAK = re.compile(
     rf"""(?P<stop>[.!?…。]["'”’)\]*]{{0,3}})(?=\s)|\[image:[^\]]{{0,500}}\]"""
     rf"|(?:[,;|\t]|\s\s)(?=\s?\*{{0,2}}(?:{KNOWN_LABEL})\*{{0,2}}:)",
@@ -49,6 +50,8 @@ def _with_label(content: str, segment: Segment) -> Segment:
     start, end = segment.start, segment.end
     if labelled := _LABELLED.match(content, start, end):
         return replace(segment, label=labelled[1].strip(), value_start=labelled.end())
+    if (dashed := _DASHED.match(content, start, end)) and segment.form != "bullet":
+        return replace(segment, label=dashed[1], value_start=dashed.end())
     if segment.form == "row":
         cells = content[start:end].rstrip("| ").split("|")
         if len(cells) == 2 and (label := _IS_LABEL.fullmatch(cells[0].strip())):

@@ -37,12 +37,13 @@ def _unsure_spans(sentence: Sentence) -> Iterator[tuple[int, int]]:
             yield start, _next(sentence, end, _TURNS | {",", ")", "with", "on"})
     for start, end, match in sentence.find(_BACKWARD):
         # A bracket speaks only of the item before it.
-        stops = {",", ";", ":", "and"} if match[0].startswith("(") else {";", "but", "because"}
+        stops = {",", ";", ":", "and"} if match[0].startswith("(") else {";", "but", "because", "which", "so"}
         yield _previous(sentence, start - 1, stops), end
     for start, end, _ in sentence.find(_CONDITION):
         if start not in harmless:
             yield _previous(sentence, start - 1, _TURNS), _next(sentence, end, {";", "but"})
-    yield _question_start(sentence), len(sentence)
+    question = _question_start(sentence)
+    yield question, len(sentence) if "?" in sentence.words[-3:] else _next(sentence, question, _TURNS | {","})
     yield from _speech(sentence)
 
 

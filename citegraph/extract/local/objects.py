@@ -20,7 +20,8 @@ LITERALS = {
 _SINGLE = {"place", "town", "organization", "employer", "company", "channel", "request", "address", "pet", "role", "title"}
 # The kinds whose members are known by name, so that a list of them can't run on into something else.
 _CLOSED = {"drug", "dosed", "ailment", "condition", "complaint", "finding", "history", "substance", "allergy", "ill"}
-_DRUGS = {"drug", "medicine", "dosed"}
+_DRUGS = {"drug", "medicine", "dosed", "tool"}
+_PRONOUN_REACH = 30
 _JOINS = {"and", "or", "nor", "&", "/", "plus", "+"}
 _OBJECT_STARTS = listed("determiners", "possessives") | {"me", "it", "them", "at", "to", "for", "with"}
 
@@ -35,6 +36,8 @@ class Item:
     person: Person | None = None
     is_incidental: bool = False
     """The illness that a drug is taken for, which is there whether or not the drug is."""
+    is_exception: bool = False
+    """Holds though the clause is negated: "not cats, just dogs"."""
 
 
 Reading = tuple[int, tuple[Item, ...]]
@@ -45,8 +48,6 @@ class Objects:
         self._sentence, self._mentions = sentence, mentions
         self._phrases: dict[int, Phrase | None] = {}
         self._readings: dict[tuple[str, int, bool], Reading | None] = {}
-        self.last_goods: Item | None = None
-        """What "it" would mean."""
 
     def phrase(self, index: int) -> Phrase | None:
         if index not in self._phrases:
@@ -65,9 +66,11 @@ class Objects:
             return self._literal(kind, index)
         at = sentence.past_asides(index)
         if kind in _PEOPLE:
-            found = (self._mentions.owners if kind in ("whose", "owner") else self._mentions.people).get(at)
+            found = (self._mentions.owners if kind in ("whose", "owner", "doctors") else self._mentions.people).get(at)
             if found and _PEOPLE[kind](sentence, at, *found):
-                return found[0], (Item(found[1].name, at, found[0], person=found[1]),)
+                more = self._read(kind, found[0] + 1, is_subject) if kind == "somebody" and sentence[found[0]].word == "and" else None
+                end, rest = more or (found[0], ())
+                return end, (Item(found[1].name, at, found[0], person=found[1]), *rest)
             return None
         if kind == "firms":
             end, firm = self._mentions.owners.get(at, (at, NOBODY))
@@ -77,11 +80,20 @@ class Objects:
                 return at + 1, ()
             phrase = self.phrase(at)
             return (with_complement(phrase, "and") if kind == "anyone" else phrase.end, ()) if phrase else None
-        if sentence[at].word in ("it", "them") and kind in ("goods", "returnable", "belonging", "drug"):
-            is_drug = self.last_goods is not None and self.last_goods.predicate == "takes"
-            if self.last_goods and is_drug == (kind == "drug"):
-                return at + 1, (Item(self.last_goods.name, at, at + 1),)
+        if sentence[at].word in ("it", "them") and kind in ("goods", "returnable", "belonging", "product", "liked", "drug", "allergen"):
+            name = self._antecedent(at, {"drug": kinds.drug, "allergen": kinds.substance}.get(kind, _thing))
+            return (at + 1, (Item(name, at, at + 1),)) if name else None
         return self._list(kind, index, is_subject)
+
+    def _antecedent(self, pronoun: int, kind: Callable[[Phrase], kinds.Span | None]) -> str | None:
+        """What "it" means, if the words before it name just one thing of the kind."""
+        names, index = [], max(pronoun - _PRONOUN_REACH, 0)
+        while index < pronoun:
+            phrase = self.phrase(index) if not is_verb(self._sentence, index) else None
+            if phrase and (span := kind(phrase)):
+                names.append(self._sentence.text(span.start, span.end))
+            index = phrase.end if phrase else index + 1
+        return names[0] if len(set(names)) == 1 else None
 
     def _literal(self, kind: str, index: int) -> Reading | None:
         sentence = self._sentence
@@ -95,28 +107,29 @@ class Objects:
     def _list(self, kind: str, index: int, is_subject: bool) -> Reading | None:
         sentence = self._sentence
         items: list[Item] = []
+        start = index
         settled = 0, index  # How many items are surely of the list, and where they end.
         negated, is_first, joins = False, True, set[str]()
         while phrase := self.phrase(index):
             if not is_first and self._starts_clause(index, phrase, is_subject):
                 break
-            span = kinds.KINDS[kind](phrase)
+            span = kinds.KINDS["medicine" if kind == "drug" and items else kind](phrase)
             if not span and (kind not in _CLOSED or (is_first and is_subject)):
                 break
             negated = negated or bool({"no", "neither"} & set(phrase.determiners))
             end = max(span.end, phrase.end) if span and kind != "request" else (span or phrase).end
             if span:
-                items.append(Item(sentence.text(span.start, span.end), span.start, span.end, span.predicate, negated))
-                end = self._purpose(end, items) if kind in _DRUGS else end
+                items.append(Item(sentence.text(span.start, span.end), span.start, span.end, span.predicate, negated, is_exception="just" in joins))
+                end = self._purpose(end, items) if kind in _DRUGS else self._site(end) if span.predicate else end
                 is_sure = kind in _CLOSED or (kind in ("allergen", "medicine") and kinds.substance(phrase))
-                if is_first or is_sure or (joins - {","} and (len(items) > 2 or "," not in joins)):
+                if is_first or is_sure or (joins - {","} and (len(items) > 2 or "," not in joins or joins & {"just", "not"})):
                     settled = len(items), end
-            if kind in _SINGLE:
+            index, joins = self._joins(start, end)
+            if not joins or (kind in _SINGLE and "not" not in joins):
                 break
-            index, joins = self._joins(end)
-            if not joins:
-                break
-            if "not" in joins:
+            if "just" in joins:
+                negated = False
+            elif "not" in joins:
                 negated = True
             elif "but" in joins and (negated or sentence[index].word != "no"):
                 break
@@ -132,19 +145,29 @@ class Objects:
         marked = [index for index, item in enumerate(items) if item.predicate]
         return [replace(item, predicate=None) for item in items[: marked[-1] + 1]] if marked else []
 
-    def _joins(self, end: int) -> tuple[int, set[str]]:
+    def _preposition(self, start: int) -> str:
+        return self._sentence[start - 1].word
+
+    def _joins(self, start: int, end: int) -> tuple[int, set[str]]:
         sentence, joins = self._sentence, set[str]()
         while True:
             if sentence.words[end : end + 3] == ["as", "well", "as"]:
                 joins.add("and")
                 end += 3
+            if {"just", "only"} & set(sentence.words[end : sentence.past_asides(end)]) and joins <= {",", "but"}:
+                joins.add("just")
             end = sentence.past_asides(end)
             word = sentence[end].word
-            if word in _JOINS | {",", "but"} or (word == "not" and joins) or (word == "to" and joins - {","}):
+            if word in _JOINS | {",", "but"} or (word == "not" and joins) or (word in ("to", "for") and joins - {","} and word == self._preposition(start)):
                 joins.add(word)
                 end += 1
             else:
                 return end, joins
+
+    def _site(self, end: int) -> int:
+        """Skips "of the left shin" or "on exertion" after an ailment."""
+        phrase = self.phrase(end + 1) if self._sentence[end].word in ("of", "in", "on", "at") else None
+        return phrase.end if phrase and not (self._sentence[end].aside or kinds.medicine(phrase)) else end
 
     def _purpose(self, end: int, items: list[Item]) -> int:
         """Takes in "for asthma" after a drug."""
@@ -169,6 +192,15 @@ class Objects:
         return not is_subject and (is_verb(sentence, after) or sentence[after].word in ("'s", ":", "negative"))
 
 
+def _thing(phrase: Phrase) -> kinds.Span | None:
+    """Goods that are bought, or that the sentence opens with."""
+    sentence = phrase.sentence
+    before = sentence.words[max(phrase.start - len(phrase.determiners) - 2, 0) : phrase.start]
+    is_bought = {"bought", "ordered", "purchased", "got", "tried", "myself", "using"} & set(before)
+    is_topic = phrase.start <= 2 and phrase.determiners and is_verb(sentence, sentence.past_asides(phrase.end))
+    return kinds.goods(phrase) if is_bought or is_topic else None
+
+
 def _is_person(sentence: Sentence, start: int, end: int, person: Person) -> bool:
     is_owner = sentence[end].open and sentence[start].word == "her"
     return person.type != "Organization" and not person.is_doubtful and not is_owner
@@ -180,7 +212,7 @@ def _is_named(sentence: Sentence, start: int, end: int, person: Person) -> bool:
 
 def _is_relative(sentence: Sentence, start: int, end: int, person: Person) -> bool:
     """The name in "my wife, Ann, ...", but not in "I told my wife, Ann told hers"."""
-    is_set_off = sentence[start - 1].word != "," or not sentence[end].word.isalpha() or sentence[end].word == "and"
+    is_set_off = sentence[start - 1].word != "," or not sentence[end].word.isalpha() or sentence[end].word in ("and", "as")
     return _is_named(sentence, start, end, person) and is_set_off
 
 
@@ -192,8 +224,9 @@ _PEOPLE: dict[str, Callable[[Sentence, int, int, Person], object]] = {
     and not is_person_noun(sentence[end].word),
     "named": _is_relative,
     "relative": _is_relative,
-    "somebody": lambda sentence, start, end, person: person.type == "Person",
+    "somebody": lambda sentence, start, end, person: person.type == "Person" and not is_verb(sentence, end),
     "patient": lambda sentence, start, end, person: person.part is Part.PATIENT,
     "doctor": lambda sentence, start, end, person: person.is_doctor and sentence[end].word != "'s",
+    "doctors": lambda sentence, start, end, person: person.is_doctor,
     "pet_name": _is_relative,
 }

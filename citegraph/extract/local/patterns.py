@@ -93,7 +93,7 @@ class Matcher(Generic[Value]):
         elif isinstance(node, Slot):
             if found := self._fill(node, at):
                 yield from self._match(rest, found[0], (*filled, (node, found[1])))
-        elif sentence[sentence.past_asides(at)].word in _ENDS:
+        elif sentence[at].word in _ENDS or sentence[sentence.past_asides(at)].word in _ENDS:
             yield from self._match(rest, at, filled)
 
 

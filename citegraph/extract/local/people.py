@@ -11,10 +11,6 @@ from citegraph.extract.local.tokens import Sentence
 
 _GENDERS = {"he": "m", "him": "m", "his": "m", "she": "f", "her": "f", "mr": "m", "mrs": "f", "ms": "f", "miss": "f"}
 _DOCTORS = ("dr", "doctor", "prof", "professor", "nurse")
-_AGE_AND_SEX = re.compile(
-    r"(?<!\S)(?:an? |this |the )?(?:pleasant )?(?:\d{1,3} ?(?:yo)? ?[mf]|\d{1,3}[ -]?(?:yo|y|(?:years?|yrs?)[ -]old)"
-    r"(?: (?:\w+ )?(?:[mf]|male|female|man|woman|boy|girl|gentleman|lady|patient))?)(?!\S)"
-)
 _BEFORE_THINGS = {"in", "at", "the", "a", "an", "on", "into", "near", "of"}
 _BEFORE_PEOPLE = {"met", "with", "and", "married", "saw", "told", "called", "named", "asked", "to", "by", "hired"}
 
@@ -87,10 +83,9 @@ class Cast:
 
     def read(self, sentence: Sentence) -> Mentions:
         mentions, here = Mentions(), list[Person]()
-        described = {start: end for start, end, _ in sentence.find(_AGE_AND_SEX)}
         index = 0
         while index < len(sentence):
-            end, person = self._mention(sentence, index, described, here)
+            end, person = self._mention(sentence, index, here, mentions)
             word = sentence.words[index]
             if person:
                 if word not in ("my", "our", "his"):
@@ -106,9 +101,7 @@ class Cast:
         self.everyone = [other for other in self.everyone if not any(_same(other, new) for new in here)][-4:] + here
         return mentions
 
-    def _mention(
-        self, sentence: Sentence, index: int, described: dict[int, int], here: list[Person]
-    ) -> tuple[int, Person | None]:
+    def _mention(self, sentence: Sentence, index: int, here: list[Person], mentions: Mentions) -> tuple[int, Person | None]:
         word, before = sentence.words[index], sentence[index - 1].word
         if word in ("i", "me", "my", "myself"):
             return index + 1, self.the_speaker
@@ -120,8 +113,8 @@ class Cast:
             return index + 2, self.the_patient
         if word == "patient" and before not in ("another", "other", "a", "next", "one", "second"):
             return index + 1, None if _is_named(sentence, index + 1) else self.the_patient
-        if index in described:
-            return described[index], self._described(sentence, index, described[index], here)
+        if end := sentence.descriptions.get(index, 0):
+            return end, self._described(sentence, index, end, here, mentions)
         if (end := _name_end(sentence, index)) > index:
             return end, self._named(sentence, index, end)
         if is_person_noun(word) or word in ("patient", "someone", "somebody"):
@@ -132,13 +125,14 @@ class Cast:
             return index + 1, None if is_predicate or is_named else Person(gender=_gender(word))
         return index + 1, None
 
-    def _described(self, sentence: Sentence, start: int, end: int, here: list[Person]) -> Person | None:
+    def _described(self, sentence: Sentence, start: int, end: int, here: list[Person], mentions: Mentions) -> Person | None:
         """ "58M" is the patient. So, in a note that names none, is "Ann Lee, a 58-year-old woman"."""
         if not start or sentence[start - 1].word == ":":
             return None if is_person_noun(sentence[end].word) else self.the_patient
         if not self.speaker and len(here) == 1 and here[0].name and here[0].part is Part.OTHER and not self.patient:
             self.patient = here[0].name
             here[0] = self.the_patient
+            mentions.people = {at: (after, here[0] if one.name == self.patient else one) for at, (after, one) in mentions.people.items()}
         return None
 
     def _named(self, sentence: Sentence, start: int, end: int) -> Person:
@@ -152,7 +146,8 @@ class Cast:
         is_person = words[0].lower() in listed("titles", "given_names") or words[0].endswith(".")
         is_firm = " ".join(words) in listed("companies") or (len(words) > 1 and words[-1] in listed("organizations"))
         kind = "Organization" if is_firm else "Person" if is_person or is_person_noun(noun) or is_role(noun) else None
-        is_doubtful = end == start + 1 and not is_namelike(sentence, start)
+        # A note is full of words such as "Neuro" and "ROS".
+        is_doubtful = end == start + 1 and not kind and (not is_namelike(sentence, start) or bool(self.patient and not start))
         return Person(name, Part.OTHER, kind, gender, is_doubtful, sentence.start)
 
     def _is_patient(self, words: list[str]) -> bool:
@@ -216,7 +211,7 @@ def _is_predicate(sentence: Sentence, index: int) -> bool:
 def _is_named(sentence: Sentence, index: int) -> bool:
     if sentence[index].word == ",":
         end = _name_end(sentence, index + 1)
-        return end > index + 1 and sentence[end].word in (",", ".", "", "(")
+        return end > index + 1 and sentence[end].word in (",", ".", "", "(", "!")
     return _name_end(sentence, index) > index
 
 
@@ -235,5 +230,5 @@ def _name_end(sentence: Sentence, start: int) -> int:
     if is_namelike(sentence, start):
         return end
     is_ordinary = word in listed("verbs") or verb_form(word) in ("past", "ing") or following.word in listed("given_names")
-    is_noun = word in lemmas(word).get("NOUN", ())
+    is_noun = word in lemmas(word).get("NOUN", ()) or (following.word in ("has", "is") and word[-1] != "s")
     return start if is_ordinary or (end == start + 1 and not is_noun) else end

@@ -7,6 +7,7 @@ from citegraph.extract.local.tokens import Sentence, Token
 
 _LONGEST = 8
 _OBJECT_STARTS = listed("determiners", "possessives") | {"me", "us", "him", "them", "it", "you"}
+_AFTERTHOUGHTS = {"right", "best", "last", "outdoors", "indoors", "online", "downtown", "overnight", "fine", "cheap", "first"}
 _TERMS = listed("symptoms", "conditions", "drugs", "hobbies", "places", "channels", "software", "roles")
 _TERM_STARTS = {term.split()[0] for term in _TERMS if " " in term}
 
@@ -126,7 +127,7 @@ def _body_end(sentence: Sentence, start: int) -> int:
         if length := _term_length(sentence, end):
             end += length
             continue
-        if end > start and token.word == "'s" and (following.open or sentence[end - 1].capital):
+        if end > start and token.word == "'s" and _is_possessive(sentence, end):
             pass
         elif end > start and token.word == "&" and following.capital and sentence[end - 1].capital:
             pass
@@ -159,11 +160,21 @@ def _continues(sentence: Sentence, start: int, index: int) -> bool:
     if token.word == "back" and not following.open:
         return lemmas(sentence[index - 1].word).keys() >= {"ADJ"}
     after_adjective = "NOUN" not in lemmas(sentence[index - 1].word) and "ADJ" in lemmas(sentence[index - 1].word)
+    if sentence[index - 1].word in listed("companies") and token.word in listed("goods"):
+        return True
     return not is_verb(sentence, index) or (after_adjective and following.open)
 
 
+def _is_possessive(sentence: Sentence, index: int) -> bool:
+    """As against "is" or "has"."""
+    following = sentence[index + 1]
+    if following.open:
+        return verb_form(following.word) not in ("ing", "past") or following.capital
+    return sentence[index - 1].capital and following.word not in _OBJECT_STARTS | {"not"}
+
+
 def _introduces(token: Token) -> bool:
-    return is_person_noun(token.word) or is_role(token.word) or token.word in listed("animals") or token.word == "patient"
+    return is_person_noun(token.word) or is_role(token.word) or token.word in listed("animals") or token.word in listed("firms") | {"patient"}
 
 
 def _dangles(sentence: Sentence, index: int) -> bool:
@@ -173,7 +184,7 @@ def _dangles(sentence: Sentence, index: int) -> bool:
         return is_drug(sentence[index - 1].word)
     parts = lemmas(token.word)
     is_known = token.capital or among(token.word, _TERMS) or verb_form(token.word) == "ing"
-    return bool(parts) and not is_known and ("NOUN" not in parts or token.word in ("right", "more", "best", "last"))
+    return bool(parts) and not is_known and ("NOUN" not in parts or token.word in _AFTERTHOUGHTS)
 
 
 def _term_length(sentence: Sentence, index: int) -> int:

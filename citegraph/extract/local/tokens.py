@@ -6,7 +6,7 @@ from collections.abc import Iterator
 from dataclasses import dataclass
 from itertools import accumulate
 
-from citegraph.extract.local.lexicon import CLOSED, data, entry_length, lemmas, listed, verb_form
+from citegraph.extract.local.lexicon import CLOSED, data, entry_length, is_role, is_symptom, lemmas, listed, verb_form
 
 _LETTER = r"[\w\u0300-\u036f\u0900-\u0963]"
 _TOKEN = re.compile(
@@ -24,6 +24,10 @@ _DOSE = re.compile(
     r"(?<!\S)(?:[\d.,/-]+ ?(?:{units})(?: / \w+)?|q\d+-?\d*h|(?:once|twice|\w+ times|\dx) (?:a|per) \w+)(?!\S)".format(
         units="|".join(listed("dose_units"))
     )
+)
+_AGE_AND_SEX = re.compile(
+    r"(?<!\S)(?:an? |this |the )?(?:pleasant )?(?:\d{1,3} ?(?:yo)? ?[mf]|\d{1,3}[ -]?(?:yo|y|(?:years?|yrs?)[ -]old)"
+    r"(?: (?:\w+ )?(?:[mf]|male|female|man|woman|boy|girl|gentleman|lady|patient)| \w+(?= with ))?)(?!\S)"
 )
 _ASIDES = listed("adverbs", "interjections", "dose_words")
 _ASIDE_STARTS = {entry.split()[0] for entry in _ASIDES}
@@ -64,12 +68,16 @@ class Sentence:
         self.content, self.start, self.end = content, start, end
         self.tokens = [token for match in _TOKEN.finditer(content, start, end) for token in _tokens(match)]
         text = content[start:end]
-        self.caseless = text[1:].replace("I", "").islower() or (text.isupper() and len(self.tokens) > 3)
+        self.caseless = text[:2].islower() or (text.isupper() and len(self.tokens) > 3)
         """Written without regard to capitals, so that their absence tells nothing."""
         self._settle_capitals(shouting=self.caseless and text.isupper())
+        self._read_signs()
+        self._open_descriptions()
         self.words = [token.word for token in self.tokens]
         self.plain = " ".join(self.words)
         self._offsets = [0, *accumulate(len(word) + 1 for word in self.words)]
+        self.descriptions = {start: end for start, end, _ in self.find(_AGE_AND_SEX)}
+        """Where each "58M" or "a 58-year-old man" starts and ends."""
         self._mark_asides()
 
     def __len__(self) -> int:
@@ -110,9 +118,25 @@ class Sentence:
                 else:
                     token.capital = False
 
+    def _read_signs(self) -> None:
+        """In "+cough, -fever" the signs say which symptoms there are. A dash that opens a line is a bullet."""
+        for index, token in enumerate(self.tokens):
+            following = self[index + 1]
+            if token.word in ("+", "-") and token.end == following.start and (not index or self[index - 1].end < token.start):
+                if token.text in ("+", "-") and is_symptom(following.word) and (index or token.word == "+"):
+                    token.word = "no" if token.word == "-" else "with"
+
+    def _open_descriptions(self) -> None:
+        """Reads "Ann Lee (our treasurer)" as "Ann Lee, our treasurer,"."""
+        for index, token in enumerate(self.tokens):
+            if token.word == "(" and self[index - 1].capital:
+                inside = [other.word for other in self.tokens[index + 1 : index + 12]]
+                if ")" in inside and any(is_role(word) for word in inside[: inside.index(")")]):
+                    token.word = self[index + 1 + inside.index(")")].word = ","
+
     def _mark_asides(self) -> None:
         for start, end, _ in self.find(_DOSE):
-            self.set_aside(start, end)
+            self.set_aside(start, end + (self[end].word == "of"))
         opened = None
         for index, token in enumerate(self.tokens):
             word = token.word
@@ -125,14 +149,17 @@ class Sentence:
             elif token.capital and not token.text.isupper() and (index or word in listed("given_names")):
                 continue
             elif word in _ASIDE_STARTS and (length := entry_length(self.words, index, _ASIDES)):
-                if not (length == 1 and word in ("long", "well", "super", "straight") and self._modifies(index)):
+                if length > 1 or self._is_adverb(index):
                     self.set_aside(index, index + length)
             elif word.endswith("ly") and word not in _NO_ASIDES and set(lemmas(word)) == {"ADV"}:
                 token.aside = True
 
-    def _modifies(self, index: int) -> bool:
-        following = self[index + 1].word
-        return self[index].word == "long" and verb_form(following) != "past"
+    def _is_adverb(self, index: int) -> bool:
+        """Some are so only in places: "so happy" and "has since left", against "so I left" and "since May"."""
+        word, following = self.words[index], self[index + 1].word
+        if word in ("long", "since"):
+            return self[index - 1].word in listed("have")
+        return word != "so" or self[index - 1].word in listed("be") or (following in _ASIDES and following != "yes")
 
 
 def _tokens(match: re.Match[str]) -> Iterator[Token]:
@@ -147,9 +174,15 @@ def _tokens(match: re.Match[str]) -> Iterator[Token]:
         stem = text[: middle - start]
         yield Token(stem, spellings.get(clitic[1], clitic[1]), start, middle, _is_capital(stem))
         yield Token(text[middle - start :], _CLITICS[clitic[2]], middle, end)
+    elif word.endswith(("-based", "-headquartered")) and text[0].isupper():
+        place = text.rpartition("-")[0]
+        yield Token(place, place.lower(), start, start + len(place), capital=True)
+        yield Token(text[len(place) :], "-based", start + len(place), end)
     elif text[0].isalnum() or text[1:2].isdigit():
         is_title = word[:-1] in listed("abbreviations") and word.count(".") == 1
         yield Token(text, word.removesuffix(".") if is_title else word, start, end, _is_capital(text))
+    elif text in "'’" and match.string[start - 1 : start] == "s" and "‘" not in match.string[max(start - 60, 0) : start]:
+        yield Token(text, "'s", start, end)
     else:
         # An emoji or a row of dots parts two clauses as a dash does.
         mark = _MARKS.get(text, text)

@@ -40,6 +40,9 @@ def _step(sentence: Sentence, index: int, chain: Chain) -> tuple[int, Chain] | N
     word, following = sentence[index].word, sentence[index + 1].word
     pair, then_ing = f"{word} {following}", verb_form(sentence[sentence.past_asides(index + 1)].word) == "ing"
     verbal = replace(chain, has_auxiliary=True, after_be=False)
+    if chain.after_be and index in sentence.descriptions:
+        # "... is a 58-year-old man with asthma" goes on as if "... with asthma".
+        return sentence.descriptions[index] - index, Chain()
     if word in ("not", "never"):
         return 1, replace(chain, negated=True)
     if pair in ("no longer", "no more"):
