@@ -1,7 +1,7 @@
 """Running a search against the latest publish, with what can be kept in memory between searches."""
 
 import threading
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass, replace
 from datetime import datetime
@@ -25,7 +25,7 @@ from citegraph.search.hits import EntityHit, EpisodeHit, FactHit
 from citegraph.search.loaded import LoadedIndex, Mask, Scores
 from citegraph.search.model import Embed, load_model, model_id
 from citegraph.search.ranking import Ranking
-from citegraph.search.request import LONGEST_QUERY, Scope
+from citegraph.search.request import LONGEST_QUERY, Request
 from citegraph.search.routes import similarity
 from citegraph.search.terms import terms
 from citegraph.store.folder import DataFolder
@@ -72,21 +72,20 @@ class Engine:
         self._cache: _Cache | None = None
 
     @contextmanager
-    def open(
-        self, query: str, namespace: str | None, scope: Scope, routes: Sequence[str], around: str | None, hops: int
-    ) -> Iterator[Search]:
-        query = query[:LONGEST_QUERY].encode(errors="replace").decode()
+    def open(self, request: Request) -> Iterator[Search]:
+        # A lone surrogate, as from a terminal in another encoding, would stop DuckDB and the tokenizer.
+        request = replace(request, query=request.query[:LONGEST_QUERY].encode(errors="replace").decode())
+        namespace, scope, start = request.namespace, request.scope, None
         with self._latest() as (db, cache):
-            start = None
-            if around is not None:
-                entity = find_entity(db, around, namespace)
+            if request.around is not None:
+                entity = find_entity(db, request.around, namespace)
                 namespace = entity.namespace
                 start = database.value(db, "SELECT number FROM search_entities WHERE entity_id = ?", [entity.entity_id])
             if scope.predicate is not None:
                 scope = replace(scope, predicate=find_predicate(db, cache.config, scope.predicate))
             index = self._index(db, cache, namespace)
-            similar = _VectorRoute(db, index, cache, query, alone=set(routes) == {"vector"})
-            ranking = Ranking(db, index, Allowed(db, index, scope), query, routes, similar, start, hops)
+            similar = _VectorRoute(db, index, cache, alone=set(request.routes) == {"vector"})
+            ranking = Ranking(db, index, Allowed(db, index, scope), request, similar, start)
             yield Search(db, index, ranking, scope.at or index.loaded_at)
 
     @contextmanager
@@ -121,26 +120,28 @@ class Engine:
 class _VectorRoute:
     """Without vectors it finds nothing and the other routes go on. Asked for alone, it says why."""
 
-    def __init__(self, db: Connection, index: LoadedIndex, cache: _Cache, query: str, alone: bool) -> None:
-        self._db, self._index, self._cache, self._query, self._alone = db, index, cache, query, alone
+    def __init__(self, db: Connection, index: LoadedIndex, cache: _Cache, alone: bool) -> None:
+        self._db, self._index, self._cache, self._alone = db, index, cache, alone
+        self._embedded: dict[str, Scores | None] = {}
 
-    def __call__(self, kind: str, allowed: Mask) -> Scores:
-        if allowed.any() and terms(self._query):
+    def __call__(self, query: str, kind: str, allowed: Mask) -> Scores:
+        if allowed.any() and terms(query):
             vectors = self._cache.config.search.vectors and self._index.vectors(self._db, kind, self._cache.model)
-            if vectors and self._vector is not None and len(self._vector) == vectors.matrix.shape[1]:
-                return similarity(self._vector, vectors, allowed)
+            if vectors and (vector := self._vector(query)) is not None and len(vector) == vectors.matrix.shape[1]:
+                return similarity(vector, vectors, allowed)
             if self._alone:
                 raise CitegraphError("This model has made no vectors yet. Check [search], and run `citegraph build`.")
         return np.zeros(len(allowed), np.float32)
 
-    @cached_property
-    def _vector(self) -> Scores | None:
-        try:
-            return np.asarray(self._cache.embed([self._query])[0])
-        except ModelUnavailableError:
-            if self._alone:
-                raise
-            return None
+    def _vector(self, query: str) -> Scores | None:
+        if query not in self._embedded:
+            try:
+                self._embedded[query] = self._cache.embed([query])[0]
+            except ModelUnavailableError:
+                if self._alone:
+                    raise
+                self._embedded[query] = None
+        return self._embedded[query]
 
 
 def _stamp(path: Path) -> tuple[int, int, int] | None:

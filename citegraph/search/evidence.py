@@ -137,7 +137,10 @@ def _citation(role: str, episode: Row, start: int, end: int) -> Citation:
     content = episode["content"]
     return Citation(
         **{key: episode[key] for key in ("episode_id", "id", "source", "occurred_at", "speaker", "file")},
-        **dict.fromkeys(("reason", "extractor", "model", "prompt_version")),
+        reason=None,
+        extractor=None,
+        model=None,
+        prompt_version=None,
         role=role,
         place=_place(episode, start),
         quote=content[start:end],

@@ -10,6 +10,7 @@ from citegraph.query.facts import HOLDING
 from citegraph.query.lookup import among
 from citegraph.search.loaded import LoadedIndex, Mask
 from citegraph.search.request import Scope
+from citegraph.search.routes import marked
 
 _MOST_REMEMBERED = 64
 _IN_PERIOD = """occurred_at >= coalesce($since::TIMESTAMPTZ, '-infinity')
@@ -64,7 +65,7 @@ class Allowed:
         kept = f"SELECT fact_id FROM statuses_at($at) WHERE namespace = $namespace AND {' AND '.join(conditions)}"
         mask = self._mask("search_facts", len(index.facts.subject), f"fact_id IN ({kept})", parameters)
         if scope.since or scope.until:
-            mask &= _marked(len(mask), index.linked_facts[self._in_period()[index.linked_passages]])
+            mask &= marked(len(mask), index.linked_facts[self._in_period()[index.linked_passages]])
         return mask
 
     def _passages(self) -> Mask:
@@ -76,7 +77,7 @@ class Allowed:
             tagged = f"episode_id IN (SELECT episode_id FROM episodes WHERE {_HAS_TAGS})"
             mask &= self._mask("search_passages", len(mask), tagged, self._tags)
         if scope.status or scope.predicate:
-            mask &= _marked(len(mask), index.linked_passages[self.facts[index.linked_facts]])
+            mask &= marked(len(mask), index.linked_passages[self.facts[index.linked_facts]])
         return mask
 
     def _entities(self) -> Mask:
@@ -88,7 +89,7 @@ class Allowed:
                 HAVING {"bool_and" if scope.require == "all" else "bool_or"}({_HAS_TAGS}))"""
             mask &= self._mask("search_entities", len(mask), tagged, self._tags)
         if any((scope.status, scope.predicate, scope.at, scope.since, scope.until)):
-            mask &= _marked(len(mask), np.append(facts.subject[self.facts], facts.object[self.facts]))
+            mask &= marked(len(mask), np.append(facts.subject[self.facts], facts.object[self.facts]))
         return mask
 
     def _in_period(self) -> Mask:
@@ -100,10 +101,4 @@ class Allowed:
     def _mask(self, table: str, size: int, condition: str, parameters: dict[str, Any]) -> Mask:
         query = f"SELECT number FROM {table} WHERE namespace = $namespace AND {condition}"
         found = self._db.execute(query, {**parameters, "namespace": self._index.namespace})
-        return _marked(size, found.fetchnumpy()["number"])
-
-
-def _marked(size: int, numbers: Any) -> Mask:
-    mask = np.zeros(size, bool)
-    mask[numbers] = True
-    return mask
+        return marked(size, np.asarray(found.fetchnumpy()["number"]))

@@ -10,10 +10,10 @@ from citegraph.query.listing import as_tags, as_time, check_statuses
 
 Over = Literal["facts", "entities", "episodes"]
 KINDS = ("facts", "entities", "episodes")
-ROUTES = ("bm25", "vector", "graph")
+ROUTES = ("bm25", "vector", "graph", "surroundings")
 LONGEST_QUERY = 2_000
 MOST_HITS = 1_000
-MOST_HOPS = 6
+USUAL_HOPS, MOST_HOPS = 2, 6
 
 
 class Filters(TypedDict, total=False):
@@ -58,6 +58,16 @@ class Scope:
             as_time(given.get("since")),
             as_time(given.get("until")),
         )
+
+
+@dataclass(frozen=True)
+class Request:
+    query: str
+    namespace: str | None
+    scope: Scope
+    routes: Sequence[str] = ROUTES
+    around: str | None = None
+    hops: int = USUAL_HOPS
 
 
 def check_choice(kind: str, given: str, valid: Sequence[str]) -> str:

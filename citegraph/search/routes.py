@@ -1,7 +1,8 @@
-"""The three routes, as arithmetic on arrays: BM25, cosine similarity and a breadth-first walk."""
+"""Three of the routes, as arithmetic on arrays: BM25, cosine similarity and a breadth-first walk."""
 
 from collections.abc import Iterable
 from dataclasses import dataclass
+from typing import NamedTuple
 
 import numpy as np
 
@@ -9,8 +10,13 @@ from citegraph.search.loaded import Facts, Mask, Numbers, Scores, Vectors
 
 _SATURATION = 1.2
 _LENGTH_PENALTY = 0.3
-_LEAST_COSINE = 0.2
+_LEAST_COSINE = 0.15
 _FADING = 0.5
+
+
+class Matches(NamedTuple):
+    numbers: Numbers
+    scores: Scores
 
 
 @dataclass(frozen=True)
@@ -22,18 +28,23 @@ class Walk:
     """How many facts lie on the shortest way to each, or -1 if it was not reached."""
 
 
-def bm25(occurrences: Iterable[Numbers], lengths: Numbers, allowed: Mask) -> Scores:
-    """`occurrences` has an array for each term. What is not allowed plays no part, even in a term's rarity."""
-    scores = np.zeros(len(allowed), np.float32)
-    if not (size := np.count_nonzero(allowed)):
-        return scores
-    usual_length = lengths.sum(where=allowed) / size
+def bm25(occurrences: Iterable[Numbers], lengths: Numbers, allowed: Mask) -> list[Matches]:
+    """Each term's matches. What is not allowed plays no part, even in a term's rarity."""
+    size, matches = np.count_nonzero(allowed), []
+    usual_length = lengths.sum(where=allowed) / max(size, 1)
     for numbers in occurrences:
         found, times = np.unique(numbers[allowed[numbers]], return_counts=True)
         rarity = np.log1p((size - len(found) + 0.5) / (len(found) + 0.5))
         damping = _SATURATION * (1 - _LENGTH_PENALTY + _LENGTH_PENALTY * lengths[found] / usual_length)
-        scores[found] += rarity * times / (times + damping)
-    return scores
+        matches.append(Matches(found, rarity * times / (times + damping)))
+    return matches
+
+
+def summed(matches: Iterable[Matches], size: int) -> Scores:
+    total = np.zeros(size, np.float32)
+    for numbers, scores in matches:
+        total[numbers] += scores
+    return total
 
 
 def similarity(query: Scores, vectors: Vectors, allowed: Mask) -> Scores:
@@ -58,7 +69,9 @@ def walk(seeds: Scores, facts: Facts, allowed: Mask, hops: int) -> Walk:
         ends = np.stack([facts.subject[edges], facts.object[edges]])
         if hop > 1:
             frontier = frontier / np.sqrt(np.bincount(ends.ravel(), minlength=len(seeds)).clip(1), dtype=np.float32)
-        reached[edges], fact_hops[edges] = frontier[ends].sum(axis=0), hop
+        # A fact between two of the seeds has both their scores.
+        reached[edges] = frontier[ends].sum(axis=0) if hop == 1 else frontier[ends].max(axis=0)
+        fact_hops[edges] = hop
         frontier = best_of(len(seeds), ends.ravel(), np.tile(reached[edges], 2)) * _FADING * (entity_hops < 0)
         entities += frontier
         entity_hops[frontier > 0] = hop
@@ -70,6 +83,12 @@ def best_of(size: int, numbers: Numbers, scores: Scores) -> Scores:
     best = np.zeros(size, np.float32)
     np.maximum.at(best, numbers, scores.astype(np.float32, copy=False))
     return best
+
+
+def marked(size: int, numbers: Numbers) -> Mask:
+    mask = np.zeros(size, bool)
+    mask[numbers] = True
+    return mask
 
 
 def scaled(scores: Scores) -> Scores:

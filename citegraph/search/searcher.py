@@ -15,8 +15,10 @@ from citegraph.search.request import (
     MOST_HITS,
     MOST_HOPS,
     ROUTES,
+    USUAL_HOPS,
     Filters,
     Over,
+    Request,
     Scope,
     check_choice,
     check_range,
@@ -28,7 +30,6 @@ from citegraph.store.folder import DataFolder
 if TYPE_CHECKING:
     from citegraph.search.engine import Engine
 
-_USUAL_HOPS = 2
 _TOKENS_A_HIT = 60
 
 
@@ -50,14 +51,15 @@ class Searcher:
         *,
         routes: Sequence[str] = ROUTES,
         around: str | None = None,
-        hops: int = _USUAL_HOPS,
+        hops: int = USUAL_HOPS,
         **filters: Unpack[Filters],
     ) -> list[Hit]:
         """The best hits first. With `around`, a WHO, only what lies within `hops` facts of that entity."""
         check_choice("kind of hit", over, KINDS)
         check_range("limit", limit, 1, MOST_HITS)
         check_range("hops", hops, 1, MOST_HOPS)
-        with self._engine.open(query, namespace, Scope.of(**filters), check_routes(routes), around, hops) as search:
+        request = Request(query, namespace, Scope.of(**filters), check_routes(routes), around, hops)
+        with self._engine.open(request) as search:
             if over == "facts":
                 return [*search.facts(limit)]
             return [*search.entities(limit)] if over == "entities" else [*search.episodes(limit)]
@@ -67,7 +69,7 @@ class Searcher:
     ) -> list[FactHit]:
         """The facts within `hops` of an entity, nearest and weightiest first. Each is an edge, with both its ends."""
         hits = self.search("", "facts", namespace, limit, routes=["graph"], around=who, hops=hops, **filters)
-        return [hit for hit in hits if isinstance(hit, FactHit)]
+        return sorted((hit for hit in hits if isinstance(hit, FactHit)), key=lambda hit: hit.hops or 0)
 
     def context(
         self,
@@ -81,7 +83,7 @@ class Searcher:
         """The best facts and passages that fit in `budget` tokens, as a block for a prompt."""
         check_range("budget", budget, LEAST_BUDGET, MOST_BUDGET)
         limit = min(budget // _TOKENS_A_HIT + 1, MOST_HITS)
-        with self._engine.open(query, namespace, Scope.of(**filters), ROUTES, around, _USUAL_HOPS) as search:
+        with self._engine.open(Request(query, namespace, Scope.of(**filters), around=around)) as search:
             return write_context(search.facts(limit), search.episodes(limit), budget)
 
     def feedback(

@@ -80,7 +80,8 @@ def _feedback_weights(votes: list[Row]) -> list[Weight]:
     weights, net, counted = [], 0, 0
     for vote in votes:
         by, sign = vote["given_by"], 1 if vote["useful"] else -1
-        cause = f"{by} found it {'useful' if sign > 0 else 'not useful'}{', in place of their last verdict' * (by in standing)}"
+        cause = f"{by} found it {'useful' if vote['useful'] else 'not useful'}"
+        cause += ", in place of their last verdict" if by in standing else ""
         net += sign - standing.get(by, 0)
         standing[by] = sign
         before, counted = counted, max(-_MOST_VOTES, min(_MOST_VOTES, net))
