@@ -2,14 +2,16 @@
 
 import re
 from datetime import UTC, datetime, timedelta, timezone
+from functools import lru_cache
 from typing import Literal
 
 DateOrder = Literal["day-first", "month-first"]
 
 _NOT_A_DATE = "not a date; write it as 2026-03-01 or 2026-03-01T09:00:00Z"
 _LONGEST = 80
-_YEAR_LAST = re.compile(r"(\d{1,2})([/.-]) ?(\d{1,2})\2 ?(\d{4}|\d{2})(?!\d)")
+_YEAR_LAST = re.compile(r"(?<![\d/.:-])(\d{1,2})([/.-]) ?(\d{1,2})\2 ?(\d{4}|\d{2})(?!\d)")
 _YEAR_OR_MONTH = re.compile(r"([12]\d{3})(?:-(0[1-9]|1[0-2]))?")
+_DAY_NUMBER = re.compile(r"\d{5}([.,]\d+)?")
 _FULL_YEAR = re.compile(r"(?<![\d:+])[12]\d{3}(?!\d)|9999")
 # Seconds or milliseconds from 2001 to 2033. A leading 2 would be a year, as in 2026030109.
 _EPOCH = re.compile(r"(1\d{9})(?:\.(\d+)|(\d{3}))?")
@@ -26,6 +28,7 @@ def utc_now() -> datetime:
     return datetime.now(UTC)
 
 
+@lru_cache(maxsize=4096)
 def parse_time(text: str, order: DateOrder | None = None) -> datetime:
     """An aware time that keeps its offset. Raises ValueError, saying why, if the text is no time or is ambiguous.
 
@@ -56,6 +59,8 @@ def _parse_spelling(text: str, order: DateOrder | None) -> datetime:
 
     if len(text) > _LONGEST:
         raise ValueError(_NOT_A_DATE)
+    if _DAY_NUMBER.fullmatch(text):
+        raise ValueError("a bare number, perhaps a spreadsheet's count of days; format the column as dates")
     if partial := _YEAR_OR_MONTH.fullmatch(text):
         return datetime(int(partial[1]), int(partial[2] or 1), 1, tzinfo=UTC)
     text = _with_iso_date(text, order)
@@ -82,7 +87,7 @@ def _parse_spelling(text: str, order: DateOrder | None) -> datetime:
 def _with_iso_date(text: str, order: DateOrder | None) -> str:
     """Settle day and month here: dateutil would swap them silently whenever the stated order is impossible."""
     date = _YEAR_LAST.search(text)
-    if not date or text[: date.start()][-1:].isdigit() or len(date[4]) < 4:
+    if not date or len(date[4]) < 4:
         return text
     first, second = int(date[1]), int(date[3])
     shown = order_shown_by(text)

@@ -2,6 +2,7 @@
 
 import re
 from datetime import UTC, date, datetime
+from functools import lru_cache
 from typing import Annotated, Self
 
 from pydantic import (
@@ -25,10 +26,14 @@ REVIEW = "review"
 
 def _time(value: object, info: ValidationInfo) -> object:
     """The context of the validation, if there is one, is the order of day and month."""
+    if isinstance(value, str):
+        return parse_time(value, info.context) if value.strip() else None
+    if value is None:
+        return None
     if isinstance(value, datetime):
         return value if value.tzinfo else value.replace(tzinfo=UTC)
-    if isinstance(value, str | date):
-        return parse_time(str(value), info.context)
+    if isinstance(value, date):
+        return parse_time(str(value))
     raise ValueError('a time must be text, such as "2026-03-01T09:00:00Z"')
 
 
@@ -46,6 +51,7 @@ def _boolean_as_text(value: object) -> object:
     return str(value).lower() if isinstance(value, bool) else value
 
 
+@lru_cache(maxsize=1024)
 def predicate_name(text: str) -> str:
     """`Lives in` and `LIVES_IN` both name `lives_in`; a second spelling would escape that predicate's rules."""
     return re.sub(r"[\s-]+", "_", text.strip()).lower()
@@ -53,7 +59,7 @@ def predicate_name(text: str) -> str:
 
 Name = Annotated[str, StringConstraints(strip_whitespace=True, min_length=1)]
 OptionalName = Annotated[Name | None, BeforeValidator(_blank_is_none)]
-OptionalTime = Annotated[Annotated[datetime, BeforeValidator(_time)] | None, BeforeValidator(_blank_is_none)]
+OptionalTime = Annotated[datetime | None, BeforeValidator(_time)]
 PredicateName = Annotated[Name, AfterValidator(predicate_name)]
 Tags = dict[Name, Annotated[str, BeforeValidator(_boolean_as_text)]]
 

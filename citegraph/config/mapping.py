@@ -25,7 +25,7 @@ def _as_list(value: object) -> object:
 
 Template = Annotated[Name, AfterValidator(_names_a_column)]
 Condition = dict[Name, Annotated[list[str], BeforeValidator(_as_list)]]
-"""Values by column. It holds for a row that has one of the values in any of the columns."""
+"""Values by column. For `only_when` a row must have one of them in every column; for the others, in any."""
 
 
 class TripleMapping(Strict):
@@ -50,7 +50,7 @@ class TripleMapping(Strict):
     @model_validator(mode="after")
     def _depends_on_the_row(self) -> Self:
         # Forgotten braces would make every patient allergic to "DESCRIPTION".
-        if not (PLACEHOLDER.search(self.object) or self.only_when or self.skip_when or self.negated_when):
+        if not (PLACEHOLDER.search(self.object) or self.only_when):
             raise ValueError('object must name a column in braces, such as "{DESCRIPTION}", or go with only_when')
         return self
 

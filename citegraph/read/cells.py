@@ -1,7 +1,8 @@
 """Filling a mapping's templates from the cells of one row."""
 
 import re
-from collections.abc import Iterable
+import unicodedata
+from collections.abc import Callable, Iterable
 from contextlib import suppress
 from datetime import UTC, datetime
 from functools import cached_property, lru_cache
@@ -44,9 +45,9 @@ class Cells:
                 raise CitegraphError(f"column {column}: a spreadsheet has rounded this identifier; export it as text")
         return self.fill(template)
 
-    def meets(self, condition: Condition) -> bool:
-        return any(
-            column_key(self._values.get(column_key(column), "")) in map(column_key, values)
+    def meets(self, condition: Condition, columns: Callable[[Iterable[bool]], bool] = any) -> bool:
+        return columns(
+            keyword(self._values.get(column_key(column), "")) in map(keyword, values)
             for column, values in condition.items()
         )
 
@@ -88,6 +89,13 @@ class Dates:
             if column_key(column) in self._keys
         } - {None}
         return orders.pop() if len(orders) == 1 else None
+
+
+@lru_cache(maxsize=1024)
+def keyword(value: str) -> str:
+    """`Entered in error.` and `ENTERED-IN-ERROR` are one status; `A+` and `A-` are two."""
+    folded = unicodedata.normalize("NFKC", value).casefold().strip().removesuffix(".")
+    return re.sub(r"(?<=\w)[\s_-]+(?=\w)", " ", folded)
 
 
 def columns_of(template: str | None) -> tuple[str, ...]:

@@ -5,7 +5,7 @@ from functools import partial
 from typing import BinaryIO
 
 # Left to choose among all encodings, a detector misreads short Western text.
-_ENCODINGS = ("utf-8", "utf-8-sig", "utf-16", "utf-16-le", "utf-16-be", "cp1252")
+_ENCODINGS = ("ascii", "utf-8", "utf-8-sig", "utf-16", "utf-16-le", "utf-16-be", "cp1252")
 # What programs really write under these labels.
 _SUPERSETS = {"gb2312": "gb18030", "shift_jis": "cp932", "euc_kr": "cp949"}
 _LONGEST_SAMPLE = 1 << 20
@@ -38,4 +38,6 @@ def encoding_of(stream: BinaryIO) -> str:
 def _detect(data: bytes) -> str:
     import chardet
 
-    return chardet.detect(data, include_encodings=_ENCODINGS, max_bytes=len(data) or 1)["encoding"] or "utf-8"
+    # chardet takes the last byte of a Windows-1252 "café" for UTF-8 that was cut short, unless more follows.
+    sample = data + b"\n\n" if data[:-3].isascii() else data
+    return chardet.detect(sample, include_encodings=_ENCODINGS, max_bytes=len(sample))["encoding"] or "utf-8"

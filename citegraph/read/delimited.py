@@ -46,5 +46,9 @@ def _delimiter(file: File) -> str:
         raise CitegraphError("not text, and so not really a CSV file")
     if declared := re.match(r'"?sep=(.)', sample):
         return declared[1]
-    dialect = Detector().detect(sample, delimiters=_DELIMITERS) if sample else None
-    return (dialect and dialect.delimiter) or ("," if file.path.suffix.lower() == ".csv" else "\t")
+    dialect = Detector().detect(sample.replace("\0", ""), delimiters=_DELIMITERS) if sample else None
+    lines = sample.splitlines()
+    # A header and a row must both have it. In a single column, a stray semicolon is text.
+    if dialect and dialect.delimiter and sum(dialect.delimiter in line for line in lines) >= min(2, len(lines)):
+        return dialect.delimiter
+    return "," if file.path.suffix.lower() == ".csv" else "\t"

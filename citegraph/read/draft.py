@@ -9,7 +9,7 @@ from pathlib import Path
 from citegraph.config.mapping import ReadingConfig
 from citegraph.dates import AmbiguousDateError, order_shown_by, parse_time
 from citegraph.errors import CitegraphError
-from citegraph.read.cells import NO_VALUE
+from citegraph.read.cells import NO_VALUE, keyword
 from citegraph.read.file import File, storable
 from citegraph.read.formats import EPISODES, JSON_TABLE, format_of
 from citegraph.read.guard import as_errors
@@ -170,9 +170,9 @@ class _Draft:
             statuses["ended_when"] = [*statuses["ended_when"], "completed", "on hold"]
         if predicate == "consented_to":
             statuses["only_when"] = _AFFIRMING
-        known = {column_key(word) for words in (*statuses.values(), _AFFIRMING) for word in words}
+        known = {keyword(word) for words in (*statuses.values(), _AFFIRMING) for word in words}
         for column in columns:
-            if any(column_key(value) not in known for value in self._values(column)):
+            if any(keyword(value) not in known for value in self._values(column)):
                 self._remarks.append(f"{column} has values that the lists below do not name: check what they mean.")
         return {setting: dict.fromkeys(columns, words) for setting, words in statuses.items()}
 

@@ -20,7 +20,7 @@ from citegraph.read.interface import Problem, Reading, Skipped
 from citegraph.read.quoting import Quote, split_body
 from citegraph.records import Episode
 
-_REPLY = re.compile(r"(\[[^\]]*\] ?)*(re|aw|sv|antw|odp|回复)(\[\d+\])? ?[:：]", re.IGNORECASE)
+_REPLY = re.compile(r"(\[[^\]]*\] ?)*(re|res|r|aw|sv|antw|odp|回复|答复)(\[\d+\])? ?[:：]", re.IGNORECASE)
 _FORWARD = re.compile(r"(\[[^\]]*\] ?)*(fwd?|wg|tr|rv|enc|vb|doorst|转发) ?[:：]", re.IGNORECASE)
 _MESSAGE_ID = re.compile(r"<([^<>\s]+)>")
 # A line of prose may start with "From " too, so the time of day is required.
@@ -103,7 +103,7 @@ def _read(message: Message, place: str, file: File, left_out: Counter[str]) -> I
     left_out["mails with no words of their own"] += not content
 
     # A reply's history is dropped: kept, it would outlive the erasure of the mail that it quotes.
-    is_reply = bool(earlier or _REPLY.match(subject)) and not _FORWARD.match(subject)
+    is_reply = bool(_REPLY.match(subject) if subject else earlier)
     kept = [quote for quote in body.quotes if quote.is_forward or not is_reply]
     left_out["quotations of earlier mail in replies"] += len(body.quotes) > len(kept)
     for number, episode in enumerate(_forwarded(kept, file), 1):
@@ -130,11 +130,11 @@ def _forwarded(quotes: list[Quote], file: File) -> Iterator[Episode]:
     while waiting:
         quote, depth = waiting.pop()
         body = split_body(quote.text)
-        speaker, speaker_id = mime.sender(quote.author or "")
+        speaker, speaker_id = mime.sender(quote.author)
         if depth > limits.FORWARDED_DEPTH:
             body.own, body.quotes, speaker, speaker_id = quote.text, [], None, None
-        if content := _content(quote.subject or "", body.own).strip():
-            time = mime.sent_at(quote.date or "", file.settings.date_order)
+        if content := _content(quote.subject, body.own).strip():
+            time = mime.sent_at(quote.date, file.settings.date_order)
             yield Episode(content=content, speaker=speaker, speaker_id=speaker_id, occurred_at=time)
         waiting += [(inner, depth + 1) for inner in reversed(body.quotes)]
 

@@ -86,6 +86,9 @@ def is_body(part: Message) -> bool:
 
 
 def payload(part: Message) -> bytes:
+    # With a space after "base64", the standard library would hand back the undecoded text.
+    if coding := header(part, "content-transfer-encoding"):
+        part.replace_header("Content-Transfer-Encoding", coding)
     return cast(bytes, part.get_payload(decode=True) or b"")
 
 

@@ -1,24 +1,45 @@
-"""Telling what the sender of a mail wrote from what they quoted or forwarded."""
+"""Telling what the sender of a mail wrote from what they quoted or forwarded.
+
+Mail programs mark another's words in three ways: ">" before each line, often under "On ..., Ann wrote:"; a rule
+such as "Original Message"; or a bare block of From, Sent and Subject lines. The last two claim all that follows.
+"""
 
 import re
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 
-import quotequail
+_FORWARDED = "forwarded message|weitergeleitete nachricht|message transféré|mensaje reenviado|doorgestuurd bericht"
+_ORIGINAL = "original message|ursprüngliche nachricht|message d.origine|mensaje original|oorspronkelijk bericht"
+_RULE = re.compile(
+    rf"-{{2,}} ?(?:(?P<forward>{_FORWARDED})|{_ORIGINAL}) ?-{{2,}}|(?P<apple>begin forwarded message):", re.IGNORECASE
+)
+_VERB = r"wrote|writes|schrieb|a écrit|escribió|escreveu|schreef|geschreven|ha scritto|skrev|napisał|написал|写道"
+_ATTRIBUTION = re.compile(rf"(?:{_VERB}|<\S+@\S+>).*[:：]$")
+_ATTRIBUTION_START = re.compile(r"(On|Am|Le|El|Em|Op|Il|Den) ")
+_DATE_AND_AUTHOR = re.compile(r"(.*\d:\d\d(?:\s?[AP]M)?(?: [+-]\d{4})?),? (.*)", re.IGNORECASE)
+_FIELDS = {
+    name: meaning
+    for meaning, names in {
+        "from": "from von de van da från fra от 发件人",
+        "sent": "sent gesendet envoyé enviado enviada verzonden inviato skickat sendt отправлено 发送时间",
+        "date": "date datum fecha data",
+        "subject": "subject betreff objet asunto assunto onderwerp oggetto ämne emne тема 主题",
+        "other": "to cc bcc reply-to an à a para aan till til кому 收件人 importance attachments",
+    }.items()
+    for name in names.split()
+}
+_FIELD = re.compile(r"\*?([\w-]{1,12})(?: e[lm])?\s?[:：]\*?\s*(.*)")
+_LONGEST_MARK = 300
+_LINES_OF_FIELDS = 30
 
-# quotequail's cost grows faster than its input, and a sender's own words are seldom longer than this.
-_LINES_SEARCHED = 2000
-_MOST_QUOTES = 50
-_FORWARD_MARK = re.compile(r"^(-+ ?Forwarded message ?-+|Begin forwarded message:)\s*$", re.IGNORECASE | re.MULTILINE)
 
-
-@dataclass
+@dataclass(frozen=True)
 class Quote:
-    text: str
-    author: str | None = None
-    date: str | None = None
-    subject: str | None = None
+    text: str = ""
+    author: str = ""
+    date: str = ""
+    subject: str = ""
     is_forward: bool = False
-    """Whether it is no plain history of the thread, and so may stand nowhere else in the mailbox."""
+    """Whether it is marked as forwarded, and so is no history of this thread."""
 
 
 @dataclass
@@ -28,22 +49,82 @@ class Body:
 
 
 def split_body(text: str) -> Body:
-    """Answers written between quoted lines are the sender's own."""
+    """Answers written between quoted lines are the sender's own. No line is dropped but the marks themselves."""
     lines = [line.rstrip() for line in text.split("\n")]
-    rest, beyond = "\n".join(lines[:_LINES_SEARCHED]), "".join(f"\n{line}" for line in lines[_LINES_SEARCHED:])
     own: list[str] = []
     quotes: list[Quote] = []
-    while rest and len(quotes) < _MOST_QUOTES and (parts := quotequail.unwrap(rest)):
-        top, inner = parts.get("text_top", ""), parts.get("text", "")
-        mark = _FORWARD_MARK.search(rest)
-        is_marked = mark is not None and len(rest[: mark.start()].strip()) <= len(top)
-        is_forward = parts["type"] == "forward" and (is_marked or "from" not in parts)
-        own.append(top)
-        if not (rest := parts.get("text_bottom", "")):
-            inner, beyond = inner + beyond, ""
-        quotes.append(Quote(inner, parts.get("from"), parts.get("date"), parts.get("subject"), is_forward))
-    lines = "\n\n".join([*own, rest + beyond]).split("\n")
-    # quotequail lets one or two quoted lines pass.
-    if stray := [line.lstrip("> ") for line in lines if line.startswith(">")]:
-        quotes.append(Quote("\n".join(stray)))
-    return Body("\n".join(line for line in lines if not line.startswith(">")).strip(), quotes)
+    source, at = Quote(), 0
+    while at < len(lines):
+        if lines[at].startswith(">"):
+            end = next((index for index in range(at, len(lines)) if not lines[index].startswith(">")), len(lines))
+            quotes.append(replace(source, text="\n".join(line[1:].removeprefix(" ") for line in lines[at:end])))
+            own.append("")
+            at = end
+        elif mark := _rule(lines, at) or _attribution(lines, at) or _fields(lines, at, is_expected=False):
+            source, at = mark
+            at = _next_written(lines, at)
+            if at < len(lines) and not lines[at].startswith(">"):
+                quotes.append(replace(source, text="\n".join(lines[at:])))
+                break
+        else:
+            own.append(lines[at])
+            at += 1
+    # Outlook draws a line above what it quotes.
+    while quotes and own and not own[-1].strip("_- "):
+        own.pop()
+    return Body("\n".join(own).strip(), quotes)
+
+
+Mark = tuple[Quote, int]
+"""What a mark says of the quotation below it, and the line after the mark."""
+
+
+def _rule(lines: list[str], at: int) -> Mark | None:
+    if len(lines[at]) > _LONGEST_MARK or not (rule := _RULE.fullmatch(lines[at].strip())):
+        return None
+    source, end = _fields(lines, _next_written(lines, at + 1), is_expected=True) or (Quote(), at + 1)
+    return replace(source, is_forward=bool(rule["forward"] or rule["apple"])), end
+
+
+def _attribution(lines: list[str], at: int) -> Mark | None:
+    line, end = lines[at], at + 1
+    start = _ATTRIBUTION_START.match(line)
+    if start and not line.endswith((":", ".")) and end < len(lines) and not _ATTRIBUTION_START.match(lines[end]):
+        line, end = f"{line} {lines[end]}", end + 1
+    if len(line) > _LONGEST_MARK or not line.endswith((":", "：")) or not _ATTRIBUTION.search(line):
+        return None
+    said = re.sub(rf" ?\b({_VERB})\b|[:：]$", "", line[start.end() if start else 0 :])
+    dated, below = _DATE_AND_AUTHOR.fullmatch(said), _next_written(lines, end)
+    # With neither a time nor an address it may be the sender's own prose: "The doctor wrote:".
+    is_certain = bool(start and (dated or "@" in said))
+    if not (is_certain or ((start or "@" in said) and below < len(lines) and lines[below].startswith(">"))):
+        return None
+    return Quote(date=dated[1], author=dated[2]) if dated else Quote(), end
+
+
+def _fields(lines: list[str], at: int, is_expected: bool) -> Mark | None:
+    found: dict[str, str] = {}
+    meaning, end = None, at
+    for index in range(at, min(len(lines), at + _LINES_OF_FIELDS)):
+        line = lines[index].strip()
+        named = _FIELD.match(line)
+        if named and (known := _FIELDS.get(named[1].lower())) and (known == "other" or known not in found):
+            meaning, end = known, index + 1
+            found[meaning] = named[2]
+        elif meaning in ("from", "other") and end == index and re.search(r"[@;]", line):
+            # A long list of addresses is wrapped.
+            found[meaning], end = f"{found[meaning]} {line}", index + 1
+        elif line or not found or ("subject" in found and "from" in found):
+            break
+        if not is_expected and next(iter(found)) != "from":
+            return None
+    # "From: Oslo" over "To: Bergen" is a journey.
+    is_mail = len(found) > 1 and ("sent" in found or "subject" in found or "@" in found.get("from", ""))
+    if not (is_mail or (is_expected and found)):
+        return None
+    date = found.get("sent") or found.get("date", "")
+    return Quote(author=found.get("from", ""), date=date, subject=found.get("subject", "")), end
+
+
+def _next_written(lines: list[str], at: int) -> int:
+    return next((index for index in range(at, len(lines)) if lines[index].strip()), len(lines))

@@ -79,7 +79,7 @@ class RowMapper:
 
     def _triples(self, rule: TripleMapping, cells: Cells, about: str | None) -> Iterator[dict[str, Any]]:
         negated, ended = cells.meets(rule.negated_when), cells.meets(rule.ended_when)
-        excluded = rule.only_when and not (negated or ended or cells.meets(rule.only_when))
+        excluded = not (negated or ended or cells.meets(rule.only_when, all))
         if excluded or cells.meets(rule.skip_when) or not (objects := self._objects(rule, cells)):
             return
         if not (subject := cells.fill(rule.subject) if rule.subject else about):

@@ -38,6 +38,8 @@ def read_tables(file: File, tables: Tables) -> Iterator[Reading]:
 def describe_tables(file: File, tables: Tables) -> str:
     ways = []
     for table in tables(file):
+        if not table.columns:
+            continue
         mapping = mapping_for(file, table)
         way = f"by {_name(mapping)}" if mapping else "rows as text"
         ways.append(f'sheet "{table.sheet}" {way}' if table.sheet else way)

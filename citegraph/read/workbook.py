@@ -38,7 +38,7 @@ def old_workbook_tables(file: File) -> Iterator[Table]:
         except PasswordError:
             raise CitegraphError("encrypted; save a copy without the password") from None
     for name in book.sheet_names:
-        rows = book.get_sheet_by_name(name).to_python(skip_empty_area=False)
+        rows = book.get_sheet_by_name(name, load_merged_cells=False).to_python(skip_empty_area=False)
         lines = [(number, list(map(cell_text, row))) for number, row in enumerate(rows, 1)]
         yield table_in(lines.__iter__, file.settings.tables, name)
 

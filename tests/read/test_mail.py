@@ -1,0 +1,159 @@
+from email.message import EmailMessage
+
+import pytest
+
+OLD = "I keep bees."
+
+
+def mail(body="Hello.", subject="Hives", sender="Pia Holt <Pia@Example.org>", subtype="plain", **headers):
+    message = EmailMessage()
+    message["From"], message["Subject"], message["Date"] = sender, subject, "Tue, 03 Mar 2026 10:00:00 +0100"
+    for name, value in ({"Message_ID": "<2@example.org>"} | headers).items():
+        message[name.replace("_", "-")] = value
+    message.set_content(body, subtype=subtype)
+    return message
+
+
+def mailbox(*messages):
+    return b"".join(b"From x@example.org Tue Mar  3 10:00:00 2026\n" + bytes(one) + b"\n" for one in messages)
+
+
+def test_headers_become_fields(read):
+    message = mail(sender="Åsa Öst <Asa@Example.org>", subject="Bin på taket", References="<0@a> <1@a>")
+    [episode] = read("a.eml", bytes(message)).episodes
+    assert (episode.id, episode.thread) == ("2@example.org", "0@a")
+    assert (episode.speaker, episode.speaker_id) == ("Åsa Öst", {"has_email": "asa@example.org"})
+    assert episode.occurred_at.isoformat() == "2026-03-03T10:00:00+01:00"
+    assert episode.content == "Subject: Bin på taket\n\nHello."
+
+
+@pytest.mark.parametrize("sender", ["Pia Holt <notifications@example.org>", "'Pia Holt' via Bees <bees@example.org>"])
+def test_an_address_that_many_share_identifies_nobody(read, sender):
+    [episode] = read("a.eml", bytes(mail(sender=sender))).episodes
+    assert (episode.speaker, episode.speaker_id) == ("Pia Holt", None)
+
+
+@pytest.mark.parametrize(
+    "body",
+    [
+        f"Good.\n\nOn Mon, 2 Mar 2026 at 09:00, Ulf Ek <ulf@example.org> wrote:\n> {OLD}\n",
+        f"Good.\n\nOn Mon, 2 Mar 2026 at 09:00, Ulf Ek <\nulf@example.org> wrote:\n\n> {OLD}\n>> Older.\n",
+        f"On Monday, Ulf wrote:\n> {OLD}\n\nGood.\n",
+        f"> {OLD}\nGood.\n",
+        f"Good.\n\nAm 02.03.2026 um 09:00 schrieb Ulf Ek:\n> {OLD}\n",
+        f"Good.\n\n-----Original Message-----\nFrom: Ulf Ek\nSent: Monday, March 2, 2026 9:00 AM\n\n{OLD}\n",
+        f"Good.\n\nFrom: Ulf Ek [mailto:ulf@example.org]\nSent: Monday\nTo: Pia\nSubject: Hives\n\n{OLD}\n",
+        f"Good.\n{'_' * 32}\nFrom: Ulf Ek <ulf@example.org>\nSent: Monday\n\n{OLD}\n",
+        f"Good.\n\nDe : Ulf Ek <ulf@example.org>\nEnvoyé : lundi\nÀ : Pia\nObjet : Hives\n\n{OLD}\n",
+    ],
+)
+def test_quoted_history_is_not_credited_to_the_reply(read, body):
+    result = read("a.eml", bytes(mail(body, "Re: I keep bees")))
+    assert result.said == [("Pia Holt", "Good.")]
+    assert "quotations" in result.skipped[0].cause
+
+
+@pytest.mark.parametrize(
+    "html",
+    [
+        f"<div>Good.</div><div>On Monday, Ulf &lt;u@example.org&gt; wrote:<br></div><blockquote><p>{OLD}</blockquote>",
+        f"<p>Good.</p><hr><div><b>From:</b> Ulf<br><b>Sent:</b> Monday<br><b>To:</b> Pia</div><p>{OLD}</p>",
+    ],
+)
+def test_nor_is_it_in_html(read, html):
+    assert read("a.eml", bytes(mail(html, "RE: Hives", subtype="html"))).said == [("Pia Holt", "Good.")]
+
+
+def test_answers_between_quotations_are_kept(read):
+    body = "On Monday, Ulf wrote:\n> Where?\nOn the roof.\n> How many?\nThree hives.\n"
+    [(_, content)] = read("a.eml", bytes(mail(body, "Re: Hives"))).said
+    assert content == "On the roof.\n\nThree hives."
+
+
+@pytest.mark.parametrize(
+    "body",
+    [
+        "My trip:\nFrom: Oslo\nTo: Bergen\nDate: 4 May\n\nI am allergic to wasps.",
+        "On 3 May my doctor wrote:\nno more honey.",
+        f"Two things.\n{'_' * 32}\nSubject: wasps\nDate: soon",
+    ],
+)
+def test_own_words_that_look_like_quoting_stay_the_senders(read, body):
+    assert read("a.eml", bytes(mail(body, "Re: Hives"))).said == [("Pia Holt", body)]
+
+
+@pytest.mark.parametrize(
+    ("subject", "mark", "date"),
+    [
+        ("Fwd: Hives", "---------- Forwarded message ---------", "Date: Mon, Mar 2, 2026 at 9:15\u202fPM"),
+        ("Re: Hives", "Begin forwarded message:\n", "Date: 2 March 2026 at 21:15:00 GMT"),
+        ("FW: Hives", "-----Original Message-----", "Sent: Monday, March 2, 2026 9:15 PM"),
+    ],
+)
+def test_a_forward_is_kept_under_its_own_author_and_date(read, subject, mark, date):
+    inner = f"{OLD}\n\nOn Sun, 1 Mar 2026 at 08:00, Bo Ray <bo@example.org> wrote:\n> I sell honey."
+    body = f"See below.\n\n{mark}\nFrom: Ulf Ek <ulf@example.org>\n{date}\nTo: Pia\n\n{inner}\n"
+    result = read("a.eml", bytes(mail(body, subject)))
+    assert result.said == [("Pia Holt", "See below."), ("Ulf Ek", OLD), ("Bo Ray", "I sell honey.")]
+    forwarded = result.episodes[1]
+    assert forwarded.occurred_at.isoformat() == "2026-03-02T21:15:00+00:00"
+    assert (forwarded.speaker_id, forwarded.place) == ({"has_email": "ulf@example.org"}, "message 1, forwarded 1")
+    assert len({episode.id for episode in result.episodes}) == 3
+
+
+def test_attachments(read):
+    message = mail()
+    message.add_alternative("<p>Hello.</p>", subtype="html")
+    message.add_attachment("Wear a veil.", filename="rules.txt")
+    message.add_attachment("Wear gloves.", filename="rules.txt")
+    message.add_attachment("hive,kg\nA,12\n", subtype="csv", filename="yield.csv")
+    message.add_attachment(mail(OLD, sender="Ulf Ek <ulf@example.org>", Message_ID="<1@example.org>"))
+    message.add_attachment(b"\x89PNG", "image", "png", filename="hive.png")
+    message.add_attachment(b"%PDF-1.7 cut", "application", "pdf", filename="cut.pdf")
+    message.add_attachment('{"content": "x", "source": "ehr"}', filename="episodes.jsonl")
+    result = read("a.eml", bytes(message))
+    assert result.said == [
+        ("Pia Holt", "Subject: Hives\n\nHello."),
+        (None, "Wear a veil.\n"),
+        (None, "Wear gloves.\n"),
+        (None, "hive: A\nkg: 12"),
+        ("Ulf Ek", f"Subject: Hives\n\n{OLD}"),
+    ]
+    assert len({episode.id for episode in result.episodes}) == 5
+    assert result.episodes[3].place == 'message 1, attachment "yield.csv", row 2'
+    assert [one.place.split('"')[1] for one in result.skipped] == ["hive.png", "episodes.jsonl"]
+    assert [one.place for one in result.problems] == ['message 1, attachment "cut.pdf"']
+
+
+def test_a_mailbox_goes_on_past_a_bad_message(read):
+    encrypted = mail("-----BEGIN PGP MESSAGE-----\nabc")
+    result = read("a.mbox", mailbox(mail("One.\nFrom here on, two.\n>From me."), encrypted, mail("Last.")))
+    assert [(one.place, one.content.removeprefix("Subject: Hives\n\n")) for one in result.episodes] == [
+        ("message 1", "One.\nFrom here on, two.\nFrom me."),
+        ("message 3", "Last."),
+    ]
+    assert [(one.place, "encrypted" in one.cause) for one in result.problems] == [("message 2", True)]
+
+
+def test_a_truncated_mail(read):
+    message = mail()
+    message.add_attachment("Wear a veil. " * 50, filename="rules.txt")
+    assert "truncated" in read("a.eml", bytes(message)[:-200]).refusal
+
+
+def test_declared_and_misdeclared_charsets(read):
+    def body(charset, data):
+        head = f"From: a@example.org\nContent-Type: text/plain; charset={charset}\n\n"
+        return read("a.eml", head.encode() + data).episodes[0].content
+
+    assert body("koi8-r", "Привет".encode("koi8-r")) == "Привет"
+    assert body("iso-8859-1", "it’s".encode("cp1252")) == body("no-such", "it’s".encode()) == "it’s"
+
+
+def test_mail_within_mail_has_a_limit(read):
+    message = mail()
+    for _ in range(12):
+        inner, message = message, mail()
+        message.add_attachment(inner)
+    result = read("a.eml", bytes(message))
+    assert (len(result.episodes), "deeper than the limit" in result.problems[0].cause) == (11, True)

@@ -1,0 +1,237 @@
+import io
+import tomllib
+from datetime import date
+
+import openpyxl
+import pyarrow as pa
+import pyarrow.parquet as pq
+import pytest
+import xlwt
+from pydantic import ValidationError
+
+from citegraph.config import Config, SourceConfig
+from citegraph.errors import CitegraphError
+from citegraph.read import describe, draft_mapping, read_file
+
+MAPPING = """
+[[tables]]
+file = "allergies*"
+id = "{Row}"
+about = "{Name}"
+about_id = { has_mrn = "{Record No}" }
+tags = { verified = "{Checked}" }
+[[tables.triples]]
+predicate = "allergic_to"
+object = "{Allergen}"
+split = "+"
+valid_at = "{Since}"
+invalid_at = "{Until}"
+negated_when = { Status = "refuted" }
+ended_when = { Status = "resolved" }
+skip_when = { Status = ["entered in error"] }
+"""
+HEADER = "Row,Record No,Name,Allergen,Status,Since,Until,Checked\n"
+CLEAN = HEADER + "1,007,Tove Lind,iodine,active,2024-03-04,,true\n2,052,Bo Ray,egg,refuted,2023-11-25,,false\n"
+
+
+def essence(result):
+    assert not result.problems
+    return [one.model_dump(exclude={"place", "content"}) for one in result.episodes]
+
+
+def saved(save):
+    stream = io.BytesIO()
+    save(stream)
+    return stream.getvalue()
+
+
+def workbook(**sheets):
+    book = openpyxl.Workbook()
+    for title, rows in sheets.items():
+        sheet = book.create_sheet(title)
+        for row in rows:
+            sheet.append(row)
+    return book
+
+
+def test_a_mapping_gives_ids_tags_and_quoted_triples(read):
+    result = read("allergies.csv", CLEAN, MAPPING)
+    first = result.episodes[0]
+    assert (first.id, first.about_id, first.tags, first.place) == (
+        "1",
+        {"has_mrn": "007"},
+        {"verified": "true"},
+        "row 2",
+    )
+    assert result.claims == [("Tove Lind", "allergic_to", "iodine", False), ("Bo Ray", "allergic_to", "egg", True)]
+    assert result.triples[0].valid_at.date() == date(2024, 3, 4)
+    assert result.triples[1].quote == "allergen: egg\nstatus: refuted"
+
+
+@pytest.mark.parametrize(
+    "untidy",
+    [
+        CLEAN.replace(",", ";"),
+        CLEAN.replace(",", "\t"),
+        CLEAN.replace(",", ", "),
+        "sep=;\n" + CLEAN.replace(",", ";"),
+        "Allergies, ward 4\nExported:,2026-01-01\n\n" + CLEAN,
+        CLEAN.replace("\n", "\n\n,,,,,,,\n"),
+        CLEAN.replace("\n", ",\n"),
+        CLEAN.replace(HEADER, HEADER.upper().replace(" ", "_")),
+        CLEAN + HEADER,
+        CLEAN.replace("true", "TRUE"),
+        CLEAN.replace(",,", ",NULL,"),
+        CLEAN.replace("2024-03-04", "04/03/2024").replace("2023-11-25", "25/11/2023"),
+        CLEAN.replace("2024-03-04", "3/4/2024").replace("2023-11-25", "11/25/2023"),
+        CLEAN.replace("2024-03-04", '"March 4, 2024"'),
+    ],
+)
+def test_an_untidy_table_reads_as_the_clean_one(read, untidy):
+    assert essence(read("Allergies 2.CSV", untidy, MAPPING)) == essence(read("allergies.csv", CLEAN, MAPPING))
+
+
+def test_every_format_gives_the_same_episodes(read):
+    header, *rows = [line.split(",") for line in CLEAN.splitlines()]
+    records = [dict(zip(header, row, strict=True)) for row in rows]
+    typed = [[int(row[0]), *row[1:5], date.fromisoformat(row[5]), None, row[7] == "true"] for row in rows]
+    book = workbook(Data=[["Ward 4"], [], header, *typed])
+    book["Data"]["B4"], book["Data"]["B4"].number_format = 7, "000"
+    old_book = xlwt.Workbook()
+    sheet = old_book.add_sheet("Data")
+    for down, row in enumerate([header, *rows]):
+        for across, value in enumerate(row):
+            sheet.write(down, across, value)
+    table = pa.Table.from_pylist([dict(zip(header, row, strict=True)) for row in typed])
+    table = table.set_column(5, "Since", table["Since"].cast(pa.timestamp("ns")))
+    files = {
+        "allergies.xlsx": saved(book.save),
+        "allergies.xls": saved(old_book.save),
+        "allergies.parquet": saved(lambda stream: pq.write_table(table, stream)),
+        "allergies.json": records,
+        "allergies-reply.json": {"count": 2, "data": records},
+        "allergies.jsonl": "\n".join(str(record).replace("'", '"') for record in records),
+    }
+    clean = read("allergies.csv", CLEAN, MAPPING)
+    for name, content in files.items():
+        result = read(name, content, MAPPING)
+        assert (essence(result), result.said) == (essence(clean), clean.said), name
+
+
+def test_statuses_lists_and_entries_that_name_no_allergen(read):
+    rows = ["egg + soy,active,,", "nut,Resolved,2020-01-01,2021-01-01", "cat,resolved,,", "dog,Entered-In-Error,,"]
+    rows += ["NKDA,active,,", "No known allergies,active,,", "N/A,active,,"]
+    result = read("allergies.csv", HEADER + "".join(f"{n},1,Bo,{row},\n" for n, row in enumerate(rows)), MAPPING)
+    assert [(one.object, one.negated, bool(one.invalid_at)) for one in result.triples] == [
+        ("egg", False, False),
+        ("soy", False, False),
+        ("nut", False, True),
+        ("cat", True, False),
+    ]
+    assert [one.triples for one in result.episodes[3:]] == [[]] * 4
+
+
+@pytest.mark.parametrize(
+    ("row", "cause"),
+    [
+        ("3,9,Al,egg,active,soon,,", "column Since: not a date"),
+        ("3,9,Al,egg,active,03/04/2026,,", "date_order"),
+        ("3,9,Al,egg,active,2026-01-02,2026-01-01,", "before valid_at"),
+        ("3,,,egg,active,,,", "whom it is about"),
+        (",9,Al,egg,active,,,", "has no id"),
+        ("1,9,Al,egg,active,,,", "same id"),
+        ("3,1.2E+15,Al,egg,active,,,", "rounded"),
+        ("3,9,Al,#REF!,active,,,", "spreadsheet error"),
+        ("3,9,Al,egg", "has 4 cells"),
+        ("3,9,Hay, Al,egg,active,,,true", "has 9 cells"),
+        ('3,9,"Al" Hay,egg,active,,,', "quotation mark"),
+    ],
+)
+def test_a_bad_row_is_reported_and_the_rest_are_read(read, row, cause):
+    result = read("allergies.csv", f"{CLEAN}{row}\n4,8,Jo,soy,active,,,\n", MAPPING)
+    assert [one.id for one in result.episodes] == ["1", "2", "4"]
+    assert [(one.place, cause in one.cause) for one in result.problems] == [("row 4", True)]
+
+
+def test_date_settings(read):
+    def day(text, setting):
+        return read("allergies.csv", f"{HEADER}1,1,Bo,egg,,{text},,\n", setting + MAPPING).triples[0].valid_at.date()
+
+    assert day("03/04/2026", 'date_order = "month-first"') == day("4-Mar-26", 'date_format = "%d-%b-%y"')
+
+
+def test_a_renamed_column_is_an_error_and_another_table_is_text(read):
+    assert "no column Allergen" in read("allergies.csv", CLEAN.replace("Allergen", "Agent"), MAPPING).refusal
+    by_columns = MAPPING.replace('file = "allergies*"', "")
+    assert len(read("x.csv", CLEAN, by_columns).claims) == 2
+    assert "no column Allergen" in read("x.csv", CLEAN.replace("Allergen", "Agent"), by_columns).refusal
+    [episode] = read("x.csv", "Item,ZIP,Note\nbed,01890,\n", by_columns).episodes
+    assert (episode.content, episode.triples, episode.id) == ("item: bed\nzip: 01890", None, None)
+
+
+def test_each_sheet_is_a_table(read, write):
+    rows = [line.split(",") for line in CLEAN.splitlines()]
+    content = saved(workbook(Notes=[["Topic", "Text"], ["Keys", "At the desk"]], Ward=rows).save)
+    result = read("allergies.xlsx", content, MAPPING)
+    assert [(one.place, one.id) for one in result.episodes[:2]] == [
+        ('sheet "Notes", row 2', None),
+        ('sheet "Ward", row 2', "1"),
+    ]
+    assert describe(write("allergies.xlsx", content), SourceConfig(**tomllib.loads(MAPPING))) == (
+        'table, sheet "Notes" rows as text, sheet "Ward" by the mapping for allergies*'
+    )
+
+
+def test_a_lone_row_or_column_and_a_table_without_a_header(read):
+    assert read("a.csv", "note\nCall Bo; then Al\nWait\n").said == [
+        (None, "note: Call Bo; then Al"),
+        (None, "note: Wait"),
+    ]
+    assert [text for _, text in read("a.csv", "Bo,2024-01-02\nAl,2024-01-03\n").said] == [
+        "column 1: Bo\ncolumn 2: 2024-01-02",
+        "column 1: Al\ncolumn 2: 2024-01-03",
+    ]
+
+
+def test_a_nested_record_stays_whole(read):
+    record = {"name": "Bo", "home": {"city": "Lund"}, "likes": ["tea", "jazz"], "pets": [{"kind": "cat"}]}
+    assert read("a.json", record).said == [(None, "name: Bo\nhome.city: Lund\nlikes: tea; jazz\npets.1.kind: cat")]
+
+
+@pytest.mark.parametrize(
+    ("toml", "cause"),
+    [
+        ('[[tables]]\nid = "Row"', "in braces"),
+        (MAPPING.replace('"{Allergen}"', '"Allergen"'), "in braces"),
+        ('[[tables]]\n[[tables.triples]]\npredicate = "likes"\nobject = "{x}"', "needs a subject"),
+        ('[[tables]]\nid = "{a}"\n[[tables]]\nid = "{b}"', "prefix"),
+        ('encoding = "klingon"', "not an encoding"),
+    ],
+)
+def test_a_mapping_that_would_do_harm_is_refused(toml, cause):
+    with pytest.raises(ValidationError, match=cause):
+        SourceConfig(**tomllib.loads(toml))
+
+
+def test_drafts_join_a_list_to_the_table_that_names_its_people(write):
+    paths = [
+        write("patients_2026-03-01.csv", 'Id,FIRST,LAST,DOB,"Odd ""one""\n{x}"\np1,Tove,Lind,25/03/1990,\n'),
+        write("allergies.csv", "START,PATIENT,DESCRIPTION,STATUS\n2020-01-01,p1,Iodine,active\n,p1,Egg,refuted\n"),
+        write("consents.csv", "patient,purpose,status\np1,research,pending\np1,mail,withdrawn\np1,calls,given\n"),
+    ]
+    config = Config(**tomllib.loads("\n".join(draft_mapping(path, "north ward") for path in paths)))
+    episodes = [episode for path in paths for episode in read_file(path, config.source("north ward"))]
+    assert all(episode.about_id == {"patient_id": "p1"} for episode in episodes)
+    assert (episodes[0].id, episodes[0].about) == ("patients/p1", "Tove Lind")
+    assert [(one.predicate, one.object, one.negated) for episode in episodes for one in episode.triples] == [
+        ("born_on", "1990-03-25", False),
+        ("allergic_to", "Iodine", False),
+        ("allergic_to", "Egg", True),
+        ("consented_to", "mail", True),
+        ("consented_to", "calls", False),
+    ]
+
+
+def test_only_a_table_can_be_drafted(write):
+    with pytest.raises(CitegraphError, match="needs no mapping"):
+        draft_mapping(write("a.txt", "Hello"), "notes")
