@@ -1,0 +1,58 @@
+"""Text2KGBench, each namespace under its own ontology, through the code of `citegraph eval`.
+
+    python -m benchmarks.text2kg PATH-TO-TEXT2KG [--data DIR]
+
+The extractor is the one configured in the data folder, else the local one.
+"""
+
+import argparse
+import json
+from pathlib import Path
+from tempfile import TemporaryDirectory
+from typing import Any
+
+from citegraph.config import Config, load_config
+from citegraph.config.ontology import Predicate
+from citegraph.extract.evaluation import evaluate
+from citegraph.extract.scoring import Sample, score_exactly, text2kg_f1
+
+
+def configured(base: Config, ontology: dict[str, Any]) -> Config:
+    """A model is offered this ontology's predicates alone. The local grammar has no use for any but its own."""
+    relations = {r["name"]: Predicate(description=f"{r['domain']} to {r['range']}") for r in ontology["relations"]}
+    types: dict[str, Any] = {name: {} for name in ontology["entity_types"]}
+    config = Config.model_validate({"extraction": base.extraction, "types": types})
+    if base.extraction.backend == "openai":
+        config.predicates.clear()
+    config.predicates.update({name.lower(): entry for name, entry in relations.items()})
+    return config
+
+
+def main() -> None:
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("corpus", type=Path)
+    parser.add_argument("--data", type=Path, help="a data folder whose config names the extractor")
+    arguments = parser.parse_args()
+    base = load_config(arguments.data) if arguments.data else Config()
+
+    samples: list[Sample] = []
+    unread = 0
+    with TemporaryDirectory() as folder:
+        episodes, gold = Path(folder, "episodes.jsonl"), Path(folder, "gold.jsonl")
+        for namespace, ontology in json.loads((arguments.corpus / "ontology.json").read_bytes()).items():
+            for part in (episodes, gold):
+                lines = (arguments.corpus / part.name).read_bytes().splitlines(keepends=True)
+                part.write_bytes(b"".join(line for line in lines if json.loads(line)["namespace"] == namespace))
+            result = evaluate(configured(base, ontology), episodes, gold)
+            if result.extraction.stopped:
+                raise SystemExit(f"Extraction stopped: {result.extraction.stopped}")
+            samples += result.samples
+            unread += result.extraction.failed
+    score, _ = score_exactly(samples)
+    print(f"{len(samples)} sentences, {unread} failed, {sum(len(sample.found) for sample in samples)} triples found")
+    print(f"Text2KGBench F1 {text2kg_f1(samples):.3f}")
+    print(f"Unfiltered precision {score.precision:.3f}, recall {score.recall:.3f}, F1 {score.f1:.3f}")
+
+
+if __name__ == "__main__":
+    main()
