@@ -8,6 +8,7 @@ from pathlib import Path
 
 from citegraph.records import REVIEW
 from citegraph.resolve.cascade import run_cascade
+from citegraph.resolve.copies import mark_copies
 from citegraph.resolve.short_forms import MINOR_WORDS
 from citegraph.store import Session
 
@@ -25,6 +26,7 @@ def resolve(session: Session) -> None:
     session.run(_HERE / "profiles.sql", minor_words=list(MINOR_WORDS))
     run_cascade(session)
     session.run(_HERE / "entities.sql")
+    mark_copies(session)
 
 
 def keep_apart(session: Session, before: str) -> int:

@@ -1,7 +1,9 @@
 """The cascade, surest and cheapest first, over the profiles that SQL could not settle."""
 
+from collections import defaultdict
 from collections.abc import Iterator, Sequence
 from functools import cache
+from itertools import combinations
 
 from citegraph.resolve.by_names import join_named
 from citegraph.resolve.by_records import join_similar_records
@@ -83,10 +85,24 @@ def _apply_verdicts(session: Session, clusters: Clusters, places: Places, pairs:
                 different.append((one, other))
     if not same and not different:
         return pairs
-    clusters.join(same, "judge", TELLING)
+    clusters.join(_without_chains(clusters, same), "judge", TELLING)
     cleared = {ordered(*map(clusters.root, pair)) for pair in different}
     left = doubtful_pairs(clusters, (doubt._replace(parts=[a], others=[b]) for (a, b), doubt in pairs.items()), set)
     return {pair: doubt for pair, doubt in left.items() if pair not in cleared}
+
+
+def _without_chains(clusters: Clusters, groups: list[Group]) -> list[Group]:
+    """If "J. Hale" was judged to be both John and Jun, neither verdict counts."""
+    matches: dict[Part, dict[Part, str]] = defaultdict(dict)
+    for (one, other), _ in groups:
+        matches[clusters.root(one)][clusters.root(other)] = other.form
+        matches[clusters.root(other)][clusters.root(one)] = one.form
+    torn = {
+        root
+        for root, theirs in matches.items()
+        if any(theirs[one] != theirs[other] and other not in matches[one] for one, other in combinations(theirs, 2))
+    }
+    return [group for group in groups if torn.isdisjoint(clusters.roots(group.parts))]
 
 
 def _store(session: Session, clusters: Clusters, parts: Sequence[Part], pairs: Pairs) -> None:

@@ -9,6 +9,8 @@ from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass, field
 from typing import NamedTuple
 
+from citegraph.resolve.disjoint_sets import find
+
 Traits = dict[tuple[str, str], frozenset[str]]
 """Values by kind and predicate. The kinds are described in `traits.sql`."""
 
@@ -60,7 +62,7 @@ class Clusters:
 
     def root(self, part: Part) -> Part:
         """The part that stands for a part's cluster."""
-        return _find(self._parents, part)
+        return find(self._parents, part)
 
     def roots(self, parts: Iterable[Part]) -> list[Part]:
         return list(dict.fromkeys(map(self.root, parts)))
@@ -105,11 +107,11 @@ class Clusters:
     def _overlapping(self, groups: list[Group]) -> Iterable[list[Group]]:
         parents: dict[Part, Part] = {}
         for group in groups:
-            first, *rest = dict.fromkeys(_find(parents, root) for root in self.roots(group.parts))
+            first, *rest = dict.fromkeys(find(parents, root) for root in self.roots(group.parts))
             parents.update(dict.fromkeys(rest, first))
         components = defaultdict(list)
         for group in groups:
-            components[_find(parents, self.root(group.parts[0]))].append(group)
+            components[find(parents, self.root(group.parts[0]))].append(group)
         return components.values()
 
     def _unite(self, link: Link) -> None:
@@ -124,9 +126,3 @@ class Clusters:
                 traits[key] = known & values if key[0] in BINDING else known | values
         self._parents[root] = kept
         self.links.append(link)
-
-
-def _find(parents: dict[Part, Part], part: Part) -> Part:
-    while (parent := parents.get(part)) is not None:
-        parents[part] = part = parents.get(parent, parent)
-    return part

@@ -38,7 +38,7 @@ CREATE OR REPLACE TEMP VIEW entities AS SELECT entity_id, namespace, name, type 
 
 CREATE OR REPLACE TEMP VIEW mentions AS
 SELECT entity_id, episode_id, spellings.name, coalesce(nullif(spellings.type, ''), clusters.type) AS type,
-    record_id, own_family, own_form
+    spellings.type = '' AS is_host
 FROM placed_mentions JOIN clusters USING (cluster) JOIN spellings USING (spelling) JOIN numbered_episodes USING (episode);
 
 CREATE OR REPLACE TEMP VIEW triple_entities AS

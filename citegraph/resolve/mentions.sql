@@ -33,12 +33,10 @@ WITH written AS (
     SELECT DISTINCT namespace, subject AS name, subject_type AS type, true AS is_subject FROM named_triples
     UNION ALL SELECT DISTINCT namespace, object, object_type, false FROM named_triples
     UNION ALL SELECT DISTINCT namespace, name, '', true FROM named_hosts
-), families AS (
-    SELECT lower(type) AS lower_type, min(lower(family)) AS family FROM entity_types GROUP BY ALL
 ), typed AS (
     SELECT namespace, name, type, bool_or(is_subject) AS is_subject,
         coalesce(any_value(family), nullif(lower(type), ''), 'person') AS own_family
-    FROM written LEFT JOIN families ON lower_type = lower(type)
+    FROM written LEFT JOIN type_families ON lower_type = lower(type)
     GROUP BY namespace, name, type
 )
 SELECT *, normal_form(own_family, name) AS own_form, lower(type) IN ('', 'thing') AS is_untyped,

@@ -29,7 +29,8 @@ CREATE OR REPLACE TEMP MACRO date_of_words(text) AS strftime(CASE
     WHEN len(either_way_round(text)) = 1 THEN either_way_round(text)[1]
     ELSE try_strptime(text, ['%d %B %Y', '%d %b %Y', '%B %d %Y', '%b %d %Y'])
 END, '%Y-%m-%d');
-CREATE OR REPLACE TEMP MACRO date_form(name) AS coalesce(date_of_words(date_words(name)), value_form(name));
+CREATE OR REPLACE TEMP MACRO date_form(name) AS
+    coalesce([date_of_words(text) FOR text IN [date_words(name)]][1], value_form(name));
 
 CREATE OR REPLACE TEMP MACRO unpunctuated(text) AS
     spaced(regexp_replace(replace(text, '''', ''), '[-_.,;:"()]', ' ', 'g'));
@@ -82,6 +83,9 @@ CREATE OR REPLACE TEMP MACRO abbreviates(short, long) AS length(short) > 1 AND r
         [regexp_escape(word) || if(length(word) = 1, '\S*', '') FOR word IN string_split(short, ' ')], ' (.* )?'
     ) || '( |$)'
 );
+
+CREATE OR REPLACE TEMP VIEW type_families AS
+SELECT lower(type) AS lower_type, min(lower(family)) AS family FROM entity_types GROUP BY ALL;
 
 -- What a decision knows a mention by. It outlasts a revision of the record, and gives nothing away.
 CREATE OR REPLACE TEMP MACRO mention_key(record_id, family, form) AS

@@ -49,7 +49,7 @@ CREATE OR REPLACE TEMP TABLE profile_traits AS
 SELECT profile, namespace, traits.* FROM (SELECT profile, namespace, unnest(traits) AS trait FROM profiles) JOIN traits USING (trait);
 
 -- Two profiles can join only if they share a block: a trait, a name, or for people, organizations and places the
--- first word, last word or initials of one. A block is closed if an exclusive identifier tells all of it apart.
+-- first word, last word or first two initials of one. A block is closed if an exclusive identifier tells all of it apart.
 -- The profiles of the open blocks go to Python, and each of the others is an entity as it is.
 CREATE OR REPLACE TEMP TABLE open_profiles AS
 WITH worded AS (
@@ -58,8 +58,9 @@ WITH worded AS (
     SELECT profile, hash(namespace, family, unnest(CASE
         WHEN family = 'person' THEN list_distinct([words[1], words[-1]])
         WHEN family IN ('organization', 'location') THEN list_distinct([
-            rtrim(words[1], ','), words[-1], replace(form, '.', ''), array_to_string([word[1] FOR word IN words], ''),
-            array_to_string([word[1] FOR word IN words IF NOT list_contains(getvariable('minor_words'), word)], '')
+            rtrim(words[1], ','), words[-1], if(len(words) = 1, left(replace(form, '.', ''), 2), NULL),
+            words[1][1] || words[2][1],
+            array_to_string([word[1] FOR word IN words IF NOT list_contains(getvariable('minor_words'), word)][:2], '')
         ])
         ELSE [form]
     END)) AS block

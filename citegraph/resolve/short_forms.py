@@ -11,17 +11,14 @@ from rapidfuzz.distance import OSA
 if TYPE_CHECKING:
     from nicknames import NickNamer
 
-MINOR_WORDS = ("of", "the", "and", "for", "in", "on", "at", "de", "la", "du", "der", "für")
+MINOR_WORDS = ("of", "the", "and", "for", "in", "on", "at", "to", "de", "la", "du", "der", "für")
 """An acronym leaves these out."""
 
 _GENERATIONS = frozenset({"jr", "sr", "ii", "iii", "iv"})
 _PARTICLES = frozenset({"van", "von", "de", "der", "den", "di", "da", "del", "du", "la", "le", "al", "el", "bin", "st"})
 _DESIGNATORS = {
     "organization": re.compile(r"(.+) (?:group|holdings|international|records|fc|club|party|magazine)|(\S+ .+?) of .+"),
-    "location": re.compile(
-        r"([^,]+?) ?,.+|(.+) (?:province|prefecture|municipality|islands)"
-        r"|(?:.+ )?(?:republic|kingdom|province|city|town) of (.+)|(\S+ .+?) of .+"
-    ),
+    "location": re.compile(r"([^,]+?) ?,.+|(?:.+ )?(?:republic|kingdom|province|city|town) of (.+)"),
 }
 """Each group is what is left of a name without its designator: "Supreme Court" of "Supreme Court of Ghana"."""
 _MOST_GIVEN_NAMES = 4
@@ -64,11 +61,16 @@ def forms_in_thread(family: str, form: str) -> Iterator[str]:
         double = {" ".join([*given[-1:], surname]), " ".join(given)} if len(given) > 1 else set()
         yield from sorted({surname, surname.split()[-1], *double} - {form, *given})
     elif family in _DESIGNATORS:
-        for kept in {tuple(words), tuple(word for word in words if word not in MINOR_WORDS)}:
-            if len(initials := [word[0] for word in kept]) > 1:
-                yield from ("".join(initials), ".".join(initials))
+        yield from _acronyms(words)
         if found := _DESIGNATORS[family].fullmatch(form):
             yield next(filter(None, found.groups()))
+
+
+def _acronyms(words: list[str]) -> set[str]:
+    """A long name may give only its first words, and a "C" may stand for the "Corporation" that its form lacks."""
+    major = "".join(word[0] for word in words if word not in MINOR_WORDS)
+    acronyms = {"".join(word[0] for word in words), major, f"{major}c", *(major[:end] for end in range(3, len(major)))}
+    return {spelling for acronym in acronyms if len(acronym) > 1 for spelling in (acronym, ".".join(acronym))}
 
 
 def forms_in_doubt(family: str, form: str) -> Iterator[str]:

@@ -1,0 +1,18 @@
+CREATE OR REPLACE TEMP MACRO forward_line() AS
+    '(?:^|\n)[ >\t-]*(?:(?:begin )?forwarded message|original message|forwarded by |on [^\n]{6,200} wrote:)[^\n]*';
+
+CREATE OR REPLACE TEMP MACRO passes_on(content) AS
+    regexp_matches(content, '(?i)' || forward_line() || '|(?:^|\n)(?:>|(?:subject: *)?(?:fwd?|forwarded)\b)');
+
+-- A text's words, without mail headers.
+CREATE OR REPLACE TEMP MACRO bare_words(content) AS trim(regexp_replace(
+    regexp_replace(lower(content), '(?m)^[ >\t]*(?:from|to|cc|date|sent|subject):[^\n]*', '', 'g'), '[^\pL\pN\pM]+', ' ', 'g'
+));
+
+-- Its gist is the words of the innermost message that it passes on, or else all of them.
+CREATE OR REPLACE TEMP MACRO gist(content) AS bare_words(regexp_replace(content, '(?is)^.*' || forward_line(), ''));
+
+CREATE OR REPLACE TEMP VIEW unfingerprinted AS
+SELECT episode_id, gist(content) AS gist
+FROM (FROM episodes ANTI JOIN fingerprints USING (episode_id))
+WHERE strlen(content) >= getvariable('least_for_simhash');
