@@ -50,28 +50,24 @@ def refresh(session: Session, stage: Stage) -> bool:
     if stage is PUBLISH and (broken := [each.name for each in INVARIANTS if violations(session, each)]):
         raise CitegraphError(f"The graph was not published, since these checks failed: {', '.join(broken)}.")
     with working_tables(session):
-        keep(session, stage, stage.compute(session))
+        stale_at = stage.compute(session)
+        for table in stage.tables:
+            session.replace(table, f"FROM {table}")
+    stamp(session, stage, stale_at)
+    session.commit()
     return True
 
 
-def keep(session: Session, stage: Stage, stale_at: datetime | None = None) -> None:
-    """Commit the tables that a stage has just left in the session."""
-    for table in stage.tables:
-        session.replace(table, f"FROM {table}")
-    forget(session, stage)
-    session.manifest.state["stages"][stage.name] = {
+def stamp(session: Session, stage: Stage, stale_at: datetime | None = None) -> None:
+    """Record that a stage's stored tables are fresh, and that those of later stages are not."""
+    computed = session.manifest.state.setdefault("stages", {})
+    for later in STAGES[STAGES.index(stage) :]:
+        computed.pop(later.name, None)
+    computed[stage.name] = {
         "inputs": _inputs(session, stage),
         "stale_at": stale_at and stale_at.isoformat(),
         "passed": [],
     }
-    session.commit()
-
-
-def forget(session: Session, first: Stage) -> None:
-    """Make a stage and those after it stale."""
-    computed = session.manifest.state.setdefault("stages", {})
-    for stage in STAGES[STAGES.index(first) :]:
-        computed.pop(stage.name, None)
 
 
 def is_fresh(session: Session, stage: Stage) -> bool:

@@ -11,6 +11,10 @@ from click.testing import CliRunner
 from citegraph import Graph, database
 from citegraph.cli import cli
 from citegraph.dates import parse_time, utc_now
+from citegraph.erase.issuing import issue
+from citegraph.erase.plan import plan
+from citegraph.erase.requests import Request, file_request
+from citegraph.erase.serve import serve
 from citegraph.extract.run import extract
 from citegraph.ingest import IngestOptions, ingest
 from citegraph.search.index import embed_new_texts
@@ -66,11 +70,25 @@ class Clinic:
         """Ingest records and paths, extract, and publish. Returns the ingestion's report."""
         store = self.store
         report = ingest(store, IngestOptions([*paths, *([self.write(*records)] if records else [])], **options))
+        self.erasure = serve(store)
         self.extraction = extract(store)
         embed_new_texts(store)
-        with store.session() as session:
-            refresh(session, PUBLISH)
+        self.publish()
         return report
+
+    def erase(self, **selectors):
+        """Erase on request. Returns the receipt, or None if a hold stopped it."""
+        store, request = self.store, Request.of(**selectors)
+        plan(store, request, with_preview=False)
+        request_id = file_request(store.folder, request)
+        ingest(store)
+        self.erasure = serve(store)
+        return next((receipt for receipt in self.publish() if receipt.receipt_id == request_id), None)
+
+    def publish(self):
+        with self.store.session() as session:
+            refresh(session, PUBLISH)
+            return issue(session)
 
     def sql(self, query, *parameters):
         """Rows of the published graph, as tuples."""

@@ -3,6 +3,7 @@
 import tomllib
 from pathlib import Path
 from typing import Annotated, Any, Literal, Self
+from zoneinfo import ZoneInfo
 
 from pydantic import Field, ValidationError, field_validator, model_validator
 
@@ -34,7 +35,13 @@ class Policy(Strict):
     tags: Tags = Field(default_factory=dict)
 
 
+class ScheduleConfig(Strict):
+    cron: Annotated[str, Field(pattern=r"^\S+( \S+){4}$")] = "0 2 * * *"
+    timezone: ZoneInfo = ZoneInfo("UTC")
+
+
 class Config(Strict):
+    schedule: ScheduleConfig = Field(default_factory=ScheduleConfig)
     extraction: ExtractionConfig = Field(default_factory=ExtractionConfig)
     resolution: ResolutionConfig = Field(default_factory=ResolutionConfig)
     search: SearchConfig = Field(default_factory=SearchConfig)

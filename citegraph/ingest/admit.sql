@@ -1,14 +1,22 @@
+-- A legal hold stops retention, so a record that it plainly covers is kept however old it is.
+CREATE OR REPLACE TEMP VIEW held_on_arrival AS
+SELECT sequence FROM staged SEMI JOIN holds
+    ON holds.episode IS NULL
+    AND coalesce(holds.source = staged.source, true) AND coalesce(holds.namespace = staged.namespace, true)
+    AND (holds.subject IS NULL OR lower(holds.subject) IN (lower(about), lower(speaker)));
+
 -- Each record of the chosen files, and whether it may come in.
 CREATE OR REPLACE TEMP TABLE arrived AS
 SELECT file_number, file_id, sequence, episode_id, record_id, getvariable('position') + sequence AS position,
     CASE
-        WHEN is_expired(occurred_at, session_time(), retain_days) THEN 'expired'
+        WHEN is_expired(occurred_at, session_time(), retain_days) AND NOT held THEN 'expired'
         WHEN record_id IN (SELECT digest FROM tombstones WHERE kind = 'record') THEN 'barred'
         WHEN NOT getvariable('has_tombstones') THEN 'admitted'
         WHEN content_digest(namespace, occurred_at, speaker, content) IN (SELECT digest FROM tombstones) THEN 'barred'
         ELSE 'admitted'
     END AS verdict
-FROM staged JOIN chosen_files USING (file_number) LEFT JOIN sources USING (source);
+FROM (SELECT *, sequence IN (FROM held_on_arrival) AS held FROM staged)
+JOIN chosen_files USING (file_number) LEFT JOIN sources USING (source);
 
 CREATE OR REPLACE TEMP TABLE standing AS
 SELECT record_id, episode_id FROM episodes SEMI JOIN arrived USING (record_id);
@@ -50,6 +58,6 @@ GROUP BY ALL;
 -- Dagster shows partitions, so one is named after a record's own source only if the operator declared that source.
 CREATE OR REPLACE TEMP VIEW new_episodes AS
 SELECT staged.*, file, session_time() AS ingested_at, getvariable('position') + sequence AS position,
-    CASE WHEN source IN (SELECT source FROM sources) THEN source ELSE channel END
+    regexp_replace(if(source IN (SELECT source FROM sources), source, channel), '[^\pL\pN_-]+', '_', 'g')
         || '/' || strftime(session_time(), '%Y-%m-%d') AS partition
 FROM staged SEMI JOIN unseen USING (sequence) JOIN chosen_files USING (file_number);

@@ -1,13 +1,16 @@
 """The inbox is a hand-over: files come in whole, and leave for the store or for `rejected/`."""
 
+import json
 import shutil
 from collections.abc import Sequence
+from itertools import count
 from pathlib import Path
 
-from citegraph.ingest.rejected import set_aside
 from citegraph.ingest.staging import StagedFile
 from citegraph.read import is_lookup
 from citegraph.store import Session
+from citegraph.store.files import write_atomically
+from citegraph.store.rejected import REASON_SUFFIX
 
 
 def clear_inbox(session: Session, files: list[StagedFile]) -> None:
@@ -17,7 +20,7 @@ def clear_inbox(session: Session, files: list[StagedFile]) -> None:
         if file in lookups:
             continue
         if file.problems or not file.episodes:
-            set_aside(session, file)
+            _set_aside(session, file)
         elif file.barred or file.expired:
             file.arrival.path.unlink()  # It holds records that may not be kept; the others are in the store.
         else:
@@ -48,3 +51,28 @@ def _keep_lookup(session: Session, lookup: StagedFile, files: Sequence[StagedFil
         session.append("file_episodes", links, [lookup.file_id, users])
         session.commit()
         _keep(session, lookup)
+
+
+def _set_aside(session: Session, file: StagedFile) -> None:
+    """Of JSON Lines only the bad lines are kept here, so that they can be mended and handed over again."""
+    path = file.arrival.path
+    folder = session.folder.rejected / file.arrival.source
+    folder.mkdir(exist_ok=True)
+    names = (folder / (path.name if n == 1 else f"{path.stem}-{n}{path.suffix}") for n in count(1))
+    target = next(name for name in names if not name.exists())
+    lines = [problem.line for problem in file.problems if problem.line is not None]
+    only_lines = bool(lines) and len(lines) == len(file.problems)
+    causes = file.problems or file.skipped
+    reason = {
+        "rejected_at": session.now.isoformat(),
+        "file_id": None if only_lines else file.file_id,
+        "reasons": [": ".join(filter(None, (each.place, each.cause))) for each in causes] or ["it holds no record"],
+    }
+    reason_path = target.with_name(target.name + REASON_SUFFIX)
+    write_atomically(reason_path, json.dumps(reason, indent=1, ensure_ascii=False).encode(), session.folder.scratch)
+    if only_lines:
+        text = "".join(line.rstrip("\r\n") + "\n" for line in lines)
+        write_atomically(target, text.encode(errors="replace"), session.folder.scratch)
+        path.unlink()
+    else:
+        shutil.move(path, target)

@@ -32,22 +32,23 @@ class Store:
         self.clock = clock
 
     @contextmanager
-    def session(self, *, rehearsal: bool = False) -> Iterator[Session]:
+    def session(self, *, rehearsal: bool = False, wait: bool = True) -> Iterator[Session]:
         """Take the lock and open the tables. A clean exit commits; an exception or a crash changes nothing.
 
         Sessions don't nest, and no model is called inside one. What was read in an earlier session may have been
         erased since, so join it to the episodes again before it is written. A rehearsal is never committed.
+        Without `wait`, a lock that is taken raises `filelock.Timeout`.
         """
         self.folder.create()
-        with FileLock(self.folder.lock):
-            session = Session(self.folder, self._manifest(), self.config, self.clock())
+        with FileLock(self.folder.lock, timeout=-1 if wait else 5):
+            session = Session(self.folder, self._manifest(), self.config, self.clock(), rehearsal)
+            self._tidy(session)
             try:
                 yield session
-                if not rehearsal:
-                    session.commit()
+                session.commit()
             finally:
                 session.close()
-                self._sweep()
+                self._tidy(session)
 
     def _manifest(self) -> Manifest:
         if not self.folder.manifest.exists():
@@ -55,15 +56,10 @@ class Store:
                 raise CitegraphError(f"{self.folder.manifest} is missing. Restore the store from a backup.")
             self.folder.scratch.mkdir(exist_ok=True)
             Manifest().save(self.folder.manifest, self.folder.scratch)
-        return self._sweep()
+        return Manifest.load(self.folder.manifest)
 
-    def _sweep(self) -> Manifest:
-        """Remove whatever the manifest doesn't name: replaced files, and the leavings of a crash."""
-        manifest = Manifest.load(self.folder.manifest)
+    def _tidy(self, session: Session) -> None:
         if self.folder.scratch.exists():
             shutil.rmtree(self.folder.scratch)
         self.folder.scratch.mkdir()
-        for path in self.folder.store.glob("*/*.parquet"):
-            if path.parent != self.folder.originals and path.name not in manifest.files.get(path.parent.name, ()):
-                path.unlink()
-        return manifest
+        session.sweep()

@@ -28,11 +28,12 @@ class Session:
     `config_tables.py`). A temporary table of the same name hides a view: that is how a stage hands over its result.
     """
 
-    def __init__(self, folder: DataFolder, manifest: Manifest, config: Config, now: datetime) -> None:
+    def __init__(self, folder: DataFolder, manifest: Manifest, config: Config, now: datetime, rehearsal: bool) -> None:
         self.folder = folder
         self.manifest = manifest
         self.config = config
         self.now = now
+        self.rehearsal = rehearsal
         self._committed = deepcopy(manifest)
         self._db: database.Connection | None = None
 
@@ -115,9 +116,20 @@ class Session:
 
     def commit(self) -> None:
         """Make the changes so far durable, all or none."""
-        if self.manifest != self._committed:
+        if not self.rehearsal and self.manifest != self._committed:
             self.manifest.save(self.folder.manifest, self.folder.scratch)
             self._committed = deepcopy(self.manifest)
+
+    def unnamed_files(self) -> list[Path]:
+        """Parquet files that the manifest on disk doesn't name: replaced ones, and the leavings of a crash."""
+        named = Manifest.load(self.folder.manifest).files
+        found = (path for path in self.folder.store.glob("*/*.parquet") if path.parent != self.folder.originals)
+        return [path for path in found if path.name not in named.get(path.parent.name, ())]
+
+    def sweep(self) -> None:
+        """Remove those files, with whatever this session has written and not committed."""
+        for path in self.unnamed_files():
+            path.unlink()
 
     def close(self) -> None:
         if self._db is not None:

@@ -1,18 +1,12 @@
 """`rejected/<source>/`: what could not be read from the inbox, each file beside its reason."""
 
 import json
-import shutil
 from dataclasses import dataclass
 from datetime import UTC, datetime
-from itertools import count
 from pathlib import Path
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
-from citegraph.store import DataFolder, Session
-from citegraph.store.files import write_atomically
-
-if TYPE_CHECKING:
-    from citegraph.ingest.staging import StagedFile
+from citegraph.store.folder import DataFolder
 
 REASON_SUFFIX = ".reason.json"
 
@@ -29,31 +23,6 @@ class Rejected:
     @property
     def reason_path(self) -> Path:
         return self.path.with_name(self.path.name + REASON_SUFFIX)
-
-
-def set_aside(session: Session, file: "StagedFile") -> None:
-    """Of JSON Lines only the bad lines are kept here, so that they can be mended and handed over again."""
-    path = file.arrival.path
-    folder = session.folder.rejected / file.arrival.source
-    folder.mkdir(exist_ok=True)
-    names = (folder / (path.name if n == 1 else f"{path.stem}-{n}{path.suffix}") for n in count(1))
-    target = next(name for name in names if not name.exists())
-    lines = [problem.line for problem in file.problems if problem.line is not None]
-    only_lines = bool(lines) and len(lines) == len(file.problems)
-    causes = file.problems or file.skipped
-    reason = {
-        "rejected_at": session.now.isoformat(),
-        "file_id": None if only_lines else file.file_id,
-        "reasons": [": ".join(filter(None, (each.place, each.cause))) for each in causes] or ["it holds no record"],
-    }
-    reason_path = target.with_name(target.name + REASON_SUFFIX)
-    write_atomically(reason_path, json.dumps(reason, indent=1, ensure_ascii=False).encode(), session.folder.scratch)
-    if only_lines:
-        text = "".join(line.rstrip("\r\n") + "\n" for line in lines)
-        write_atomically(target, text.encode(errors="replace"), session.folder.scratch)
-        path.unlink()
-    else:
-        shutil.move(path, target)
 
 
 def rejected_files(folder: DataFolder) -> list[Rejected]:

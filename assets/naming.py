@@ -1,0 +1,49 @@
+"""Our names within Dagster. A key prefix keeps them apart from a host project's."""
+
+import re
+from dataclasses import dataclass
+from datetime import UTC, datetime
+
+import dagster as dg
+
+from citegraph.records import DEFAULT
+
+MODE_TAG = "citegraph/mode"
+ERASING = "erase"
+"""A run in this mode calls no model."""
+
+ASSET_OF_STAGE = {
+    "resolve": "deduplicated_entities",
+    "deconflict": "deconflicted_facts",
+    "project": "projected_tags",
+    "publish": "published_graph",
+}
+
+
+@dataclass(frozen=True)
+class Naming:
+    prefix: tuple[str, ...] = ()
+
+    def key(self, asset: str) -> dg.AssetKey:
+        return dg.AssetKey([*self.prefix, asset])
+
+    def name(self, name: str) -> str:
+        return "_".join([*self.prefix, name])
+
+    @property
+    def partitions_name(self) -> str:
+        return self.name("source_and_ingest_day")
+
+    @property
+    def partitions(self) -> dg.DynamicPartitionsDefinition:
+        return dg.DynamicPartitionsDefinition(name=self.partitions_name)
+
+
+def todays_partition(source: str = DEFAULT) -> str:
+    """As `ingest/admit.sql` names it."""
+    safe_source = re.sub(r"[^\w-]+", "_", source)
+    return f"{safe_source}/{datetime.now(UTC):%Y-%m-%d}"
+
+
+def is_erasing(context: dg.AssetExecutionContext) -> bool:
+    return context.run.tags.get(MODE_TAG) == ERASING

@@ -1,0 +1,136 @@
+"""`citegraph build`."""
+
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
+from pathlib import Path
+from typing import TYPE_CHECKING
+
+import click
+
+from citegraph.cli import options
+from citegraph.cli.output import console, counted, print_json, print_table, say
+from citegraph.errors import CitegraphError
+from citegraph.records import REVIEW
+from citegraph.status import status
+from citegraph.store import Store
+
+if TYPE_CHECKING:
+    from citegraph.ingest import IngestOptions, IngestReport
+    from citegraph.resources import Work
+
+_MOST_NOTICES = 50
+
+
+@click.command()
+@click.argument("paths", nargs=-1, type=click.Path(path_type=Path, readable=False))
+@click.option("--source", help="The source of records that name none.")
+@click.option("--namespace", help="The namespace of records that name none.")
+@click.option("--about", metavar="NAME", help="Whom the records are about, where they don't say.")
+@options.tag_option
+@click.option("--dry-run", is_flag=True, help="Show what would be read, how, and what would be skipped.")
+@options.json_option
+@options.data_option
+def build(
+    paths: tuple[Path, ...], dry_run: bool, as_json: bool, data: str | None, tags: dict[str, str], **fields: str | None
+) -> None:
+    """Ingest files, folders and the inbox, apply retention, and publish the graph."""
+    from citegraph.ingest import IngestOptions
+
+    if empty := [name for name, value in fields.items() if value is not None and not value.strip()]:
+        raise CitegraphError(f"--{empty[0]} must not be empty.")
+    given = {name: value and value.strip() for name, value in fields.items()}
+    if (given["source"] or "").casefold() == REVIEW:
+        raise CitegraphError(f"The source {REVIEW!r} is reserved for `citegraph settle`.")
+    if not paths and (tags or any(given.values())):
+        raise CitegraphError("--source, --namespace, --about and --tag apply to paths, and none was given.")
+    wanted, store = IngestOptions(paths, tags=tags, **given), Store(data)
+    is_whole = _rehearse(store, wanted, as_json) if dry_run else _build(store, wanted, as_json)
+    raise click.exceptions.Exit(0 if is_whole else 2)
+
+
+def publish_changes(data: str | None) -> None:
+    from citegraph import runner
+
+    runner.publish(data)
+
+
+@contextmanager
+def progress_bar() -> Iterator[Callable[[str, int, int], None]]:
+    from rich.progress import Progress
+
+    screen = console(stderr=True)
+    with Progress(console=screen, transient=True, disable=not screen.is_terminal) as bar:
+        task = bar.add_task("Starting", total=None)
+        yield lambda step, done, total: bar.update(task, description=step, completed=done, total=total)
+
+
+def print_problems(work: "Work") -> bool:
+    """Returns whether everything was read, extracted and served."""
+    _print_notices(work.ingestion)
+    _print_some("Failed", work.extraction.failures)
+    _print_some("Refused", work.erasure.refusals)
+    if work.extraction.stopped:
+        say(f"Extraction stopped: {work.extraction.stopped}", stderr=True)
+    return not (work.ingestion.problems or work.extraction.failed or work.extraction.stopped or work.erasure.refusals)
+
+
+def _build(store: Store, wanted: "IngestOptions", as_json: bool) -> bool:
+    from citegraph import runner
+    from citegraph.resources import Work
+
+    with progress_bar() as on_progress:
+        work = Work(wanted, on_progress, on_notice=lambda text: say(text, stderr=True))
+        runner.build(store.folder.root, work)
+    is_whole, graph = print_problems(work), status(store.folder)
+    if as_json:
+        reports = {name: getattr(work, name).counts() for name in ("ingestion", "erasure", "extraction")}
+        print_json(reports | {"problems": work.ingestion.problems, "receipts": work.receipts, "graph": graph})
+        return is_whole
+    say("Read ", _ingestion_summary(work.ingestion), ".")
+    if work.extraction.done or work.extraction.failed:
+        extracted = f"{counted(work.extraction.triples, 'triple')} from {counted(work.extraction.done, 'episode')}"
+        say(f"Extracted {extracted}", f"; {work.extraction.failed:,} failed." if work.extraction.failed else ".")
+    for receipt in work.receipts:
+        say(f"Erased {counted(receipt.counts['episodes'], 'episode')} ({receipt.kind}): receipt {receipt.receipt_id}.")
+    if work.erasure.held:
+        say(f"A legal hold keeps {counted(work.erasure.held, 'record')} that would have been erased.")
+    sizes = [counted(graph["episodes"], "episode"), counted(graph["entities"], "entity", "entities")]
+    sizes += [counted(graph["facts"], "fact"), *([f"{graph['pending']:,} pending"] if graph["pending"] else [])]
+    say("Published " if work.published else "Nothing changed in ", f"{store.folder.graph}: {', '.join(sizes)}.")
+    return is_whole
+
+
+def _rehearse(store: Store, wanted: "IngestOptions", as_json: bool) -> bool:
+    from citegraph.ingest.dry_run import dry_run
+
+    files, report = dry_run(store, wanted)
+    _print_notices(report)
+    if as_json:
+        print_json({"files": files, **report.counts(), "problems": report.problems, "skipped": report.skipped})
+    else:
+        if files:
+            print_table(list(files[0]), (list(file.values()) for file in files))
+        say("Would read ", _ingestion_summary(report), ". Nothing was changed.")
+    return not report.problems
+
+
+def _ingestion_summary(report: "IngestReport") -> str:
+    kinds = ("revised", "unchanged", "withdrawn", "barred", "expired")
+    episodes = [
+        counted(report.new, "new episode"),
+        *(f"{n:,} {kind}" for kind in kinds if (n := getattr(report, kind))),
+    ]
+    before = f" ({report.files_unchanged:,} read before)" if report.files_unchanged else ""
+    return f"{counted(report.files_read, 'file')}{before}: {', '.join(episodes)}"
+
+
+def _print_notices(report: "IngestReport") -> None:
+    _print_some("Skipped", [str(notice) for notice in report.skipped])
+    _print_some("Not read", [str(notice) for notice in report.problems])
+
+
+def _print_some(heading: str, lines: list[str]) -> None:
+    for line in lines[:_MOST_NOTICES]:
+        say((f"{heading}: ", "dim" if heading == "Skipped" else "red"), line, stderr=True)
+    if len(lines) > _MOST_NOTICES:
+        say(f"{heading}: {len(lines) - _MOST_NOTICES:,} more.", stderr=True)

@@ -1,0 +1,154 @@
+"""`citegraph holds`, `requests` and `tombstones`."""
+
+from pathlib import Path
+from typing import Any
+
+import click
+
+from citegraph.cli import options
+from citegraph.cli.erase import request_options
+from citegraph.cli.erasure_output import print_receipt
+from citegraph.cli.output import counted, print_json, print_table, say
+from citegraph.database import Row
+from citegraph.erase.requests import Request, cancel, file_request, queued_requests
+from citegraph.store import Store
+
+
+@click.group(invoke_without_command=True)
+@options.json_option
+@options.data_option
+@click.pass_context
+def holds(context: click.Context, as_json: bool, data: str | None) -> None:
+    """List legal holds. A hold stops retention and requests until it is released."""
+    context.find_root().obj = data
+    if not context.invoked_subcommand:
+        _print_rows(_stored(data, "FROM holds ORDER BY placed_at"), as_json, "There is no hold.")
+
+
+@holds.command("add")
+@click.option("--episode", metavar="ID", help="Hold an episode, by either id.")
+@click.option("--subject", metavar="WHO", help="Hold all of a person's episodes, those to come too.")
+@click.option("--source", help="Hold all of a source's episodes, those to come too.")
+@options.namespace_option
+@click.option("--reference", metavar="MATTER", help="Your number for the matter.")
+@options.by_option
+@options.json_option
+@options.data_option
+def add_hold(as_json: bool, data: str | None, **hold: Any) -> None:
+    """Place a hold. Selectors narrow each other."""
+    from citegraph.erase.holds import place_hold
+
+    hold_id, covered = place_hold(Store(data), **hold)
+    print_json({"hold_id": hold_id, "episodes": covered}) if as_json else say(
+        f"Hold {hold_id} covers {counted(covered, 'episode')} so far."
+    )
+
+
+@holds.command("release")
+@click.argument("hold_id")
+@options.data_option
+def release(hold_id: str, data: str | None) -> None:
+    """Release a hold, and erase what it had stopped."""
+    from citegraph.erase.holds import release_hold
+
+    release_hold(Store(data), hold_id)
+    say(f"Hold {hold_id} is released.")
+    _erase_what_is_due(data)
+
+
+@click.group(invoke_without_command=True)
+@options.json_option
+@options.data_option
+@click.pass_context
+def requests(context: click.Context, as_json: bool, data: str | None) -> None:
+    """List erasure requests that are waiting, refused or held."""
+    context.find_root().obj = data
+    if context.invoked_subcommand:
+        return
+    rows = [
+        {
+            "request_id": queued.request_id,
+            "requested_at": queued.filed_at,
+            "reference": queued.request and queued.request.reference,
+            "state": f"refused: {queued.refusal}" if queued.refusal else "waiting",
+            "asks_for": queued.request and queued.request.model_dump_json(include=set(queued.request.selectors)),
+        }
+        for queued in queued_requests(Store(data).folder)
+    ]
+    held = """SELECT request_id, requested_at, reference, 'held' AS state, count(*) || ' held' AS asks_for
+        FROM deferred GROUP BY request_id, requested_at, reference ORDER BY requested_at"""
+    _print_rows(rows + _stored(data, held), as_json, "No request is waiting.")
+
+
+@requests.command("add")
+@request_options
+@options.data_option
+def add_request(request: Request, data: str | None) -> None:
+    """Queue a request, for the sensor or the next build to serve."""
+    say(f"Queued. Its receipt will have the id {file_request(Store(data).folder, request)}.")
+
+
+@requests.command("cancel")
+@click.argument("request_id")
+@options.data_option
+def cancel_request(request_id: str, data: str | None) -> None:
+    """Take back a request, or the part of one that a hold keeps."""
+    store = Store(data)
+    store.folder.require_store()
+    with store.session() as session:
+        if not session.delete("deferred", "request_id = ?", [request_id]):
+            cancel(store.folder, request_id)
+    say(f"Request {request_id} is cancelled.")
+
+
+@click.group()
+def tombstones() -> None:
+    """Carry erasures over to a restored backup."""
+
+
+@tombstones.command("export")
+@click.argument("file", type=click.Path(dir_okay=False, path_type=Path))
+@options.data_option
+def export(file: Path, data: str | None) -> None:
+    """Write the tombstones and marks to a file. It holds digests, and no text."""
+    from citegraph.erase.replay import export_tombstones
+
+    say(f"Wrote {counted(export_tombstones(Store(data), file), 'tombstone')} to {file}.")
+
+
+@tombstones.command("replay")
+@click.argument("file", type=click.Path(exists=True, dir_okay=False, path_type=Path))
+@options.by_option
+@options.data_option
+def replay(file: Path, operator: str | None, data: str | None) -> None:
+    """Erase again whatever the exported tombstones name."""
+    from citegraph.erase.replay import replay_tombstones
+
+    say(f"Added {counted(replay_tombstones(Store(data), file, operator), 'tombstone')}.")
+    _erase_what_is_due(data)
+
+
+def _erase_what_is_due(data: str | None) -> None:
+    from citegraph import runner
+
+    work = runner.erase_what_is_due(data)
+    for receipt in work.receipts:
+        print_receipt(receipt)
+    if work.erasure.held:
+        say(f"A legal hold still keeps {counted(work.erasure.held, 'record')}.")
+
+
+def _stored(data: str | None, query: str) -> list[Row]:
+    store = Store(data)
+    store.folder.require_store()
+    with store.session() as session:
+        return session.rows(query)
+
+
+def _print_rows(rows: list[Row], as_json: bool, if_none: str) -> None:
+    if as_json:
+        print_json(rows)
+    elif rows:
+        print_table(list(rows[0]), (list(row.values()) for row in rows))
+    else:
+        say(if_none)

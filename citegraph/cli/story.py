@@ -1,0 +1,97 @@
+"""The demo: the real pipeline on the raw files in `data/example/`. Every answer that it prints is read off the graph."""
+
+import shlex
+import shutil
+import sys
+from importlib.util import find_spec
+from pathlib import Path
+
+from citegraph import runner
+from citegraph.cli.build import print_problems, progress_bar
+from citegraph.cli.erasure_output import print_preview, print_receipt
+from citegraph.cli.evidence import print_answer, print_fact
+from citegraph.cli.output import counted, say
+from citegraph.config import CONFIG_FILE
+from citegraph.erase.requests import Request
+from citegraph.erase.scan import find_text
+from citegraph.errors import CitegraphError
+from citegraph.graph import Graph
+from citegraph.resources import Work
+
+_MARKER = ".citegraph-demo"
+_PATIENT = "Maria Alvarez"
+
+
+def tell_story(folder: Path) -> None:
+    graph = _build(folder)
+
+    _heading("One fact, three sources. Any one of them is enough for a warning.")
+    _show(graph, _PATIENT, "allergic_to")
+    print_answer(graph.check("allergy", _PATIENT, "penicillin"))
+
+    _heading("Consent needs every source verified, and the chat is not.")
+    _show(graph, _PATIENT, "consented_to")
+    print_answer(graph.check("consent", _PATIENT, "knee arthroscopy"))
+
+    _heading("One fact rests on the chat alone.")
+    _show(graph, _PATIENT, "prefers_contact")
+
+    _heading("An ended fact is kept, with what ended it.")
+    _show(graph, "Daniel", "likes")
+
+    _heading("Maria asks for the intake chat to be erased.")
+    request = Request(source="chat", reference="DEMO-1", operator="demo")
+    receipt, _ = runner.erase(folder, request, print_preview)
+    if receipt:
+        print_receipt(receipt, brief=True)
+    say(f"Files that still hold “WhatsApp”, raw or decoded: {len(find_text(graph.folder, 'WhatsApp'))}")
+    print_answer(graph.check("allergy", _PATIENT, "penicillin"))
+
+    _heading("Try next:")
+    program = "citegraph" if shutil.which("citegraph") else _shortest(Path(sys.executable).with_name("citegraph"))
+    say(f"  export CITEGRAPH_DATA={shlex.quote(str(folder))}")
+    for command in (f"history '{_PATIENT}'", "search 'blood pressure' --over episodes", "serve", "ui"):
+        say(f"  {program} {command}")
+
+
+def _build(folder: Path) -> Graph:
+    if (folder / _MARKER).exists():
+        shutil.rmtree(folder)
+    elif folder.exists() and any(folder.iterdir()):
+        raise CitegraphError(f"{folder} is not empty, and is not the demo's. Name another folder with --data.")
+    folder.mkdir(parents=True, exist_ok=True)
+    (folder / _MARKER).touch()
+    example = _example_folder()
+    shutil.copyfile(example / CONFIG_FILE, folder / CONFIG_FILE)
+    for source in example.iterdir():
+        if source.is_dir() and source.name != "__pycache__":
+            shutil.copytree(source, folder / "inbox" / source.name, copy_function=shutil.copyfile)
+    with progress_bar() as on_progress:
+        work = runner.build(folder, Work(on_progress=on_progress))
+    if not print_problems(work):
+        raise CitegraphError("The example could not be built.")
+    graph = Graph(folder)
+    read = f"{counted(work.ingestion.files_read, 'file')} of raw text, as {counted(work.ingestion.new, 'episode')}"
+    say(f"Read {read}, and found {counted(len(graph.facts()), 'fact')}, with no key and no server.")
+    return graph
+
+
+def _example_folder() -> Path:
+    spec = find_spec("citegraph.example")
+    if spec is None or not spec.submodule_search_locations:
+        raise CitegraphError("The example is missing from this installation of citegraph.")
+    return Path(next(iter(spec.submodule_search_locations)))
+
+
+def _show(graph: Graph, subject: str, predicate: str) -> None:
+    for fact in graph.facts(subject, predicate=predicate):
+        print_fact(fact, brief=True)
+
+
+def _heading(text: str) -> None:
+    say()
+    say((text, "bold cyan"))
+
+
+def _shortest(path: Path) -> str:
+    return shlex.quote(str(path.relative_to(Path.cwd()) if path.is_relative_to(Path.cwd()) else path))

@@ -1,0 +1,38 @@
+"""Dropping the rows of the episodes in the session's table `erased`, from every kept table."""
+
+from pathlib import Path
+
+from citegraph.ingest.admit import drop_triples_that_needed
+from citegraph.store import Session
+from citegraph.store.catalog import tables
+
+_CONDITIONS = {
+    "episode_id": "episode_id IN (SELECT episode_id FROM erased)",
+    "episode_ids": "list_has_any(episode_ids, (SELECT list(episode_id) FROM erased))",
+    "record_id": "record_id IN (SELECT record_id FROM erased_records)",
+}
+
+
+def drop_rows(session: Session) -> None:
+    """A table is reached by what its declaration says, so a new table needs no code here."""
+    session.run(Path(__file__).with_name("drop.sql"))
+    session.append("tombstones", "FROM new_tombstones")
+    session.append("erasing", "SELECT DISTINCT episode_id AS erased_id FROM erased")
+    if session.value("SELECT count(*) FROM recounted_files"):
+        session.delete("read_files", "file_id IN (SELECT file_id FROM recounted_files)")
+        session.append("read_files", "FROM recounted_files")
+    drop_triples_that_needed(session, "erased")
+    session.delete("revisions", _CONDITIONS["episode_id"])
+    for table in tables().values():
+        if table.kind == "kept" and (condition := _CONDITIONS.get(str(table.erased_by))):
+            session.delete(table.name, condition)
+
+
+def forget_files_of(session: Session, episode_ids: set[str]) -> None:
+    """These episodes stay, but the path that they were read from names someone who is being erased."""
+    if episode_ids:
+        among = "episode_id IN (SELECT unnest(?))"
+        unfiled = f"CREATE OR REPLACE TEMP TABLE unfiled AS SELECT * REPLACE (NULL AS file) FROM stored_episodes WHERE {among}"
+        session.db.execute(unfiled, [list(episode_ids)])
+        session.delete("stored_episodes", among, [list(episode_ids)])
+        session.append("stored_episodes", "FROM unfiled")

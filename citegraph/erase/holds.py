@@ -1,0 +1,109 @@
+"""Legal holds. A hold covers what matches it now and what arrives later, until it is released."""
+
+import secrets
+from dataclasses import dataclass, field
+
+from citegraph.database import Row
+from citegraph.erase.loose_files import FileCut
+from citegraph.erase.requests import Request, login_name
+from citegraph.erase.scan import texts_of
+from citegraph.erase.selection import narrowed, open_lookups, select
+from citegraph.erase.subject import Person
+from citegraph.errors import CitegraphError, unknown
+from citegraph.query.lookup import entities_by_id, matching_entities
+from citegraph.store import Session, Store
+
+
+@dataclass
+class Held:
+    """What the holds cover."""
+
+    episodes: set[str] = field(default_factory=set)
+    sources: set[str] = field(default_factory=set)
+    people: list[Person] = field(default_factory=list)
+
+    def covers(self, session: Session, cut: FileCut) -> bool:
+        if cut.source is None:
+            return False  # A kept original: its episodes are in the store.
+        path = session.folder.root / cut.path
+        texts = [cut.path, *texts_of(path)] if self.people and path.exists() else []
+        return cut.source in self.sources or any(person.named_in(text) for person in self.people for text in texts)
+
+
+def place_hold(
+    store: Store,
+    *,
+    episode: str | None = None,
+    subject: str | None = None,
+    source: str | None = None,
+    namespace: str | None = None,
+    reference: str | None = None,
+    operator: str | None = None,
+) -> tuple[str, int]:
+    """Returns the hold's id, and how many episodes it covers now."""
+    if not (episode or subject or source):
+        raise CitegraphError("Say what to hold: --episode, --subject or --source.")
+    store.folder.require_store()
+    request = Request.of(episodes=episode and [episode], subject=subject, source=source, namespace=namespace)
+    with store.session() as session:
+        if set(request.selectors) == {"source"} and source in store.config.sources:
+            covered = narrowed(session, request)  # A declared source can be held before anything arrives.
+        else:
+            selection = select(session, request)
+            covered = selection.episodes | selection.uncertain
+        if subject and (by_id := entities_by_id(session.db, [subject])):
+            # An entity's id can change as episodes arrive, which must not lift the hold.
+            query = "SELECT min(predicate || '=' || value) FROM identifiers WHERE entity_id = ?"
+            subject, namespace = session.value(query, [subject]) or by_id[0].name, by_id[0].namespace
+        hold = {"episode": episode, "subject": subject, "source": source, "namespace": namespace}
+        hold_id = secrets.token_hex(4)
+        by = {
+            "hold_id": hold_id,
+            "reference": reference,
+            "operator": operator or login_name(),
+            "placed_at": session.now,
+        }
+        session.append_rows("holds", [hold | by])
+    return hold_id, len(covered)
+
+
+def release_hold(store: Store, hold_id: str) -> None:
+    store.folder.require_store()
+    with store.session() as session:
+        if not session.delete("holds", "hold_id = ?", [hold_id]):
+            raise unknown("hold", hold_id, session.column("SELECT hold_id FROM holds"))
+
+
+def list_holds(session: Session) -> list[Row]:
+    return session.rows("FROM holds ORDER BY placed_at")
+
+
+def find_held(session: Session) -> Held:
+    """In doubt a hold covers more: every entity that the name fits, and the episodes that could be either's."""
+    held = Held()
+    for hold in list_holds(session):
+        episodes = hold["episode"] and [hold["episode"]]
+        covered = narrowed(
+            session, Request.of(all=True, episodes=episodes, source=hold["source"], namespace=hold["namespace"])
+        )
+        if hold["subject"]:
+            people = _people(session, hold["subject"], hold["namespace"])
+            covered &= {each for person in people for each in person.findings.theirs | person.findings.either}
+            held.people += people
+        elif not hold["episode"]:
+            held.sources.add(hold["source"])
+        held.episodes |= covered
+    if held.episodes:
+        of_records = """SELECT episode_id FROM stored_episodes
+            WHERE record_id IN (SELECT record_id FROM stored_episodes WHERE episode_id IN (SELECT unnest(?)))"""
+        held.episodes = set(session.column(of_records, [list(held.episodes)]))
+    return held
+
+
+def _people(session: Session, who: str, namespace: str | None) -> list[Person]:
+    open_lookups(session)
+    people = []
+    for each in [namespace] if namespace else session.column("FROM namespaces"):
+        entity_ids: list[str | None] = [entity.entity_id for entity in matching_entities(session.db, who, each)]
+        people += [Person(session, each, who, entity_id) for entity_id in entity_ids or [None]]
+    return people

@@ -1,0 +1,106 @@
+"""Issuing receipts, only once an erasure is published and checked."""
+
+from dataclasses import asdict, replace
+from datetime import datetime
+from typing import Any
+
+from citegraph import database
+from citegraph.erase.loose_files import FileCut, apply_cuts, is_applied
+from citegraph.erase.receipt import Receipt, read_receipts
+from citegraph.errors import CitegraphError
+from citegraph.invariants import INVARIANTS
+from citegraph.publish import amend
+from citegraph.stages import PUBLISH, refresh, stamp
+from citegraph.store import Session
+from citegraph.store.catalog import tables
+
+_EPISODE_COLUMNS = {"episode_id": "{}", "original_id": "{}", "episode_ids": "unnest({})", "context_ids": "unnest({})"}
+_CHECKS = ("no_stored_row_refers_to_it", "graph_rebuilt_without_it", "no_replaced_file_remains", "loose_files_removed")
+
+
+def unfinished(session: Session) -> list[dict[str, Any]]:
+    """Erasures whose rows are gone. One that a hold stopped altogether has only its request file to remove."""
+    drafts: list[dict[str, Any]] = session.manifest.state.setdefault("unfinished_erasures", [])
+    return drafts
+
+
+def cuts_of(drafts: list[dict[str, Any]]) -> list[FileCut]:
+    return [FileCut(**cut | {"lines": tuple(cut["lines"])}) for draft in drafts for cut in draft["cuts"]]
+
+
+def issue(session: Session) -> list[Receipt]:
+    """Publish if need be, check, and issue a receipt for every unfinished erasure."""
+    if not (drafts := unfinished(session)):
+        return []
+    apply_cuts(session, cuts_of(drafts))
+    refresh(session, PUBLISH)
+    session.sweep()
+    _check(session, cuts_of(drafts))
+    checks = [*(invariant.name for invariant in INVARIANTS), *_CHECKS]
+    receipts, last = [], session.manifest.state.get("last_receipt")
+    for draft in (draft for draft in drafts if "kind" in draft):
+        fields = {name: value for name, value in draft.items() if name != "cuts"}
+        fields["requested_at"] = datetime.fromisoformat(fields["requested_at"])
+        number = session.manifest.rows("receipts") + len(receipts) + 1
+        receipt = Receipt(number=number, issued_at=session.now, checks=checks, previous_hash=last, **fields)
+        receipts.append(replace(receipt, hash=(last := receipt.digest())))
+    session.append_rows("receipts", [asdict(receipt) for receipt in receipts])
+    session.clear("erasing")
+    session.manifest.state |= {"last_receipt": last, "unfinished_erasures": []}
+    session.commit()
+    amend(session, "receipts")
+    stamp(session, PUBLISH)
+    return receipts
+
+
+def beyond_reach(session: Session, receipt_id: str) -> list[str]:
+    """Call it while the episodes in `erased` are still stored."""
+    theirs = "FROM stored_episodes JOIN erased USING (episode_id) WHERE receipt_id = $1"
+    files = session.value(f"SELECT count(DISTINCT file) {theirs} AND NOT starts_with(file, 'inbox/')", [receipt_id])
+    exports = session.rows(
+        f"""SELECT export_id, format, exported_at FROM exports
+        WHERE EXISTS (SELECT 1 {theirs} AND ingested_at <= exported_at AND coalesce(exports.namespace = namespace, true))
+        ORDER BY exported_at""",
+        [receipt_id],
+    )
+    return [
+        f"your own files and the systems that they came from ({files} read in place)",
+        "programs that still have the old graph.duckdb open, and whatever they copied",
+        *(f"export {row['export_id']} ({row['format']}, {row['exported_at']:%Y-%m-%d %H:%M} UTC)" for row in exports),
+        "backups, snapshots and freed disk blocks",
+        "any model provider that the text was sent to",
+        "whoever holds the data folder can test a guess at the exact record against its tombstone",
+    ]
+
+
+def chain_faults(session: Session) -> list[str]:
+    faults, last = [], None
+    for number, receipt in enumerate(read_receipts(session.db), 1):
+        if receipt.hash != receipt.digest():
+            faults.append(f"receipt {receipt.number} has been edited")
+        elif (receipt.number, receipt.previous_hash) != (number, last):
+            faults.append(f"receipt {receipt.number} does not follow the one before it")
+        last = receipt.hash
+    if last != session.manifest.state.get("last_receipt"):
+        faults.append("the chain does not end in the last receipt that was issued")
+    return faults
+
+
+def _check(session: Session, cuts: list[FileCut]) -> None:
+    session.db.execute(f"ATTACH {database.literal(session.folder.graph)} AS published (READ_ONLY)")
+    stored = {f"main.{table.name}": table for table in tables().values() if table.kind != "computed"}
+    published = {f"published.{table.name}": table for table in tables().values() if table.published}
+    faults = [
+        f"{name} still refers to an erased episode"
+        for name, table in (stored | published).items()
+        for column, values in _EPISODE_COLUMNS.items()
+        if column in table.columns
+        and session.value(
+            f"SELECT true FROM (SELECT {values.format(column)} AS erased_id FROM {name}) SEMI JOIN erasing USING (erased_id) LIMIT 1"
+        )
+    ]
+    session.db.execute("DETACH published")
+    faults += ["a replaced file remains"] * bool(session.unnamed_files())
+    faults += ["a loose file remains"] * (not all(is_applied(session, cut) for cut in cuts))
+    if faults:
+        raise CitegraphError(f"No receipt was issued: {'; '.join(faults)}.")

@@ -1,0 +1,69 @@
+"""Finding a person's names and identifiers in text, as people write them."""
+
+import re
+import unicodedata
+from collections.abc import Iterable
+
+_TITLES = frozenset(["dr", "mr", "mrs", "ms", "miss", "mx", "prof", "sir", "jr", "sr"])
+_BETWEEN_WORDS = r"(?:\.?\s+|[_.'’-]?)"
+_NUMBER_LABEL = r"(?:mrn|id|no|nr|number|record|patient|account|#)"
+
+
+def unaccented(text: str) -> str:
+    decomposed = unicodedata.normalize("NFKD", text)
+    return unicodedata.normalize("NFC", re.sub("[\u0300-\u036f]", "", decomposed))
+
+
+def words_of(name: str) -> tuple[str, ...]:
+    """Without case, accents or titles, and with "Smith, John" turned round."""
+    last, comma, first = unaccented(name).lower().partition(",")
+    words = re.findall(r"[^\W_]+", f"{first} {last}" if comma else last)
+    return tuple([word for word in words if word not in _TITLES] or words)
+
+
+def fits(short: tuple[str, ...], full: tuple[str, ...]) -> bool:
+    """Whether a name could be a way of writing another: each of its words, in order, is a word or an initial of it."""
+    rest = iter(full)
+    return all(any(word in (each, each[0]) for each in rest) for word in short)
+
+
+def spellings(words: tuple[str, ...]) -> set[tuple[str, ...]]:
+    """A full name, and the same without its middle names or with an initial."""
+    if len(words) < 2:
+        return {words}
+    return {words, (words[0], words[-1]), (words[0][0], words[-1])}
+
+
+def name_pattern(words: tuple[str, ...]) -> re.Pattern[str]:
+    """For unaccented text. It also finds "Smith, John", "john_smith.pdf" and "John Q. Smith"."""
+    escaped = [re.escape(word) for word in words]
+    # Run together, an initial and a surname would spell other words: "A. Long".
+    between = _BETWEEN_WORDS if all(len(word) > 1 for word in words) else r"(?:\.\s*|[\s_]+)"
+    forms = [between.join(escaped)]
+    if len(words) > 1 and len(words[0]) > 1:
+        forms.append(rf"{escaped[-1]}(?:,\s*|[_^-]){between.join(escaped[:-1])}")
+        forms.append(rf"{escaped[0]}\s+\w\.?\s+{escaped[-1]}")
+    return _whole_words("|".join(forms), "".join(words))
+
+
+def identifier_pattern(predicate: str, value: str) -> re.Pattern[str]:
+    """A short number counts only after a label, since 17 is also a dose and a date."""
+    escaped = re.escape(unaccented(value))
+    if len(value) < (7 if value.isdigit() else 5):
+        label = re.escape(predicate.removeprefix("has_")).replace("_", ".")
+        escaped = rf"(?:{_NUMBER_LABEL}|{label})[\s\"':=#._-]{{0,5}}{escaped}"
+    return re.compile(rf"(?<![^\W_])(?<![\w][.@]){escaped}(?![^\W_])(?![.,/-]\d)", re.IGNORECASE)
+
+
+def without(text: str, patterns: Iterable[re.Pattern[str]]) -> str:
+    for pattern in patterns:
+        text = pattern.sub("…", text)
+    return text
+
+
+def _whole_words(pattern: str, letters: str) -> re.Pattern[str]:
+    """Chinese, Japanese and Korean put no space after a name."""
+    if any(unicodedata.east_asian_width(letter) == "W" for letter in letters):
+        return re.compile(pattern, re.IGNORECASE)
+    letter = r"[^\W_\u2e80-\ud7ff]"
+    return re.compile(rf"(?<!{letter})(?:{pattern})(?!{letter})", re.IGNORECASE)

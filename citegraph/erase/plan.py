@@ -1,0 +1,53 @@
+"""Looking ahead at an erasure, without changing anything."""
+
+from contextlib import suppress
+from dataclasses import dataclass
+
+from citegraph.erase.orders import (
+    Order,
+    deferred_orders,
+    partitions_of,
+    request_order,
+    retention_orders,
+    widen_and_hold,
+)
+from citegraph.erase.preview import Preview
+from citegraph.erase.requests import Queued, Request
+from citegraph.erase.serve import carry_out
+from citegraph.errors import CitegraphError
+from citegraph.ingest import IngestOptions, take_in
+from citegraph.store import Session, Store
+
+
+@dataclass(frozen=True)
+class Plan:
+    episodes: frozenset[str]
+    partitions: list[str]
+    preview: Preview | None
+
+
+def plan(store: Store, request: Request, *, with_preview: bool) -> Plan:
+    """Raises as `selection.select` does. A preview is the real erasure, in a session that is never committed."""
+    store.folder.require_store()
+    with store.session(rehearsal=True) as session:
+        take_in(session, IngestOptions())
+        order = request_order(session, request, "preview", session.now)
+        widen_and_hold(session, [order])
+        partitions = partitions_of(session, [order])
+        preview = carry_out(session, [order])[order] if with_preview else None
+        return Plan(frozenset(order.selection.episodes), partitions, preview)
+
+
+def due_without_a_request(session: Session) -> list[Order]:
+    """What has expired or been let go by a hold, and no hold keeps."""
+    orders = [*deferred_orders(session), *retention_orders(session)]
+    widen_and_hold(session, orders)
+    return [order for order in orders if order.erases]
+
+
+def partitions_hit(session: Session, queued: Queued) -> list[str]:
+    """Empty for a request that will be refused, or that only reaches the inbox."""
+    with suppress(CitegraphError):
+        if queued.request:
+            return partitions_of(session, [request_order(session, queued.request, queued.request_id, queued.filed_at)])
+    return []

@@ -1,0 +1,134 @@
+"""The queue: one JSON file in `requests/` for each erasure that has been asked for and not yet served."""
+
+import getpass
+import hashlib
+import os
+import secrets
+from dataclasses import dataclass
+from datetime import UTC, datetime
+from pathlib import Path
+from typing import Any, Self
+
+from pydantic import Field, ValidationError, model_validator
+
+from citegraph.errors import CitegraphError, unknown
+from citegraph.records import Name, OptionalTime, Strict
+from citegraph.store.files import write_atomically
+from citegraph.store.folder import DataFolder
+from citegraph.validation import explain
+
+_SELECTORS = ("episodes", "subject", "source", "namespace", "file", "before", "all")
+_REASON_SUFFIX = ".refused"
+
+
+class Request(Strict):
+    """Selectors narrow each other. An empty one is an error, since ignoring it would widen the erasure."""
+
+    episodes: list[Name] = Field(default_factory=list)
+    subject: Name | None = None
+    source: Name | None = None
+    namespace: Name | None = None
+    file: Name | None = None
+    before: OptionalTime = None
+    all: bool = False
+    retract: bool = False
+    reference: Name | None = None
+    operator: Name | None = None
+
+    @model_validator(mode="before")
+    @classmethod
+    def _has_no_empty_selector(cls, given: Any) -> Any:
+        if isinstance(given, dict):
+            if isinstance(given.get("before"), str) and not given["before"].strip():
+                raise ValueError("before: must not be empty")
+            if given.get("episodes") == []:
+                raise ValueError("episodes: must not be empty")
+        return given
+
+    @model_validator(mode="after")
+    def _selects(self) -> Self:
+        if not self.selectors:
+            raise ValueError("say what to erase: episodes, subject, source, namespace, file, before or all")
+        return self
+
+    @property
+    def selectors(self) -> list[str]:
+        return [name for name in _SELECTORS if getattr(self, name)]
+
+    @classmethod
+    def of(cls, **fields: Any) -> Self:
+        try:
+            return cls.model_validate({name: value for name, value in fields.items() if value is not None})
+        except ValidationError as error:
+            raise CitegraphError(explain(error, cls)) from None
+
+
+@dataclass(frozen=True)
+class Queued:
+    request_id: str
+    path: Path
+    filed_at: datetime
+    request: Request | None
+    refusal: str | None
+    """Why it can't be served as it stands. It waits for someone to mend or cancel it."""
+
+    @property
+    def is_to_be_tried(self) -> bool:
+        """A refused request is tried again once it has been edited."""
+        if self.request is None:
+            return False
+        return not self.refusal or reason_path(self.path).stat().st_mtime < self.filed_at.timestamp()
+
+
+def login_name() -> str:
+    try:
+        return getpass.getuser()
+    except (KeyError, OSError):
+        return f"uid {os.getuid()}"
+
+
+def file_request(folder: DataFolder, request: Request) -> str:
+    """Queue a request and return its id, which its receipt will carry. It takes no lock."""
+    folder.require_store()
+    folder.create()
+    path = folder.requests / f"{secrets.token_hex(8)}.json"
+    content = request.model_dump_json(exclude_defaults=True).encode()
+    request_id = _request_id(path, content)
+    write_atomically(path, content, folder.requests)
+    return request_id
+
+
+def queued_requests(folder: DataFolder) -> list[Queued]:
+    queue = []
+    for path in folder.requests.glob("[!.]*.[jJ][sS][oO][nN]"):
+        try:
+            content, filed_at = path.read_bytes(), datetime.fromtimestamp(path.stat().st_mtime, UTC)
+        except FileNotFoundError:
+            continue  # Served just now.
+        request_id, reason = _request_id(path, content), reason_path(path)
+        try:
+            request = Request.model_validate_json(content.removeprefix(b"\xef\xbb\xbf"))
+            refusal = reason.read_text("utf-8") if reason.exists() else None
+        except ValidationError as error:
+            request, refusal = None, explain(error, Request)
+        queue.append(Queued(request_id, path, filed_at, request, refusal))
+    return sorted(queue, key=lambda queued: (queued.filed_at, queued.path))
+
+
+def cancel(folder: DataFolder, request_id: str) -> None:
+    queue = {queued.request_id: queued for queued in queued_requests(folder)}
+    if request_id not in queue:
+        raise unknown("request", request_id, queue)
+    reason_path(queue[request_id].path).unlink(missing_ok=True)
+    queue[request_id].path.unlink(missing_ok=True)
+
+
+def reason_path(request: Path) -> Path:
+    return request.with_name(request.name + _REASON_SUFFIX)
+
+
+def _request_id(path: Path, content: bytes) -> str:
+    """Our own files have random names. Another system's may be named after a person, so its time salts the digest."""
+    ours = len(path.stem) == 16 and set(path.stem) <= set("0123456789abcdef")
+    salt = b"" if ours else str(path.stat().st_mtime_ns).encode()
+    return hashlib.sha256(b"\0".join([os.fsencode(path.name), salt, content])).hexdigest()[:12]

@@ -1,0 +1,110 @@
+"""From a request's selectors to the episodes and loose files that it means."""
+
+from dataclasses import dataclass, field
+from pathlib import Path
+
+from citegraph.erase.loose_files import FileCut, cuts_naming, cuts_of_source
+from citegraph.erase.requests import Request
+from citegraph.erase.subject import Person
+from citegraph.errors import CitegraphError, NotFoundError, unknown
+from citegraph.query.lookup import entities_by_id, find_entity, find_namespace, matching_entities
+from citegraph.records import DEFAULT
+from citegraph.stages import RESOLVE, refresh
+from citegraph.store import Session
+from citegraph.store.catalog import tables
+
+_NARROWED = """
+    FROM stored_episodes
+    WHERE ($episodes::VARCHAR[] IS NULL OR episode_id IN (SELECT unnest($episodes)) OR id IN (SELECT unnest($episodes)))
+        AND ($source::VARCHAR IS NULL OR source = $source)
+        AND ($namespace::VARCHAR IS NULL OR namespace = $namespace)
+        AND ($file::VARCHAR IS NULL OR file IN ($file, $path::VARCHAR) OR ends_with(file, '/' || $file))
+        AND ($before::TIMESTAMPTZ IS NULL OR coalesce(occurred_at, ingested_at) < $before)"""
+
+
+@dataclass
+class Selection:
+    episodes: set[str] = field(default_factory=set)
+    files: list[FileCut] = field(default_factory=list)
+    person: Person | None = None
+    uncertain: set[str] = field(default_factory=set)
+    """Episodes that could be a namesake's, and so are left."""
+    uncertain_files: list[str] = field(default_factory=list)
+
+
+def select(session: Session, request: Request) -> Selection:
+    """Raises NotFoundError if it means nothing, and CitegraphError if it could mean two things."""
+    _require_known(session, "namespace", request.namespace)
+    selection = Selection()
+    if request.subject:
+        person = selection.person = find_person(session, request.subject, request.namespace)
+        selection.episodes, selection.uncertain = person.findings.theirs, person.findings.either
+        if set(request.selectors) <= {"subject", "namespace", "source", "all"}:
+            selection.files, selection.uncertain_files = cuts_naming(session, person, request.source)
+        if set(request.selectors) != {"subject"}:
+            allowed = narrowed(session, request)
+            selection.episodes, selection.uncertain = selection.episodes & allowed, selection.uncertain & allowed
+    else:
+        selection.episodes = narrowed(session, request)
+        if set(request.selectors) <= {"source", "all", "before"}:
+            selection.files = cuts_of_source(session, request.source, request.before)
+    if request.episodes:
+        _require_one_record_each(session, request)
+    if not selection.episodes and not selection.files:
+        raise _nothing_matches(session, request, selection)
+    return selection
+
+
+def narrowed(session: Session, request: Request) -> set[str]:
+    """The episodes that meet every selector but the subject."""
+    return set(session.column(f"SELECT episode_id {_NARROWED}", _parameters(request)))
+
+
+def find_person(session: Session, who: str, namespace: str | None) -> Person:
+    open_lookups(session)
+    namespace = next((each.namespace for each in entities_by_id(session.db, [who]) if not namespace), namespace)
+    namespace = find_namespace(session.db, namespace)
+    is_entity = entities_by_id(session.db, [who]) or matching_entities(session.db, who, namespace)
+    return Person(session, namespace, who, find_entity(session.db, who, namespace).entity_id if is_entity else None)
+
+
+def open_lookups(session: Session) -> None:
+    """The published graph may be behind the store, so names are looked up in the store, by the same code."""
+    refresh(session, RESOLVE)
+    session.run(Path(__file__).parents[1] / "publish" / "macros.sql")
+    session.db.execute(f"CREATE OR REPLACE TEMP VIEW names AS {tables()['names'].query}")
+    session.db.execute("CREATE OR REPLACE TEMP VIEW namespaces AS SELECT DISTINCT namespace FROM stored_episodes")
+
+
+def _parameters(request: Request) -> dict[str, object]:
+    given = request.model_dump(include={"source", "namespace", "file", "before"})
+    return given | {"episodes": request.episodes or None, "path": request.file and str(Path(request.file).resolve())}
+
+
+def _require_known(session: Session, column: str, given: str | None) -> None:
+    if given is not None and given not in (known := session.column(f"SELECT DISTINCT {column} FROM stored_episodes")):
+        raise unknown(column, given, known or [DEFAULT])
+
+
+def _require_one_record_each(session: Session, request: Request) -> None:
+    """Two sources or namespaces may well use one id, for records that have nothing to do with each other."""
+    found = session.rows(f"SELECT DISTINCT id, episode_id, namespace, source {_NARROWED}", _parameters(request))
+    places: dict[str, set[str]] = {given: set() for given in request.episodes}
+    for row in found:
+        for given in {row["id"], row["episode_id"]} & places.keys():
+            places[given].add(f"--namespace {row['namespace']} --source {row['source']}")
+    for given, where in places.items():
+        if len(where) > 1:
+            raise CitegraphError(f"{len(where)} records have the id {given!r}. Add one of: {'; '.join(sorted(where))}")
+        if not where and found:
+            raise CitegraphError(f"No episode matches the id {given!r}, so none of the others was erased either.")
+
+
+def _nothing_matches(session: Session, request: Request, selection: Selection) -> CitegraphError:
+    if selection.uncertain:
+        listed = ", ".join(sorted(selection.uncertain)[:20])
+        return CitegraphError(f"These episodes may or may not name that person; erase them by --episode: {listed}")
+    _require_known(session, "source", request.source)
+    if request.subject and selection.person and not selection.person.findings.theirs:
+        find_entity(session.db, request.subject, request.namespace)  # Raises, with the near names.
+    return NotFoundError("Nothing matches, so nothing was erased.")

@@ -1,0 +1,170 @@
+"""Carrying out what is due. No model is called, and each step can be interrupted:
+
+1. A request is a file in the queue. A crash leaves it there, for the next build or erasure.
+2. One commit drops the rows and the derived tables, and adds the tombstones, the marks and an unfinished receipt.
+3. Loose files and the request are deleted. The unfinished receipt lists them, so this can be done again.
+4. The downstream stages publish the graph, and `issuing.issue` checks the result.
+"""
+
+from collections.abc import Callable
+from dataclasses import asdict, dataclass, field
+from datetime import timedelta
+
+from citegraph.erase import marks
+from citegraph.erase.drop import drop_rows, forget_files_of
+from citegraph.erase.issuing import beyond_reach, cuts_of, unfinished
+from citegraph.erase.loose_files import apply_cuts, cut_of, cuts_holding
+from citegraph.erase.orders import (
+    Order,
+    deferred_orders,
+    order_for,
+    partitions_of,
+    request_order,
+    retention_orders,
+    widen_and_hold,
+)
+from citegraph.erase.preview import Preview, compare_graphs, note_policies, preview_after, preview_before
+from citegraph.erase.requests import Queued, queued_requests, reason_path
+from citegraph.erase.selection import Selection
+from citegraph.errors import CitegraphError, NotFoundError
+from citegraph.stages import DECONFLICT, PROJECT, RESOLVE, refresh, stamp, working_tables
+from citegraph.store import Session, Store
+
+_TIME_TO_WRITE_A_REQUEST = timedelta(seconds=5)
+
+
+@dataclass
+class ErasureReport:
+    erased: int = 0
+    expired: int = 0
+    held: int = 0
+    partitions: set[str] = field(default_factory=set)
+    refusals: list[str] = field(default_factory=list)
+    """Requests that could not be served, and why. For the terminal only."""
+
+    def counts(self) -> dict[str, int]:
+        return {"erased": self.erased, "expired": self.expired, "held": self.held, "refused": len(self.refusals)}
+
+
+def serve(store: Store, on_preview: Callable[[str, Preview], None] | None = None) -> ErasureReport:
+    """Steps 2 and 3. The inbox must just have been ingested, so that selectors reach what was waiting there."""
+    report = ErasureReport()
+    with store.session() as session:
+        apply_cuts(session, cuts_of(unfinished(session)))
+        orders = [*_queued_orders(session, report), *deferred_orders(session), *retention_orders(session)]
+        widen_and_hold(session, orders)
+        report.held = len({each for order in orders for each in (*order.held, *order.held_files)})
+        report.partitions = set(partitions_of(session, orders))
+        orders = [order for order in orders if order.erases or order.request_path]
+        # Retractions go first: what they restore is then protected from the other erasures like any fact.
+        for retracting in (True, False):
+            if batch := [order for order in orders if (order.kind == "retraction") == retracting]:
+                previews = carry_out(session, batch)
+                for order in batch:
+                    if on_preview:
+                        on_preview(order.receipt_id, previews[order])
+                    report.expired += len(order.selection.episodes) * (order.kind == "retention")
+                    report.erased += len(order.selection.episodes) * (order.kind != "retention")
+                session.commit()
+                apply_cuts(session, cuts_of(unfinished(session)))
+    return report
+
+
+def carry_out(session: Session, orders: list[Order]) -> dict[Order, Preview]:
+    """Step 2, short of the commit. The orders are all retractions, or none is."""
+    refresh(session, PROJECT)
+    with working_tables(session):
+        erased = [
+            {"receipt_id": order.receipt_id, "kind": order.kind, "episode_id": episode_id}
+            for order in orders
+            for episode_id in order.selection.episodes
+        ]
+        session.load_rows("erased", erased, dict.fromkeys(("receipt_id", "kind", "episode_id"), "VARCHAR"))
+        previews = {order: preview_before(session, order) for order in orders}
+        drafts = {order: _draft_receipt(session, order) for order in orders}
+        for order in orders:
+            _defer(session, order)
+            if person := order.selection.person:
+                forget_files_of(session, person.findings.in_path_only - order.selection.episodes)
+
+        note_policies(session, "before")
+        marks.note_verdicts(session)
+        drop_rows(session)
+        safeguards = marks.recompute(session, leave_marks=orders[0].kind != "retraction")
+        compare_graphs(session)
+        for order, draft in drafts.items():
+            preview = previews[order]
+            preview_after(session, order, preview)
+            preview.counts |= safeguards | {"files": draft.pop("files")}
+            if order.erases or not preview.counts["held"]:
+                unfinished(session).append(draft | {"counts": preview.counts})
+            else:
+                unfinished(session).append({"receipt_id": order.receipt_id, "cuts": draft["cuts"]})
+        for table in DECONFLICT.tables + PROJECT.tables:
+            session.clear(table)
+        stamp(session, RESOLVE)
+    return previews
+
+
+def _queued_orders(session: Session, report: ErasureReport) -> list[Order]:
+    orders = []
+    for queued in queued_requests(session.folder):
+        if queued.request is None:
+            if session.now - queued.filed_at > _TIME_TO_WRITE_A_REQUEST:
+                report.refusals.append(f"Request {queued.request_id}: {queued.refusal}")
+            continue
+        try:
+            order = request_order(session, queued.request, queued.request_id, queued.filed_at)
+        except NotFoundError as error:
+            # It holds personal data and can do no more, so it goes, with a receipt that says nothing matched.
+            report.refusals.append(f"Request {queued.request_id}: {error}")
+            order = order_for(queued.request, queued.request_id, queued.filed_at, Selection())
+        except CitegraphError as error:
+            _refuse(queued, str(error), report)
+            continue
+        order.request_path = queued.path
+        orders.append(order)
+    return orders
+
+
+def _refuse(queued: Queued, reason: str, report: ErasureReport) -> None:
+    """The reason that is kept names no one, since the people that it could mean may be erased meanwhile."""
+    report.refusals.append(f"Request {queued.request_id}: {reason}")
+    kept = "It could mean more than one thing. `citegraph erase --dry-run`, with the same selectors, says what."
+    reason_path(queued.path).write_text(kept, "utf-8")
+
+
+def _draft_receipt(session: Session, order: Order) -> dict[str, object]:
+    file_ids = "SELECT DISTINCT file_id FROM file_episodes JOIN erased USING (episode_id) WHERE receipt_id = ?"
+    cuts = [*cuts_holding(session, set(session.column(file_ids, [order.receipt_id]))), *order.selection.files]
+    files = len({cut.path for cut in cuts})
+    tombstone = {"kind": "file", "retracted": False, "erased_at": session.now}
+    session.append_rows(
+        "tombstones", [tombstone | {"digest": cut.digest} for cut in order.selection.files if cut.digest]
+    )
+    if order.request_path:
+        cuts += [cut_of(session, path) for path in (order.request_path, reason_path(order.request_path))]
+    is_held = order.held or order.held_files
+    return {
+        "receipt_id": order.receipt_id,
+        "kind": order.kind,
+        "selectors": order.selectors,
+        "outcome": "partly held" if is_held else "erased" if order.erases else "nothing matched",
+        "operator": order.operator,
+        "reference": order.reference,
+        "requested_at": order.requested_at.isoformat(),
+        "beyond_reach": beyond_reach(session, order.receipt_id),
+        "cuts": [asdict(cut) for cut in cuts],
+        "files": files,
+    }
+
+
+def _defer(session: Session, order: Order) -> None:
+    """What a hold keeps is remembered by opaque id: once the rest is erased, the name might find someone else."""
+    if order.deferred_id:
+        session.delete("deferred", "request_id = ?", [order.deferred_id])
+    if order.kind != "retention":
+        asked = {key: getattr(order, key) for key in ("kind", "operator", "reference", "requested_at")}
+        asked["request_id"] = order.deferred_id or order.receipt_id
+        held = [{"episode_id": each} for each in order.held] + [{"file_digest": cut.digest} for cut in order.held_files]
+        session.append_rows("deferred", [asked | each for each in held])

@@ -1,0 +1,29 @@
+"""What a build would read, found by reading it in a session that is never committed."""
+
+from tempfile import TemporaryDirectory
+
+from citegraph.database import Row
+from citegraph.ingest import IngestOptions, IngestReport, take_in
+from citegraph.read import describe
+from citegraph.store import DataFolder, Store
+
+
+def dry_run(store: Store, options: IngestOptions) -> tuple[list[Row], IngestReport]:
+    if not store.folder.root.exists():
+        with TemporaryDirectory() as empty:
+            store.folder = DataFolder.locate(empty)
+            return dry_run(store, options)
+    with store.session(rehearsal=True) as session:
+        intake = take_in(session, options)
+    files = [
+        {
+            "file": file.arrival.label,
+            "source": file.arrival.source,
+            "read as": describe(file.arrival.path, store.config.source(file.arrival.source)),
+            "episodes": file.episodes,
+            "problems": len(file.problems),
+            "skipped": len(file.skipped),
+        }
+        for file in intake.files
+    ]
+    return files, intake.report

@@ -1,0 +1,1 @@
+"""The raw files of `citegraph demo`, a folder for each source. All of it is invented."""

@@ -1,0 +1,64 @@
+"""The sensors that launch the erasure job, on the first partition that it hits. The run reports the others."""
+
+import dagster as dg
+from filelock import Timeout
+
+from citegraph.assets.naming import Naming, todays_partition
+from citegraph.erase.issuing import unfinished
+from citegraph.erase.orders import partitions_of
+from citegraph.erase.plan import due_without_a_request, partitions_hit
+from citegraph.erase.requests import queued_requests
+from citegraph.resources import StoreResource
+from citegraph.sensors.jobs import Jobs
+from citegraph.sensors.launching import discreetly, launch
+
+_BUSY = "A build has the store; it erases what is due."
+
+
+def retention_sensor(naming: Naming, jobs: Jobs, store: StoreResource) -> dg.SensorDefinition:
+    @dg.sensor(
+        name=naming.name("retention_sensor"),
+        job=jobs.erase,
+        minimum_interval_seconds=60,
+        default_status=dg.DefaultSensorStatus.RUNNING,
+        description="Erases episodes that are past their source's retain_days, or that a released hold had kept.",
+    )
+    def sensor() -> dg.SensorResult:
+        with discreetly():
+            if not store.folder().manifest.exists():
+                return dg.SensorResult(skip_reason="Nothing is stored yet.")
+            try:
+                with store.open().session(rehearsal=True, wait=False) as session:
+                    orders, interrupted = due_without_a_request(session), unfinished(session)
+                    if not orders and not interrupted:
+                        return dg.SensorResult(skip_reason="Nothing is due.")
+                    partitions = partitions_of(session, orders) or [todays_partition()]
+            except Timeout:
+                return dg.SensorResult(skip_reason=_BUSY)
+            due = [(sorted(order.selection.episodes), order.selection.files) for order in orders]
+            return launch(naming, partitions[0], [due, [draft["receipt_id"] for draft in interrupted]])
+
+    return sensor
+
+
+def request_sensor(naming: Naming, jobs: Jobs, store: StoreResource) -> dg.SensorDefinition:
+    @dg.sensor(
+        name=naming.name("erasure_request_sensor"),
+        job=jobs.erase,
+        minimum_interval_seconds=15,
+        default_status=dg.DefaultSensorStatus.RUNNING,
+        description="Serves the erasure requests that are waiting in the data folder's requests/.",
+    )
+    def sensor() -> dg.SensorResult:
+        with discreetly():
+            queue = [queued for queued in queued_requests(store.folder()) if queued.is_to_be_tried]
+            if not queue:
+                return dg.SensorResult(skip_reason="No request is waiting.")
+            try:
+                with store.open().session(rehearsal=True, wait=False) as session:
+                    partitions = partitions_hit(session, queue[0]) or [todays_partition()]
+            except Timeout:
+                return dg.SensorResult(skip_reason=_BUSY)
+            return launch(naming, partitions[0], [queued.request_id for queued in queue])
+
+    return sensor

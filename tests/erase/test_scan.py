@@ -1,0 +1,72 @@
+"""The scan can fail: it finds text wherever, and however, a file hides it."""
+
+import sqlite3
+import zipfile
+import zlib
+from email.message import EmailMessage
+
+import duckdb
+import pytest
+from fpdf import FPDF
+
+from citegraph.erase.scan import find_text
+from citegraph.store import DataFolder
+
+NAME = "Zoë O'Quill"
+
+
+def parquet(path):
+    rows = "SELECT [{'name': 'padding padding ' || $1 || i}] AS nested FROM range(500) AS numbers(i)"
+    duckdb.execute(f"COPY ({rows}) TO '{path}' (FORMAT parquet, COMPRESSION zstd)", [NAME])
+
+
+def deleted_row(path):
+    with duckdb.connect(path) as db:
+        db.execute("CREATE TABLE t AS SELECT unnest([?, 'kept']) AS name", [NAME])
+        db.execute("CHECKPOINT; DELETE FROM t WHERE name <> 'kept'")
+
+
+def compressed_cell(path):
+    db = sqlite3.connect(path)
+    db.execute("CREATE TABLE t AS SELECT ? AS body", [zlib.compress(NAME.encode() * 20)])
+    db.close()
+
+
+def archive(path):
+    with zipfile.ZipFile(path, "w", zipfile.ZIP_DEFLATED) as file:
+        file.writestr("inner.txt", NAME * 20)
+
+
+def mail(path):
+    message = EmailMessage()
+    message["From"], message["Subject"] = "a@example.org", "Hello"
+    message.set_content(f"About {NAME}.", cte="base64")
+    path.write_bytes(bytes(message))
+
+
+def pdf(path):
+    document = FPDF()
+    document.add_page()
+    document.set_font("Helvetica")
+    document.cell(text=f"A letter about {NAME}.")
+    document.output(str(path))
+
+
+@pytest.mark.parametrize(
+    ("name", "write"),
+    [
+        ("a.parquet", parquet),
+        ("a.duckdb", deleted_row),
+        ("a.db", compressed_cell),
+        ("a.zip", archive),
+        ("a.eml", mail),
+        ("a.pdf", pdf),
+        ("a.txt", lambda path: path.write_text(NAME.upper(), "utf-16")),
+        ("a.jsonl", lambda path: path.write_text('{"a": "Zo\\u00eb\\nO\'Quill')),
+        (NAME, lambda path: path.touch()),
+    ],
+)
+def test_hidden_text_is_found(tmp_path, name, write):
+    write(tmp_path / name)
+    assert find_text(DataFolder(tmp_path), NAME) == [name]
+    assert find_text(DataFolder(tmp_path), "Someone Else") == []
