@@ -1,12 +1,14 @@
 """Running a search against the latest publish, with what can be kept in memory between searches."""
 
+import pickle
 import threading
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass, replace
 from datetime import datetime
 from functools import cached_property
 from pathlib import Path
+from typing import TypeVar
 
 import numpy as np
 
@@ -24,13 +26,17 @@ from citegraph.search.filters import Allowed
 from citegraph.search.hits import EntityHit, EpisodeHit, FactHit
 from citegraph.search.loaded import LoadedIndex, Mask, Scores
 from citegraph.search.model import Embed, load_model, model_id
-from citegraph.search.ranking import Ranking
+from citegraph.search.ranking import Ranked, Ranking
 from citegraph.search.request import LONGEST_QUERY, Request
 from citegraph.search.routes import similarity
 from citegraph.search.terms import terms
 from citegraph.store.folder import DataFolder
 
 _MOST_NAMESPACES_KEPT = 32
+_MOST_HELD = 10_000
+
+_Hit = TypeVar("_Hit", FactHit, EntityHit, EpisodeHit)
+_Read = Callable[[Connection, LoadedIndex, list[int], datetime], dict[int, _Hit]]
 
 
 @dataclass(frozen=True)
@@ -40,16 +46,34 @@ class Search:
     db: Connection
     index: LoadedIndex
     ranking: Ranking
-    at: datetime
+    at: datetime | None
 
     def facts(self, limit: int) -> list[FactHit]:
-        return evidence.fact_hits(self.db, self.index, self.ranking.facts(limit), self.at)
+        return self._hits(evidence.fact_hits, self.ranking.facts(limit), len(self.index.facts.weight))
 
     def entities(self, limit: int) -> list[EntityHit]:
-        return evidence.entity_hits(self.db, self.index, self.ranking.entities(limit))
+        return self._hits(evidence.entity_hits, self.ranking.entities(limit), len(self.index.entity_words))
 
     def episodes(self, limit: int) -> list[EpisodeHit]:
-        return evidence.episode_hits(self.db, self.index, self.ranking.episodes(limit), self.at)
+        return self._hits(evidence.episode_hits, self.ranking.episodes(limit), len(self.index.passages.length))
+
+    def _hits(self, read: _Read[_Hit], ranked: list[Ranked], count: int) -> list[_Hit]:
+        hits = self._unscored(read, [each.number for each in ranked], count) if ranked else {}
+        return [replace(hits[each.number], score=each.score, found_by=each.found_by, hops=each.hops) for each in ranked]
+
+    def _unscored(self, read: _Read[_Hit], numbers: list[int], count: int) -> dict[int, _Hit]:
+        """Reading evidence takes longer than ranking, so a small namespace that is searched again is read whole."""
+        index = self.index
+        if self.at or max(count, len(index.linked_facts)) > _MOST_HELD:
+            return read(self.db, index, numbers, self.at or index.loaded_at)
+        if read not in index.held:
+            index.held[read] = {}
+            return read(self.db, index, numbers, index.loaded_at)
+        if not index.held[read]:
+            hits = read(self.db, index, list(range(count)), index.loaded_at)
+            # Pickled, so that each caller gets copies of its own.
+            index.held[read] = {number: pickle.dumps(hit) for number, hit in hits.items()}
+        return {number: pickle.loads(index.held[read][number]) for number in numbers}
 
 
 class _Cache:
@@ -86,7 +110,7 @@ class Engine:
             index = self._index(db, cache, namespace)
             similar = _VectorRoute(db, index, cache, alone=set(request.routes) == {"vector"})
             ranking = Ranking(db, index, Allowed(db, index, scope), request, similar, start)
-            yield Search(db, index, ranking, scope.at or index.loaded_at)
+            yield Search(db, index, ranking, scope.at)
 
     @contextmanager
     def _latest(self) -> Iterator[tuple[Connection, _Cache]]:

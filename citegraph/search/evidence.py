@@ -1,9 +1,7 @@
-"""From ranked numbers to hits, with their citations, tags and status, read from the published file."""
+"""From numbers in the index to hits, not yet scored, with their citations, tags and status."""
 
 from collections import Counter, defaultdict
-from collections.abc import Iterable
 from datetime import datetime
-from typing import Any
 
 import numpy as np
 
@@ -13,94 +11,84 @@ from citegraph.query.facts import Citation, Fact, _place, select_facts
 from citegraph.query.lookup import among, entities_by_id
 from citegraph.search.hits import EntityHit, EpisodeHit, FactHit, StatedFact, Tag
 from citegraph.search.loaded import LoadedIndex
-from citegraph.search.ranking import Ranked
 
 _MENTIONS_CITED = 3
 _SURROUNDING_CHARACTERS = 80
 _EPISODE_COLUMNS = "episode_id, id, source, occurred_at, speaker, thread, file, place, sections, tags, content"
 
 
-def fact_hits(db: Connection, index: LoadedIndex, ranked: list[Ranked], at: datetime) -> list[FactHit]:
-    rows = _numbered(db, index, "search_facts", [each.number for each in ranked])
-    facts = {fact.fact_id: fact for fact in select_facts(db, _of_facts(rows.values()), {}, at)}
-    return [
-        FactHit(
-            **vars(fact := facts[rows[each.number]["fact_id"]]),
-            **_found(each, fact.fact_id, fact.statement),
+def fact_hits(db: Connection, index: LoadedIndex, numbers: list[int], at: datetime) -> dict[int, FactHit]:
+    number_of, condition = _fact_ids(db, index, numbers)
+    return {
+        number_of[fact.fact_id]: FactHit(
+            **vars(fact),
+            id=fact.fact_id,
+            text=fact.statement,
             tags=_fact_tags(fact),
-            weight=round(float(index.facts.weight[each.number]), 4),
-            hops=each.hops,
+            weight=round(float(index.facts.weight[number_of[fact.fact_id]]), 4),
         )
-        for each in ranked
-    ]
+        for fact in select_facts(db, condition, {}, at)
+    }
 
 
-def entity_hits(db: Connection, index: LoadedIndex, ranked: list[Ranked]) -> list[EntityHit]:
-    rows = _numbered(db, index, "search_entities", [each.number for each in ranked])
-    ids = [row["entity_id"] for row in rows.values()]
-    entities = {entity.entity_id: entity for entity in entities_by_id(db, ids)}
-    tags, cited = defaultdict(list), defaultdict(list)
-    for entity_id, *tag in db.execute(f"FROM entity_tags WHERE {among('entity_id', ids)} ORDER BY ALL").fetchall():
+def entity_hits(db: Connection, index: LoadedIndex, numbers: list[int], _: datetime) -> dict[int, EntityHit]:
+    number_of = {row["entity_id"]: row["number"] for row in _numbered(db, index, "search_entities", numbers)}
+    of_entities, tags = among("entity_id", list(number_of)), defaultdict(list)
+    for entity_id, *tag in db.execute(f"FROM entity_tags WHERE {of_entities} ORDER BY ALL").fetchall():
         tags[entity_id].append(Tag(*tag))
-    query = f"""SELECT entity_id, list_sort(list(DISTINCT name)),
-            arg_max((episode_id, name), (coalesce(occurred_at, '-infinity'), number, name), {_MENTIONS_CITED})
+    query = f"""SELECT entity_id, list_sort(list(DISTINCT name)) AS aliases,
+            arg_max((episode_id, name), (coalesce(occurred_at, '-infinity'), number, name), {_MENTIONS_CITED}) AS latest
         FROM mentions JOIN search_passages USING (episode_id)
-        WHERE {among("entity_id", ids)} AND passage_start = 0 GROUP BY entity_id"""
-    mentioned = db.execute(query).fetchall()
-    aliases = {entity_id: names for entity_id, names, _ in mentioned}
-    episodes = _episodes(db, [episode_id for _, _, latest in mentioned for episode_id, _ in latest])
-    for entity_id, _, latest in mentioned:
-        cited[entity_id] = [_mention(episodes[episode_id], name) for episode_id, name in latest]
-    return [
-        EntityHit(
-            **vars(entity := entities[rows[each.number]["entity_id"]]),
-            **_found(each, entity.entity_id, entity.name),
+        WHERE {of_entities} AND passage_start = 0 GROUP BY entity_id"""
+    mentioned = {row["entity_id"]: row for row in database.rows(db, query)}
+    episodes = _episodes(db, [episode_id for row in mentioned.values() for episode_id, _ in row["latest"]])
+    return {
+        number_of[entity.entity_id]: EntityHit(
+            **vars(entity),
+            id=entity.entity_id,
+            text=entity.name,
             tags=tags[entity.entity_id],
-            aliases=aliases.get(entity.entity_id, []),
-            hops=each.hops,
-            citations=cited[entity.entity_id],
+            aliases=mentioned[entity.entity_id]["aliases"],
+            citations=[_mention(episodes[each], name) for each, name in mentioned[entity.entity_id]["latest"]],
         )
-        for each in ranked
-    ]
+        for entity in entities_by_id(db, list(number_of))
+    }
 
 
-def episode_hits(db: Connection, index: LoadedIndex, ranked: list[Ranked], at: datetime) -> list[EpisodeHit]:
-    passages = _numbered(db, index, "search_passages", [each.number for each in ranked])
-    episodes = _episodes(db, [row["episode_id"] for row in passages.values()])
-    stated = _stated_facts(db, index, list(passages), at)
-    hits = []
-    for each in ranked:
-        passage = passages[each.number]
-        episode = episodes[passage["episode_id"]]
+def episode_hits(db: Connection, index: LoadedIndex, numbers: list[int], at: datetime) -> dict[int, EpisodeHit]:
+    passages = _numbered(db, index, "search_passages", numbers)
+    episodes = _episodes(db, [passage["episode_id"] for passage in passages])
+    stated, hits = _stated_facts(db, index, numbers, at), {}
+    for passage in passages:
+        episode, facts = episodes[passage["episode_id"]], stated[passage["number"]]
         citation = _citation("matches", episode, passage["passage_start"], passage["passage_end"])
-        statuses = {fact.status for fact in stated[each.number]}
-        hits.append(
-            EpisodeHit(
-                **{key: episode[key] for key in ("episode_id", "source", "occurred_at", "speaker", "thread")},
-                **_found(each, episode["id"], citation.quote),
-                namespace=index.namespace,
-                tags=[Tag(key, value, 1, 1) for key, value in citation.tags.items()],
-                citations=[citation],
-                facts=stated[each.number],
-                status="mixed" if len(statuses) > 1 else next(iter(statuses), None),
-            )
+        statuses = {fact.status for fact in facts}
+        hits[passage["number"]] = EpisodeHit(
+            **{key: episode[key] for key in ("id", "episode_id", "source", "occurred_at", "speaker", "thread")},
+            text=citation.quote,
+            namespace=index.namespace,
+            tags=[Tag(key, value, 1, 1) for key, value in citation.tags.items()],
+            citations=[citation],
+            facts=facts,
+            status="mixed" if len(statuses) > 1 else next(iter(statuses), None),
         )
     return hits
 
 
-def _found(ranked: Ranked, id: str, text: str) -> dict[str, Any]:
-    return {"id": id, "text": text, "score": ranked.score, "found_by": ranked.found_by}
-
-
-def _numbered(db: Connection, index: LoadedIndex, table: str, numbers: list[int]) -> dict[int, Row]:
+def _numbered(db: Connection, index: LoadedIndex, table: str, numbers: list[int]) -> list[Row]:
     if not numbers:
-        return {}
-    query = f"FROM {table} WHERE number IN ({', '.join(map(str, numbers))}) AND namespace = ?"
-    return {row["number"]: row for row in database.rows(db, query, [index.namespace])}
+        return []
+    query = f"FROM {table} WHERE number IN ({', '.join(map(str, set(numbers)))}) AND namespace = ?"
+    return database.rows(db, query, [index.namespace])
 
 
-def _of_facts(rows: Iterable[Row]) -> str:
-    return among("fact_id", [row["fact_id"] for row in rows])
+def _fact_ids(db: Connection, index: LoadedIndex, numbers: list[int]) -> tuple[dict[str, int], str]:
+    """The number of each id, and a condition that finds these facts by the table's sort key."""
+    number_of = {row["fact_id"]: row["number"] for row in _numbered(db, index, "search_facts", numbers)}
+    subjects = [
+        row["entity_id"] for row in _numbered(db, index, "search_entities", index.facts.subject[numbers].tolist())
+    ]
+    return number_of, f"{among('subject_id', subjects)} AND {among('fact_id', list(number_of))}"
 
 
 def _fact_tags(fact: Fact) -> list[Tag]:
@@ -112,12 +100,11 @@ def _fact_tags(fact: Fact) -> list[Tag]:
 def _stated_facts(db: Connection, index: LoadedIndex, passages: list[int], at: datetime) -> dict[int, list[StatedFact]]:
     links = np.isin(index.linked_passages, passages)
     pairs = sorted(set(zip(index.linked_passages[links].tolist(), index.linked_facts[links].tolist(), strict=True)))
-    stated = defaultdict(list)
-    if rows := _numbered(db, index, "search_facts", [fact for _, fact in pairs]):
-        query = f"SELECT fact_id, statement, status FROM statuses_at(?) WHERE {_of_facts(rows.values())}"
-        facts = {row["fact_id"]: StatedFact(**row) for row in database.rows(db, query, [at])}
-        for passage, fact in pairs:
-            stated[passage].append(facts[rows[fact]["fact_id"]])
+    number_of, condition = _fact_ids(db, index, [fact for _, fact in pairs])
+    rows = database.rows(db, f"SELECT fact_id, statement, status FROM statuses_at(?) WHERE {condition}", [at])
+    facts, stated = {number_of[row["fact_id"]]: StatedFact(**row) for row in rows}, defaultdict(list)
+    for passage, fact in pairs:
+        stated[passage].append(facts[fact])
     return stated
 
 

@@ -1,6 +1,6 @@
 """What a search returns. Whatever was searched, a hit has an id, a text, a status, tags and citations."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from datetime import datetime
 
 from citegraph.query.facts import Citation, Fact
@@ -21,18 +21,18 @@ class _Found:
     text: str
     """A statement, a name, or the passage that matched."""
     tags: list[Tag]
-    score: float
+    score: float = 0
     """Comparable only within one search."""
-    found_by: dict[str, float]
+    found_by: dict[str, float] = field(default_factory=dict)
     """Each route that found it, with what that route gave to the score."""
+    hops: int | None = None
+    """How many facts the graph route followed to reach a fact or entity: 1 for a fact of the entity it started from."""
 
 
 @dataclass(kw_only=True)
 class FactHit(Fact, _Found):
     weight: float
     """What support, recency and feedback multiplied the score by."""
-    hops: int | None
-    """How far the graph route walked to reach it: 1 for a fact of the entity that it started from."""
 
 
 @dataclass(kw_only=True)
@@ -42,7 +42,6 @@ class EntityHit(_Found):
     name: str
     type: str
     aliases: list[str]
-    hops: int | None
     citations: list[Citation]
     """Its latest few mentions, with the role `mentions`."""
     status: None = None

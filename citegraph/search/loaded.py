@@ -1,4 +1,4 @@
-"""One namespace's index in memory, as arrays of numbers. It holds no text, and lasts for one publish."""
+"""One namespace's index in memory, as arrays of numbers. It lasts for one publish."""
 
 from collections import defaultdict
 from collections.abc import Sequence
@@ -70,7 +70,9 @@ class LoadedIndex:
         links = db.execute("SELECT fact_number, passage_number FROM search_links WHERE namespace = ?", [namespace])
         self.linked_facts, self.linked_passages = map(np.asarray, links.fetchnumpy().values())
         self._vectors: dict[tuple[str, str], Vectors | None] = {}
-        self.masks: dict[Any, Mask] = {}
+        self.masks: dict[object, Mask] = {}
+        self.held: dict[object, dict[int, bytes]] = {}
+        """Filters and hits that searches have worked out, kept here so that they go with the publish."""
 
     def is_fresh(self, now: datetime) -> bool:
         """False once the clock has changed some fact's status."""

@@ -50,7 +50,8 @@ def summed(matches: Iterable[Matches], size: int) -> Scores:
 def similarity(query: Scores, vectors: Vectors, allowed: Mask) -> Scores:
     """By how much each cosine exceeds that of unrelated texts."""
     scores = np.zeros(len(allowed), np.float32)
-    scores[vectors.numbers] = np.maximum(vectors.matrix @ query - _LEAST_COSINE, 0)
+    # Not `@`: for one vector, the threads of BLAS cost more than they save.
+    scores[vectors.numbers] = np.maximum(np.einsum("ij,j->i", vectors.matrix, query) - _LEAST_COSINE, 0)
     return scores * allowed
 
 
