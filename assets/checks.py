@@ -32,7 +32,7 @@ def _all_input_is_in(naming: Naming) -> dg.AssetChecksDefinition:
     @dg.asset_check(
         asset=naming.key("published_graph"),
         name="all_input_is_in",
-        description="No episode is pending or failed, and no file or request was refused. `citegraph status` says which.",
+        description="No episode is pending or failed, and no file or request was refused. See `citegraph status`.",
     )
     def check(citegraph_store: StoreResource, citegraph_work: dg.ResourceParam[Work]) -> dg.AssetCheckResult:
         with citegraph_work.discreetly():

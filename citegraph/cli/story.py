@@ -1,4 +1,4 @@
-"""The demo: the real pipeline on the raw files in `data/example/`. Every answer that it prints is read off the graph."""
+"""The demo: the real pipeline on the raw files in `data/example/`. Every answer is read off the graph."""
 
 import shlex
 import shutil

@@ -59,7 +59,7 @@ def beyond_reach(session: Session, receipt_id: str) -> list[str]:
     files = session.value(f"SELECT count(DISTINCT file) {theirs} AND NOT starts_with(file, 'inbox/')", [receipt_id])
     exports = session.rows(
         f"""SELECT export_id, format, exported_at FROM exports
-        WHERE EXISTS (SELECT 1 {theirs} AND ingested_at <= exported_at AND coalesce(exports.namespace = namespace, true))
+        WHERE EXISTS ({theirs} AND ingested_at <= exported_at AND coalesce(exports.namespace = namespace, true))
         ORDER BY exported_at""",
         [receipt_id],
     )
@@ -96,7 +96,7 @@ def _check(session: Session, cuts: list[FileCut]) -> None:
         for column, values in _EPISODE_COLUMNS.items()
         if column in table.columns
         and session.value(
-            f"SELECT true FROM (SELECT {values.format(column)} AS erased_id FROM {name}) SEMI JOIN erasing USING (erased_id) LIMIT 1"
+            f"FROM (SELECT {values.format(column)} AS erased_id FROM {name}) SEMI JOIN erasing USING (erased_id)"
         )
     ]
     session.db.execute("DETACH published")

@@ -72,7 +72,7 @@ def preview_after(session: Session, order: Order, preview: Preview) -> None:
     person = order.selection.person
     parameters = {"receipt_id": order.receipt_id}
     for name in ("facts_removed", "facts_weakened", "facts_changed", "policies_changed"):
-        theirs = f"FROM {name} WHERE subject_id IN (SELECT subject_id FROM subjects_by_receipt WHERE receipt_id = $receipt_id)"
+        theirs = f"FROM {name} SEMI JOIN (FROM subjects_by_receipt WHERE receipt_id = $receipt_id) USING (subject_id)"
         preview.counts[name] = session.value(f"SELECT count(*) {theirs}", parameters)
         setattr(preview, name, session.rows(f"{theirs} ORDER BY statement LIMIT {MOST_LISTED}", parameters))
     if person:

@@ -13,7 +13,7 @@ from typing import Literal
 
 from citegraph.database import Row
 from citegraph.erase.names import fits, identifier_pattern, name_pattern, spellings, unaccented, without, words_of
-from citegraph.query.lookup import aliases, among
+from citegraph.query.lookup import aliases
 from citegraph.records import predicate_name
 from citegraph.store import Session
 
@@ -78,7 +78,7 @@ class Person:
         look_alikes = set(self._session.column("FROM mentioning_look_alikes"))
         candidates = [row for row in candidates if row["episode_id"] not in findings.theirs]
         self._is_word = self._ordinary_words(candidates)
-        threads = self._their_threads(candidates, findings.theirs)
+        threads = self._their_threads(candidates)
         files = self._episodes_by_file(candidates)
         for row in candidates:
             path = PurePath(row["file"] or "")
@@ -133,8 +133,10 @@ class Person:
             if any(hit[0].islower() for text in texts for hit in pattern.finditer(text))
         }
 
-    def _their_threads(self, candidates: list[Row], theirs: set[str]) -> set[tuple[str, str]]:
-        query = f"SELECT DISTINCT source, thread FROM episodes WHERE thread IS NOT NULL AND {among('episode_id', [*theirs])}"
+    def _their_threads(self, candidates: list[Row]) -> set[tuple[str, str]]:
+        query = (
+            "SELECT DISTINCT source, thread FROM episodes SEMI JOIN mentioning USING (episode_id) WHERE thread NOTNULL"
+        )
         threads = set(self._session.db.execute(query).fetchall())
         present: dict[tuple[str, str], set[Words]] = defaultdict(set)
         for row in self._session.rows("FROM others_in_threads"):
