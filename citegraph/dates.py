@@ -9,6 +9,7 @@ DateOrder = Literal["day-first", "month-first"]
 
 _NOT_A_DATE = "not a date; write it as 2026-03-01 or 2026-03-01T09:00:00Z"
 _LONGEST = 80
+_EARLIEST, _LATEST = datetime.min.replace(tzinfo=UTC), datetime.max.replace(tzinfo=UTC)
 _YEAR_LAST = re.compile(r"(?<![\d/.:-])(\d{1,2})([/.-]) ?(\d{1,2})\2 ?(\d{4}|\d{2})(?!\d)")
 _YEAR_OR_MONTH = re.compile(r"([12]\d{3})(?:-(0[1-9]|1[0-2]))?")
 _DAY_NUMBER = re.compile(r"\d{5}([.,]\d+)?")
@@ -41,7 +42,10 @@ def parse_time(text: str, order: DateOrder | None = None) -> datetime:
         time = datetime.fromisoformat(text)
     except ValueError:
         time = _parse_spelling(text, order)
-    return time if time.tzinfo else time.replace(tzinfo=UTC)
+    time = time if time.tzinfo else time.replace(tzinfo=UTC)
+    if not _EARLIEST <= time <= _LATEST:
+        raise ValueError("in UTC, it lies outside the years 1 to 9999")
+    return time
 
 
 def order_shown_by(text: str) -> DateOrder | None:

@@ -67,7 +67,8 @@ Tags = dict[Name, Annotated[str, BeforeValidator(_boolean_as_text)]]
 class Strict(BaseModel):
     """The base of every model at an edge: a misspelt key is an error, and errors never quote their input."""
 
-    model_config = ConfigDict(extra="forbid", hide_input_in_errors=True, coerce_numbers_to_str=True)
+    # With any length set, Pydantic also refuses half a surrogate pair, which no UTF-8 file can hold.
+    model_config = ConfigDict(extra="forbid", hide_input_in_errors=True, coerce_numbers_to_str=True, str_min_length=0)
 
 
 class SuppliedTriple(Strict):

@@ -11,6 +11,7 @@ from webvtt import WebVTT
 from webvtt.errors import MalformedFileError
 
 from citegraph.errors import CitegraphError
+from citegraph.read import limits
 from citegraph.read.file import File
 from citegraph.read.interface import Problem, Reading
 from citegraph.read.threads import only_in, thread_of
@@ -46,7 +47,9 @@ def read_srt(file: File) -> Iterator[Reading]:
 
 
 def _read(file: File, format: str) -> Iterator[Reading]:
-    lines = [line.rstrip() for line in file.text().strip().split("\n")]
+    text = file.text().strip()
+    limits.refuse_lines(text.count("\n"))
+    lines = [line.rstrip() for line in text.split("\n")]
     lines = [_TIME.sub(_padded, line) if "-->" in line else line for line in lines]
     try:
         captions = WebVTT.from_buffer(lines, format).captions

@@ -30,7 +30,9 @@ def delimited_tables(file: File) -> Iterator[Table]:
         while True:
             number, first_line = number + 1, reader.line_num + 1
             try:
-                yield number, [cell.strip() for cell in next(reader)]
+                if len(cells := next(reader)) > limits.COLUMNS:
+                    raise CitegraphError(f"row {number} is over the limit of {limits.COLUMNS:,} columns")
+                yield number, [cell.strip() for cell in cells]
             except StopIteration:
                 return
             except csv.Error:

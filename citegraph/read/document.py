@@ -1,15 +1,22 @@
 """Text and Markdown, and the one episode that any document becomes."""
 
+import re
 from collections.abc import Iterable, Iterator
-from itertools import accumulate
 
 from citegraph.errors import CitegraphError
 from citegraph.read import limits
 from citegraph.read.file import File, storable
-from citegraph.read.guard import silence
 from citegraph.records import Episode, Section
 
 _LONGEST_HEADING = 120
+# The text is kept as it is, so only headings need finding. A full parse would take a hundred times its size in memory.
+_MARKDOWN = re.compile(
+    r"""\A---\n(?s:.*?)^---$                                # front matter, which holds no heading
+    | ^\ {0,3}(?P<fence>```|~~~)[^`\n]*\n(?s:.*?)(?:^\ {0,3}(?P=fence)|\Z)  # nor does code
+    | ^\ {0,3}\#{1,6}[\ \t]+(?P<hashed>.+)
+    | ^(?P<underlined>\w.*)\n(?:=+|-{2,})\ *$""",
+    re.MULTILINE | re.VERBOSE,
+)
 
 
 def read_text(file: File) -> Iterator[Episode]:
@@ -17,18 +24,11 @@ def read_text(file: File) -> Iterator[Episode]:
 
 
 def read_markdown(file: File) -> Iterator[Episode]:
-    from markdown_it import MarkdownIt
-
-    silence("markdown_it")
     text = file.text()
-    starts = [0, *accumulate(len(line) + 1 for line in text.split("\n"))]
-    # Front matter ends in "---", which would make its last line a heading.
-    front_matter = text.find("\n---", 3) if text.startswith("---\n") else -1
-    tokens = MarkdownIt().disable("inline").parse(text)
     sections = [
-        Section(start=starts[token.map[0]], label=heading(tokens[index + 1].content))
-        for index, token in enumerate(tokens)
-        if token.type == "heading_open" and token.map and starts[token.map[0]] > front_matter
+        Section(start=found.start(), label=heading(title.rstrip(" #")))
+        for found in _MARKDOWN.finditer(text)
+        if (title := found["hashed"] or found["underlined"])
     ]
     yield _document(text, sections)
 

@@ -52,6 +52,7 @@ def json_tables(file: File) -> Iterator[Table]:
     # A key may be absent from any number of records, so it takes a pass to learn the columns.
     columns: dict[str, None] = {}
     for row in rows():
+        # Where keys are data, there is no end to them.
         if isinstance(row, Row) and len(columns) < limits.COLUMNS:
             columns.update(dict.fromkeys(row.cells))
     yield Table(list(columns), rows)

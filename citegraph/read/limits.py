@@ -27,7 +27,13 @@ FORWARDED_DEPTH = 50
 ROW_GROUP = 1024 * MB
 """One row group of a Parquet file, uncompressed."""
 COLUMNS = 16_384
-"""Keys of a JSON table that a mapping can name."""
+LINES = 2_000_000
+"""Of one mail or transcript."""
+
+
+def refuse_lines(count: int) -> None:
+    if count > LINES:
+        raise CitegraphError(f"over the limit of {LINES:,} lines; split it")
 
 
 def refuse_over(size: int, limit: int, what: str) -> None:

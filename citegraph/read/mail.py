@@ -5,7 +5,6 @@ import re
 from collections import Counter
 from collections.abc import Iterator
 from dataclasses import replace
-from email import message_from_bytes
 from email.message import Message
 from functools import partial
 from pathlib import Path
@@ -31,7 +30,10 @@ _ESCAPED_FROM = re.compile(rb"^>(>*From )", re.MULTILINE)
 def read_mail(file: File) -> Iterator[Reading]:
     limits.refuse_over(file.size, limits.MESSAGE, "the mail")
     left_out: Counter[str] = Counter()
-    yield from _read(_parse(b"".join(_lines(file)).lstrip()), "message 1", file, left_out)
+    data = bytearray()
+    for line in _lines(file):
+        data += line
+    yield from _read(mime.parse(bytes(data).lstrip()), "message 1", file, left_out)
     yield from counted(left_out)
 
 
@@ -40,7 +42,7 @@ def read_mailbox(file: File) -> Iterator[Reading]:
 
     def read_one(data: bytearray, place: str) -> Iterator[Reading]:
         limits.refuse_over(len(data), limits.MESSAGE, "the mail")
-        yield from _read(_parse(_ESCAPED_FROM.sub(rb"\1", data)), place, file, left_out)
+        yield from _read(mime.parse(_ESCAPED_FROM.sub(rb"\1", data)), place, file, left_out)
 
     for number, data in enumerate(_messages(file), 1):
         place = f"message {number}"
@@ -74,19 +76,13 @@ def _messages(file: File) -> Iterator[bytearray]:
         yield data
 
 
-def _parse(data: bytes) -> Message:
-    message = message_from_bytes(data)
-    if not any(name in message for name in ("From", "Date", "Subject", "Message-ID")):
-        raise CitegraphError("not really mail: it has no From, Date or Subject")
-    return message
-
-
 def _read(message: Message, place: str, file: File, left_out: Counter[str]) -> Iterator[Reading]:
     if file.depth > limits.ATTACHED_DEPTH:
         raise CitegraphError(f"mail within mail, deeper than the limit of {limits.ATTACHED_DEPTH} levels")
     parts = list(mime.parts(message))
     text = "\n\n".join(mime.body_text(part) for part in parts if mime.is_body(part))
     limits.refuse_over(len(text), limits.RECORD, "its text")
+    limits.refuse_lines(text.count("\n"))
     body, subject = split_body(text), mime.words(mime.header(message, "subject"))
     key = mime.header(message, "message-id").strip("<> ") or None
     earlier = _MESSAGE_ID.findall(mime.header(message, "references") + mime.header(message, "in-reply-to"))

@@ -4,14 +4,17 @@ import re
 from collections.abc import Iterator
 from contextlib import suppress
 from datetime import UTC, datetime
+from email import message_from_bytes
 from email.errors import HeaderParseError
 from email.header import decode_header
 from email.message import Message
+from email.policy import Compat32
 from email.utils import parseaddr, parsedate_to_datetime
 from typing import cast
 
 from citegraph.dates import DateOrder, parse_time
 from citegraph.errors import CitegraphError
+from citegraph.read import limits
 from citegraph.read.decoding import decode, trusted_encoding
 from citegraph.read.file import storable, unix_lines
 
@@ -22,8 +25,23 @@ _SHARED_SENDER = re.compile(r"\bvia\b|no.?reply|not.?reply|notifications?@|maile
 _LONGEST_HEADER = 10_000
 
 
+class _Policy(Compat32):
+    def header_source_parse(self, sourcelines: list[str]) -> tuple[str, str]:
+        """Parsing a header takes quadratic time, and with a space after "base64" a part would go undecoded."""
+        name, value = super().header_source_parse(sourcelines)
+        return name, value[:_LONGEST_HEADER].strip()
+
+
+def parse(data: bytes) -> Message:
+    limits.refuse_lines(data.count(b"\n"))
+    message = message_from_bytes(data, policy=_Policy())
+    if not any(name in message for name in ("From", "Date", "Subject", "Message-ID")):
+        raise CitegraphError("not really mail: it has no From, Date or Subject")
+    return message
+
+
 def header(message: Message, name: str) -> str:
-    raw = next((value for key, value in message.raw_items() if key.lower() == name), "")[:_LONGEST_HEADER]
+    raw = next((value for key, value in message.raw_items() if key.lower() == name), "")
     return " ".join((raw if raw.isascii() else decode(raw.encode("utf-8", "surrogateescape"))).split())
 
 
@@ -86,9 +104,6 @@ def is_body(part: Message) -> bool:
 
 
 def payload(part: Message) -> bytes:
-    # With a space after "base64", the standard library would hand back the undecoded text.
-    if coding := header(part, "content-transfer-encoding"):
-        part.replace_header("Content-Transfer-Encoding", coding)
     return cast(bytes, part.get_payload(decode=True) or b"")
 
 

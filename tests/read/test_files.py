@@ -97,6 +97,18 @@ def test_a_long_array_streams_up_to_where_it_is_cut(read):
     assert "truncated" in read("a.json", text[:-1]).problems[0].cause
 
 
+def test_text_that_could_not_be_stored_is_a_problem(read):
+    result = read("a.json", r'[{"content": "a\ud800"}, {"content": "a", "tags": {"k": "\ud800"}}, {"content": "b"}]')
+    assert (len(result.problems), result.said) == (2, [(None, "b")])
+
+
+def test_too_many_lines_or_columns_are_refused(read, monkeypatch):
+    monkeypatch.setattr(limits, "LINES", 1)
+    assert "lines" in read("a.eml", SAMPLES["a.eml"]).refusal
+    assert "lines" in read("a.vtt", SAMPLES["a.vtt"]).refusal
+    assert "columns" in read("a.csv", "a," * 20_000).refusal
+
+
 def test_deep_nesting_is_refused(read):
     assert "nested" in read("a.json", "[" * 100_000).refusal
     assert "nested" in read("a.json", '{"a":' * 100 + "1" + "}" * 100).problems[0].cause

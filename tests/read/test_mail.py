@@ -150,6 +150,10 @@ def test_declared_and_misdeclared_charsets(read):
     assert body("iso-8859-1", "it’s".encode("cp1252")) == body("no-such", "it’s".encode()) == "it’s"
 
 
+def test_a_space_after_the_transfer_encoding(read):
+    assert read("a.eml", "From: Bo\nContent-Transfer-Encoding: base64 \n\nSGku\n").said == [("Bo", "Hi.")]
+
+
 def test_mail_within_mail_has_a_limit(read):
     message = mail()
     for _ in range(12):

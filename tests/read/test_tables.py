@@ -1,6 +1,8 @@
 import io
+import re
 import tomllib
 from datetime import date
+from pathlib import Path
 
 import openpyxl
 import pyarrow as pa
@@ -235,3 +237,17 @@ def test_drafts_join_a_list_to_the_table_that_names_its_people(write):
 def test_only_a_table_can_be_drafted(write):
     with pytest.raises(CitegraphError, match="needs no mapping"):
         draft_mapping(write("a.txt", "Hello"), "notes")
+
+
+def test_the_manuals_example(write):
+    page = (Path(__file__).parents[2] / "docs/mappings.md").read_text("utf-8")
+    patients, allergies, toml, _ = re.findall(r"```(?:csv|toml)\n(.*?)```", page, re.DOTALL)
+    source = Config(**tomllib.loads(toml)).source("ehr")
+    paths = [write("patients.csv", patients), write("allergies.csv", allergies)]
+    episodes = [episode for path in paths for episode in read_file(path, source)]
+    assert all(episode.about_id == {"patient_id": "p1"} for episode in episodes)
+    assert [(one.object, one.negated) for episode in episodes[1:] for one in episode.triples] == [
+        ("iodine", False),
+        ("latex", False),
+        ("egg", True),
+    ]
