@@ -70,9 +70,9 @@ def print_history(history: History) -> None:
     for event in history.events:
         fact = facts[event.fact_id]
         cited = [citation for citation in fact.citations if citation.role in _EVENT_ROLES[event.kind]]
-        status = [] if event.kind != "began" else ["  ", (fact.status, STATUS_STYLES[fact.status])]
+        status = (f"  {fact.status}" if event.kind == "began" else "", STATUS_STYLES[fact.status])
         day = when(event.at) or "undated"
-        say((f"{day:<10}  {event.kind:<8}  ", "bold"), fact.statement, *status, (f"  {fact.fact_id}", "dim"))
+        say((f"{day:<10}  {event.kind:<8}  ", "bold"), fact.statement, status, (f"  {fact.fact_id}", "dim"))
         for citation in cited[:_MOST_LISTED]:
             _print_citation(citation, brief=True)
         if len(cited) > _MOST_LISTED:

@@ -80,7 +80,8 @@ def _not_found(db: Connection, who: str, namespace: str) -> NotFoundError:
         db,
         """SELECT name FROM names WHERE namespace = $2
         GROUP BY name, key
-        HAVING contains(' ' || key || ' ', ' ' || name_key($1) || ' ') OR jaro_winkler_similarity(key, name_key($1)) > 0.8
+        HAVING contains(' ' || key || ' ', ' ' || name_key($1) || ' ')
+            OR jaro_winkler_similarity(key, name_key($1)) > 0.8
         ORDER BY jaro_winkler_similarity(key, name_key($1)) DESC, name LIMIT 5""",
         [who, namespace],
     )

@@ -1,0 +1,82 @@
+import json
+import subprocess
+import sys
+
+import pytest
+from fpdf import FPDF
+
+from tests.support import Clinic, episode, triple
+
+
+@pytest.fixture(scope="module")
+def built(tmp_path_factory):
+    clinic = Clinic(tmp_path_factory.mktemp("reading"))
+    clinic.build(
+        episode("a", "2020-01-01", triple("Wren", "lives_in", "Ayr"), content="\x1b[2J[bold]Wren is in Ayr."),
+        episode("b", "2020-06-01", triple("Wren", "lives_in", "Ayr")),
+        episode("c", "2022-01-01", triple("Wren", "lives_in", "Bude"), triple("Wren", "owns", "car", negated=True)),
+    )
+    return clinic
+
+
+def test_a_citation_gives_the_file_the_page_and_the_quote(clinic):
+    pdf = FPDF()
+    pdf.set_font("helvetica")
+    for text in ("Discharge letter.", "Wren Ashby is allergic to codeine.", "End of letter."):
+        pdf.add_page()
+        pdf.cell(text=text)
+    pdf.output(path := clinic.files / "letter.pdf")
+    clinic.build(paths=[path])
+    (fact,) = clinic.graph.facts("Wren Ashby", predicate="allergic_to")
+    (citation,) = fact.citations
+    assert (citation.file, citation.place) == (str(path), "page 2")
+    assert "allergic to codeine" in citation.quote
+    assert "letter.pdf, page 2" in clinic.cli("why", fact.fact_id).output
+
+
+@pytest.mark.parametrize(("day", "held"), [("2019-12-31", []), ("2021-12-31", ["Ayr"]), ("2022-01-01", ["Bude"])])
+def test_at_gives_what_held_then(built, day, held):
+    assert [fact["object"] for fact in json.loads(built.cli("facts", "Wren", "--at", day, "--json").output)] == held
+
+
+def test_why_finds_a_fact_by_any_of_its_triples_and_shows_text_as_text(built):
+    (first,), (second,) = built.sql("SELECT triple_id FROM triples WHERE object = 'Ayr'")
+    assert built.graph.why(first) == built.graph.why(second)
+    shown = built.cli("why", second).output
+    assert "[bold]Wren is in Ayr." in shown
+    assert "\x1b" not in shown
+    assert "because a later value replaces it" in shown
+    assert json.loads(built.cli("why", second, "--at", "2021-01-01", "--json").output)["status"] == "current"
+
+
+@pytest.mark.parametrize(
+    ("arguments", "message"),
+    [
+        (["facts", "Wrenn"], "Did you mean 'Wren'"),
+        (["facts", "--predicate", "live_in"], "Did you mean 'lives_in'"),
+        (["history", "Wren", "--predicate", "live_in"], "Did you mean 'lives_in'"),
+        (["changes", "--namespace", "defualt"], "Did you mean 'default'"),
+        (["history", "Wren", "--at", "soon"], "not a date"),
+        (["facts", "--known-at", ""], "not a date"),
+        (["why", "nothing"], "No fact has the id"),
+        (["sql", "DELETE FROM facts"], "read-only"),
+    ],
+)
+def test_bad_input_is_named(built, arguments, message):
+    result = built.cli(*arguments)
+    assert result.exit_code == 2
+    assert message in result.output
+
+
+@pytest.mark.parametrize("command", [["facts"], ["changes"], ["facts", "--known-at", "2024-01-01"]])
+def test_reading_before_any_build_says_what_to_do(clinic, command):
+    assert "Run `citegraph build`" in clinic.cli(*command).output
+    assert [path.name for path in clinic.data.iterdir()] == ["citegraph.toml"]
+
+
+def test_plain_reads_import_nothing_heavy(built):
+    script = f"""import sys, citegraph
+graph = citegraph.Graph({str(built.data)!r})
+graph.facts(), graph.history("Wren"), graph.changes()
+print(sorted({{"dagster", "polars", "openai", "citegraph.stages"}} & set(sys.modules)))"""
+    assert subprocess.check_output([sys.executable, "-c", script], text=True).strip() == "[]"
