@@ -133,7 +133,6 @@ def _backlog(
     """Settle what needs no extractor, and list the rest."""
     if shard[0] == 0:
         take_supplied(session, report)
-    _reopen_readers_of_superseded_context(session)
     define_backlog(session, shard, redo, current)
     entries = read_backlog(session)
     if not entries:
@@ -145,11 +144,3 @@ def _backlog_inputs(session: Session) -> str:
     retention = {name: source.retain_days for name, source in session.config.sources.items()}
     inputs = [episode_files(session.manifest), list(session.manifest.files.get("extractions", ())), retention]
     return hashlib.sha256(json.dumps(inputs).encode()).hexdigest()
-
-
-def _reopen_readers_of_superseded_context(session: Session) -> None:
-    """A pronoun may mean someone else once the turn before it is revised, so what needed that turn is read again."""
-    if session.manifest.rows("revisions"):
-        session.run(Path(__file__).with_name("outdated_context.sql"))
-        session.delete("stored_triples", "triple_id IN (SELECT triple_id FROM needing_superseded)")
-        session.delete("extractions", "episode_id IN (SELECT episode_id FROM needing_superseded)")
