@@ -1,9 +1,10 @@
 """What the `openai` extractor costs, through the whole `citegraph build` command.
 
-    python -m benchmarks.llm_cost PATH-TO-SYNTHETIC [--peer "COMMAND"]
+    python -m benchmarks.llm_cost PATH-TO-SYNTHETIC [--vectors] [--peer "COMMAND"]
 
 An oracle on loopback stands in for the model. It runs in this process and the build in another, so the CPU time is the
-build's alone. Tokens are characters / 4 of the messages and the schema.
+build's alone. Tokens are characters / 4 of the messages and the schema. Search vectors are off unless asked for,
+since the peer's figure leaves out the time of its embedder too.
 """
 
 import argparse
@@ -63,10 +64,11 @@ class _Handler(BaseHTTPRequestHandler):
         self.wfile.write(b"Content-Length: %d\r\n\r\n%s" % (len(body), body))
 
 
-def build(corpus: Path, data: Path, oracle: Oracle) -> float:
+def build(corpus: Path, data: Path, oracle: Oracle, *, vectors: bool) -> float:
     """Returns the CPU seconds that it took."""
     server = f"http://127.0.0.1:{oracle.server_port}/v1"
-    (data / CONFIG_FILE).write_text(f'[extraction]\nbackend = "openai"\nmodel = "oracle"\nbase_url = "{server}"\n')
+    extraction = f'[extraction]\nbackend = "openai"\nmodel = "oracle"\nbase_url = "{server}"\n'
+    (data / CONFIG_FILE).write_text(f"{extraction}[search]\nvectors = {json.dumps(vectors)}\n")
     before = resource.getrusage(resource.RUSAGE_CHILDREN)
     subprocess.run([sys.executable, "-m", "citegraph", "build", corpus / "episodes.jsonl", "--data", data], check=True)
     after = resource.getrusage(resource.RUSAGE_CHILDREN)
@@ -85,22 +87,23 @@ def compare_with_peer(command: str, milliseconds: float, tokens: float) -> None:
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("corpus", type=Path)
+    parser.add_argument("--vectors", action="store_true", help="embed for search too, as a default build does")
     parser.add_argument("--peer", metavar="COMMAND", help="runs the peer on the same corpus")
     arguments = parser.parse_args()
     gold = [json.loads(line) for line in (arguments.corpus / "gold.jsonl").read_bytes().splitlines()]
 
     with Oracle(gold) as oracle, TemporaryDirectory() as folder, database.connect() as db:
         threading.Thread(target=oracle.serve_forever, daemon=True).start()
-        seconds = build(arguments.corpus, Path(folder), oracle)
+        seconds = build(arguments.corpus, Path(folder), oracle, vectors=arguments.vectors)
         oracle.shutdown()
         db.execute(f"ATTACH {database.literal(Path(folder, 'graph.duckdb'))} AS graph (READ_ONLY); USE graph")
         episodes = database.value(db, "SELECT count(*) FROM episodes")
-        current = set(db.execute("SELECT subject, predicate, object FROM current_facts").fetchall())
+        current = set(db.execute("SELECT subject, predicate, object FROM facts_at('9999-01-01')").fetchall())
     true = {(fact["subject"], fact["predicate"], fact["object"]) for fact in gold if fact["current"]}
     milliseconds, tokens = 1000 * seconds / episodes, sum(oracle.tokens_of_calls) / episodes
     print(f"{len(oracle.tokens_of_calls) / episodes:.2f} calls, {tokens:,.0f} input tokens an episode")
     print(f"{milliseconds:.1f} CPU ms an episode, start-up and publishing included")
-    print(f"Current facts: {len(current & true)} of {len(true)} found, {len(current - true)} wrong")
+    print(f"Facts that hold at the end: {len(current & true)} of {len(true)} found, {len(current - true)} wrong")
     if arguments.peer:
         compare_with_peer(arguments.peer, milliseconds, tokens)
 

@@ -113,10 +113,11 @@ class ChatClient:
             raise EpisodeError("the model's reply did not follow the schema") from None
 
     def _post(self, request: dict[str, Any]) -> "_Completion":
-        # `chat.completions.create` walks its typed parameters at each call, which costs more than the call itself.
+        # Given a body, or through `chat.completions.create`, the SDK would walk the whole schema at every call.
+        content = json.dumps(request, ensure_ascii=False).encode()
         try:
             body = self._client.post(
-                "/chat/completions", cast_to=bytes, body=request, options={"headers": self._headers}
+                "/chat/completions", cast_to=bytes, content=content, options={"headers": self._headers}
             )
             return _Completion.model_validate_json(body)
         except openai.APIStatusError as error:
@@ -131,7 +132,7 @@ class ChatClient:
             raise RequestError(message, server_fault=False) from None
 
     def _explain(self, error: openai.APIStatusError) -> EpisodeError | ExtractorUnavailableError:
-        status = error.status_code
+        status, said = error.status_code, f"{error.code} {error.type} {error.message}"
         answered = f"the model server answered {status}"
         if status in (401, 403):
             sent = f"to the API key in ${self._key_variable}" if self._key_variable else "and was sent no API key"
@@ -142,9 +143,9 @@ class ChatClient:
             return ExtractorUnavailableError(f"{answered}: the account's quota is spent")
         if status == 429:
             return ExtractorUnavailableError(f"{answered} (rate limit); try later, or lower extraction.concurrency")
-        if status in (404, 405) or status < 400 or error.param == "model" or _NO_SUCH_MODEL.search(error.message):
+        if status in (404, 405) or status < 400 or error.param == "model" or _NO_SUCH_MODEL.search(said):
             return ExtractorUnavailableError(f"{answered}; check extraction.model and extraction.base_url")
-        if status == 413 or _TOO_LONG.search(error.message):
+        if status == 413 or _TOO_LONG.search(said):
             return TooLongError("the text is too long for the model; lower extraction.piece_characters")
         if error.code == "content_filter":
             return EpisodeError("the server's content filter refused the text")

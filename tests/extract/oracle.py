@@ -3,6 +3,9 @@
 import json
 import re
 
+from citegraph.extract.run import extract
+from citegraph.ingest import IngestOptions, ingest
+
 PHRASES = {"lives in": "lives_in", "works at": "works_at", "takes": "takes", "is allergic to": "allergic_to"}
 _SENTENCE = re.compile(rf"([A-Z]\w+) ({'|'.join(PHRASES)}) (\w+)")
 
@@ -42,3 +45,28 @@ def proposing(*triples):
 
 def notes(count, **more):
     return [{"id": f"n{i}", "content": f"Person{i} lives in Town{i}.", **more} for i in range(count)]
+
+
+def take_in(clinic, *records):
+    ingest(clinic.store, IngestOptions([clinic.write(*records)]))
+
+
+def run(clinic, *records, **options):
+    """Ingest and extract, without the time that publishing takes."""
+    if records:
+        take_in(clinic, *records)
+    return extract(clinic.store, **options)
+
+
+def stored(clinic, query):
+    with clinic.store.session() as session:
+        return session.db.execute(query).fetchall()
+
+
+def statuses(clinic):
+    query = "SELECT id, coalesce(status, 'pending') FROM episodes LEFT JOIN extractions USING (episode_id)"
+    return dict(stored(clinic, query))
+
+
+def texts_read(server):
+    return [asked(request)["text"] for request in server.requests if is_reading(request)]

@@ -1,0 +1,40 @@
+"""A build against a real model. It is collected only if CITEGRAPH_TEST_SERVER gives the server's base URL.
+
+The model may be as poor as you like: the worse it is, the more there is for reflection to keep out.
+"""
+
+import os
+
+from citegraph.extract.spans import fold
+
+TEXTS = [
+    "Tove Lind works at Brandt.",
+    "Piet Maas is allergic to latex.",
+    "Ilse Kerr lives in Graz.",
+    "Hakon Rud sold his canoe.",
+    "Is the lift working again?",
+    "Noor Aziz takes insulin.",
+]
+
+
+def test_nothing_enters_the_graph_without_its_words(clinic):
+    clinic.configure(f"""[extraction]
+backend = "openai"
+base_url = "{os.environ["CITEGRAPH_TEST_SERVER"]}"
+model = "{os.environ.get("CITEGRAPH_TEST_MODEL", "any")}"
+concurrency = 1
+timeout_seconds = 600
+parameters = {{ max_tokens = 500, seed = 1 }}
+""")
+    result = clinic.run("build", clinic.write(*({"content": text} for text in TEXTS)))
+    assert "Published" in result.stdout, result.stderr
+    outcomes = dict(clinic.sql("SELECT extraction, count(*) FROM episodes GROUP BY ALL"))
+    rejected = dict(clinic.sql("SELECT reason, count(*) FROM rejections GROUP BY ALL"))
+    cited = clinic.sql("""SELECT content, quote, quote_start, quote_end, subject, object
+        FROM facts JOIN citations USING (fact_id) JOIN episodes USING (episode_id)""")
+    print(outcomes, rejected, cited)
+    assert "pending" not in outcomes
+    assert rejected or cited
+    for content, quote, start, end, *names in cited:
+        assert content[start:end] == quote
+        assert all(fold(name) in fold(content) for name in names)
