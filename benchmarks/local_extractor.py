@@ -56,7 +56,9 @@ def extract_all(episodes: list[dict[str, Any]]) -> dict[str, list[Candidate]]:
 def names_match(one: str, other: str) -> bool:
     """Half of their words are shared, or one holds the other and at most three words more."""
     small, large = sorted((set(re.findall(r"\w+", name.lower())) - _IGNORED_WORDS for name in (one, other)), key=len)
-    return bool(small) and (2 * len(small & large) >= len(small | large) or (small <= large and len(large - small) <= 3))
+    return bool(small) and (
+        2 * len(small & large) >= len(small | large) or (small <= large and len(large - small) <= 3)
+    )
 
 
 def agrees(candidate: Candidate, gold: dict[str, Any]) -> bool:
@@ -92,7 +94,8 @@ def score(folder: Path, show_errors: bool) -> None:
                 print("    WRONG", shown(one.subject, one.predicate, one.object, one.negated))
             for gold in missed:
                 print("    missed", shown(gold["subject"], gold["predicate"], gold["object"], gold["negated"]))
-    print(f"precision {right / max(predicted, 1):.3f} ({right}/{predicted}), recall {right / wanted:.3f} ({right}/{wanted})")
+    precision, recall = right / max(predicted, 1), right / wanted
+    print(f"precision {precision:.3f} ({right}/{predicted}), recall {recall:.3f} ({right}/{wanted})")
 
 
 def sample(folder: Path, size: int, seed: int) -> None:

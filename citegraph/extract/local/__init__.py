@@ -1,22 +1,34 @@
 """The default extractor: a grammar of English that needs no key, server or download.
 
-language    is it English?
-layout      sentences, fields, bullets and headings       document, headers, fields   whose record, which section
-tokens      words, with times and mood marking them       people                      who "I" and "she" are
-clauses     subject, verbs and a rule of grammar.toml     objects, phrases, kinds     what fills the rule's slots
-claims      polarity, dates and types
+language                  is it English?
+layout                    sentences, fields, bullets and headings
+outline, headers, fields  whose record this is, and what its labels announce
+tokens, times, mood       words, and which of them are dates, hedges or questions
+people                    who "I", "she" and "the patient" are
+clauses, subjects, verbs  a subject, its auxiliaries, and a rule of grammar.toml (patterns)
+objects, phrases, kinds   what fills the rule's slots
+claims, document          polarity, dates and types; the quote
 """
 
 import re
+from collections import defaultdict
 from collections.abc import Sequence
+from dataclasses import replace
+from functools import cache
 
 from citegraph.config import Config
 from citegraph.config.ontology import built_in
 from citegraph.extract.interface import Candidate, EpisodeError, Passage
 from citegraph.extract.local.clauses import Grammar
-from citegraph.extract.local.document import Document
+from citegraph.extract.local.document import Document, people_in
 from citegraph.extract.local.language import is_english
 from citegraph.extract.local.lexicon import lemmas
+from citegraph.extract.local.people import Person
+
+_CONTEXT_TURNS = 2
+_LONGEST_CONTEXT = 2_000
+_BARE_CONSENT = "consent"
+_TELLS_APART = {"has_mrn": re.compile(r"\w"), "born_on": re.compile(r"\d{4}")}
 
 
 class LocalExtractor:
@@ -36,8 +48,56 @@ class LocalExtractor:
                 "The text does not seem to be in English, the only language that the local extractor reads. "
                 'Use backend = "openai" under [extraction], or supply the triples.'
             )
-        found = Document(self._grammar, self._predicates, episode, context).candidates()
-        return list({(one.subject, one.predicate, one.object, one.negated, one.quote_start): one for one in found}.values())
+        near = [turn for turn in context[-_CONTEXT_TURNS:] if len(turn.content) <= _LONGEST_CONTEXT]
+        near = near if near and near[-1] is context[-1] else []
+        document = Document(self._grammar, self._predicates, episode, cache(lambda: _people_before(episode, near)))
+        said_once = {
+            (one.subject, one.predicate, one.object, one.negated, one.quote_start): one for one in document.candidates()
+        }
+        found = list(said_once.values())
+        _refuse_namesakes(found)
+        return self._with_withdrawals_completed(found, near)
+
+    def _with_withdrawals_completed(self, found: list[Candidate], near: list[Passage]) -> list[Candidate]:
+        """A bare "I withdraw my consent" is of the one consent that this episode, or else its context, gives."""
+        if not any(one.object == _BARE_CONSENT for one in found):
+            return found
+        earlier = [
+            replace(one, context_ids=(turn.episode_id,))
+            for turn in near
+            for one in Document(self._grammar, self._predicates, turn).candidates()
+        ]
+        given: defaultdict[str, dict[str, tuple[str, ...]]] = defaultdict(dict)
+        for one in [*earlier, *found]:
+            if one.predicate == "consented_to" and not one.negated:
+                given[one.subject][one.object] = one.context_ids
+        for index, one in enumerate(found):
+            if one.object == _BARE_CONSENT and len(given[one.subject]) == 1:
+                [(procedure, context_ids)] = given[one.subject].items()
+                found[index] = replace(one, object=procedure, context_ids=one.context_ids + context_ids)
+        return found
+
+
+def _people_before(episode: Passage, near: list[Passage]) -> list[Person]:
+    """Those of the last turn that mentions anyone. The people who are talking call each other "you"."""
+    talkers = {turn.speaker.casefold() for turn in (*near, episode) if turn.speaker}
+    for turn in reversed(near):
+        if people := [person for person in people_in(turn) if (person.name or "").casefold() not in talkers]:
+            return people
+    return []
+
+
+def _refuse_namesakes(found: list[Candidate]) -> None:
+    """Within an episode a name is one person, so namesakes there would get each other's facts."""
+    known: dict[tuple[str, str], str] = {}
+    for one in found:
+        # Only its year tells whether a birth date is another, or the same one written differently.
+        value = _TELLS_APART[one.predicate].findall(one.object.casefold()) if one.predicate in _TELLS_APART else None
+        if value and known.setdefault((one.subject.casefold(), one.predicate), "".join(value)) != "".join(value):
+            raise EpisodeError(
+                "This text gives one name two record numbers or birth dates, so its people can't be told apart. "
+                "Split it into one episode for each person."
+            )
 
 
 def _rule(predicate: str, phrase: str) -> str | None:

@@ -6,7 +6,7 @@ from datetime import datetime
 
 from citegraph.config.ontology import Predicate
 from citegraph.extract.local.clauses import Clause
-from citegraph.extract.local.lexicon import lemmas, listed
+from citegraph.extract.local.lexicon import is_person_noun, lemmas, listed
 from citegraph.extract.local.objects import Item
 from citegraph.extract.local.patterns import Slot
 from citegraph.extract.local.people import Part, Person
@@ -17,8 +17,46 @@ from citegraph.extract.local.tokens import Sentence
 _LAPSING = {"lives_in", "lives_at", "works_at", "has_role", "reports_to", "married_to", "headquartered_in"}
 _LAPSING |= {"owns", "uses", "takes", "has_pet", "member_of"}
 # Nothing but a firm or a person does these, so an ordinary word before them must be a name.
-_TELLING = {"headquartered_in", "acquired", "uses", "works_at", "lives_in", "reports_to", "married_to", "allergic_to"}
-_DOUBTS = {"not", "no", "never", "outgrew", "outgrown", "grew", "gone", "resolved", "ruled", "negative", "removed", "wrong"}
+_TELLING = {
+    "owns",
+    "headquartered_in",
+    "acquired",
+    "uses",
+    "works_at",
+    "lives_in",
+    "reports_to",
+    "married_to",
+    "allergic_to",
+}
+_DOUBTS = {
+    "not",
+    "no",
+    "never",
+    "outgrew",
+    "outgrown",
+    "grew",
+    "gone",
+    "resolved",
+    "ruled",
+    "negative",
+    "removed",
+    "wrong",
+}
+_NOES = {
+    "no",
+    "n",
+    "none",
+    "not",
+    "negative",
+    "denied",
+    "denies",
+    "unknown",
+    "false",
+    "declined",
+    "absent",
+    "n/a",
+    "pending",
+}
 _DEEDS = {"bought", "returned", "acquired", "acquired/bought"}
 _NO_LONGER = {"anymore", "longer", "more"}
 
@@ -53,7 +91,7 @@ class ClaimMaker:
                 continue
             for item in items:
                 for subject in clause.subjects:
-                    claim = self.claim(subject, slot, item) if not sentence[item.start].unsure else None
+                    claim = None if _is_taken_back(sentence, clause, item) else self.claim(subject, slot, item)
                     claim = claim and self._with_polarity(claim, sentence, clause, slot)
                     claim = claim and self._with_dates(claim, clause, times)
                     is_plausible = claim and (not subject.is_doubtful or _tells_of_a_name(claim, clause, sentence))
@@ -72,7 +110,9 @@ class ClaimMaker:
         predicate = self._choose(options.split("/"), subject)
         wanted = self._predicates[predicate]
         if wanted.subject_type and subject.type not in (None, wanted.subject_type):
-            is_taste = predicate in ("likes", "dislikes") or (subject.type == "Animal" and wanted.object_type != "Person")
+            is_taste = predicate in ("likes", "dislikes") or (
+                subject.type == "Animal" and wanted.object_type != "Person"
+            )
             if not is_taste:
                 return None
         if (wanted.object_type, other.type) in (("Organization", "Person"), ("Person", "Organization")):
@@ -86,7 +126,7 @@ class ClaimMaker:
         return Claim(subject, predicate, other, item, not item.is_incidental and (slot.negated or item.negated))
 
     def _choose(self, options: list[str], subject: Person) -> str:
-        kind = subject.type or _guess_type(subject, options[0] if "acquired" in options else options[-1])
+        kind = subject.type or _guess_type(subject, options[0])
         return next((name for name in options if self._predicates[name].subject_type in (kind, None)), options[0])
 
     def _with_polarity(self, claim: Claim, sentence: Sentence, clause: Clause, slot: Slot) -> Claim | None:
@@ -99,12 +139,23 @@ class ClaimMaker:
             return claim if claim.item.negated and not slot.negated else None
         if claim.predicate in ("diagnosed_with", *_DEEDS) and not chain.negated:
             return claim  # "Previously diagnosed with": the diagnosis was made.
-        if claim.predicate == "allergic_to" and not chain.negated and "used" not in sentence.words[clause.start : clause.verb]:
+        if (
+            claim.predicate == "allergic_to"
+            and not chain.negated
+            and "used" not in sentence.words[clause.start : clause.verb]
+        ):
             return claim  # So was the reaction.
         is_over = chain.ended or _NO_LONGER & set(sentence.words[clause.start : clause.end + 3])
         if claim.predicate == "likes" and not is_over:
             return replace(claim, predicate="dislikes")
         return replace(claim, negated=True)
+
+    def _start_date(self, start: Time, happened: bool) -> datetime | None:
+        """With a verb in the present, "from June" is the nearest June and "from Monday" is the next Monday."""
+        behind, ahead = (start.date(self._said, past) for past in (True, False))
+        if (happened and start.lead not in ("effective", "starting")) or not (behind and ahead and self._said):
+            return behind
+        return behind if start.is_month and self._said - behind < ahead - self._said else ahead
 
     def _with_dates(self, claim: Claim, clause: Clause, times: list[Time]) -> Claim | None:
         chain = clause.chain
@@ -113,10 +164,11 @@ class ClaimMaker:
         end = next((time for time in times if time.is_end), None)
         if end and chain.negated:
             return None  # "Not allergic until 2019" says the opposite of what it seems to.
-        is_ahead = start is not None and start.lead.startswith(("effective", "starting", "beginning")) and not happened
-        valid_at = start.date(self._said, past=not is_ahead) if start else None
+        valid_at = self._start_date(start, happened or chain.after_have) if start else None
         lapses = clause.group in ("states", "of_patients") and claim.predicate in _LAPSING
         invalid_at = end.date(self._said, past=chain.past or chain.ended) if end else None
+        if valid_at and end and (after_start := end.date(valid_at, past=False)) and end.is_month:
+            invalid_at = after_start
         if valid_at and invalid_at and invalid_at <= valid_at:
             valid_at = None
         if invalid_at and clause.group in ("states", "of_patients") and (chain.ended or not claim.negated):
@@ -126,6 +178,23 @@ class ClaimMaker:
         # In "I used to live there in 2010" the date is not that of the ending.
         is_of_the_state = chain.ended and not chain.done and not chain.negated
         return replace(claim, valid_at=None if is_of_the_state else valid_at, invalid_at=invalid_at)
+
+
+def _is_taken_back(sentence: Sentence, clause: Clause, item: Item) -> bool:
+    """By a hedge, by a form's answer ("Latex allergy: no"), or by whose it is ("asthma in her mother")."""
+    after = sentence.past_asides(clause.end)
+    if sentence[item.start].unsure or (sentence[after].word in (":", "-") and _is_a_no(sentence, after + 1)):
+        return True
+    if not any(slot.predicate in ("allergic_to", None) for slot, _ in clause.filled):
+        return False
+    following = sentence.words[item.end : item.end + 6]
+    place = next((at for at, word in enumerate(following[:2]) if word in ("in", "-", "(")), None)
+    return place is not None and any(map(is_person_noun, following[place + 1 : place + 4]))
+
+
+def _is_a_no(sentence: Sentence, index: int) -> bool:
+    word = sentence[index].word
+    return word in _NOES and (word != "no" or not sentence[index + 1].open)
 
 
 def _guess_type(subject: Person, predicate: str) -> str:
@@ -140,7 +209,8 @@ def _guess_type(subject: Person, predicate: str) -> str:
 
 
 def _tells_of_a_name(claim: Claim, clause: Clause, sentence: Sentence) -> bool:
-    if claim.predicate in ("bought", "returned", "owns"):
+    if claim.predicate in ("bought", "returned"):
         return sentence[claim.item.start].capital or sentence[claim.item.start - 1].word.isdecimal()
     is_a_move = clause.group == "events" and claim.predicate in ("lives_in", "headquartered_in")
+    is_a_move = is_a_move and "headquarters" not in sentence.words
     return claim.predicate in _TELLING and not is_a_move and (claim.subject.name or "").lower() not in listed("goods")

@@ -4,7 +4,8 @@ import re
 from collections.abc import Iterator
 from dataclasses import dataclass
 
-from citegraph.extract.local import kinds
+from citegraph.extract.local import health_kinds
+from citegraph.extract.local.kinds import kind_named
 from citegraph.extract.local.lexicon import data, is_person_noun, listed
 from citegraph.extract.local.objects import Item, Objects
 from citegraph.extract.local.patterns import Slot
@@ -66,15 +67,15 @@ def listed_items(sentence: Sentence, objects: Objects, field: Field, strict: boo
 
 
 def _item(sentence: Sentence, objects: Objects, kind: str, start: int, end: int) -> Item | None:
-    if kind not in kinds.KINDS:
+    if kind in ("person", "doctor"):
         reading = objects.read(kind, start, is_subject=True)
         return reading[1][0] if reading else None
     if not (phrase := objects.phrase(start + (sentence[start].word in ("by", "via", "to")))) or phrase.start >= end:
         return None
-    span = kinds.KINDS[kind](phrase)
-    if kind == "allergen" and (named := kinds.allergy(phrase)):
+    span = kind_named(kind)(phrase)
+    if kind == "allergen" and (named := health_kinds.allergy(phrase)):
         span = named if named.predicate else span
-    elif kind in ("allergen", "diagnosis") and not kinds.ailment(phrase):
+    elif kind in ("allergen", "diagnosis") and not health_kinds.ailment(phrase):
         is_prose = is_verb(sentence, sentence.past_asides(phrase.end)) or is_verb(sentence, phrase.start)
         if is_prose or (sentence[phrase.end].word == ":" and phrase.has_name) or phrase.head == "patient":
             return None

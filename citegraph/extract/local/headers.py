@@ -4,8 +4,7 @@ import re
 from collections.abc import Iterator
 from dataclasses import dataclass
 
-from citegraph.extract.interface import EpisodeError
-from citegraph.extract.local.lexicon import CLOSED, data, is_person_noun, lemmas, listed
+from citegraph.extract.local.lexicon import CLOSED, data, is_condition, is_drug, is_person_noun, lemmas, listed
 from citegraph.extract.local.objects import LITERALS
 
 _LABELS = data("grammar")["labels"]
@@ -63,21 +62,7 @@ def person_name(text: str) -> str | None:
 def is_surely_a_person(name: str) -> bool:
     words = name.lower().replace(".", "").replace(",", "").split()
     if words[-1] in listed("organizations") or len(words) < 2:
-        return words[0] in listed("given_names") and len(words) == 1 and not lemmas(words[0])
-    return words[0] in listed("given_names", "titles") or not any(lemmas(word) or word in CLOSED for word in words)
-
-
-class Register:
-    """The identifiers that an episode has given to each name."""
-
-    def __init__(self) -> None:
-        self._values: dict[tuple[str, str], str] = {}
-
-    def add(self, name: str, detail: Detail) -> None:
-        """Within an episode a name is one person, so namesakes there would get each other's facts."""
-        value = re.sub(r"\W", "", detail.value.casefold())
-        if detail.predicate == "has_mrn" and self._values.setdefault((name.casefold(), "has_mrn"), value) != value:
-            raise EpisodeError(
-                "This text gives two record numbers to one name, so its patients can't be told apart. "
-                "Split it into one episode for each patient."
-            )
+        return words[0] in listed("given_names") and len(words) == 1
+    is_medical = any(is_drug(word) or is_condition(word) for word in words)
+    is_strange = not is_medical and not name.isupper() and not any(lemmas(word) or word in CLOSED for word in words)
+    return words[0] in listed("given_names", "titles") or is_strange

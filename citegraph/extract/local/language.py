@@ -3,30 +3,42 @@
 import re
 import unicodedata
 
-from citegraph.extract.local.lexicon import CLOSED, data, lemmas
+from citegraph.extract.local.lexicon import CLOSED, lemmas, listed
 
 _SAMPLES, _SAMPLE_LENGTH = 20, 500
 _WORD = re.compile(r"(?<![\w@./-])[^\W\d_](?:[^\W\d_]|['’\u0300-\u036f\u0900-\u0e4e])*(?![\w@/])")
-_FOREIGN = frozenset(data("words")["foreign"]["words"].split())
-# Chinese, Japanese and Thai have no spaces. A run this long is more than a name.
-_LONGEST_NAME = 6
+_UNSPACED_SCRIPTS = ("CJK", "HIRAGANA", "KATAKANA", "THAI")
+_LONGEST_UNSPACED_NAME = 6
 
 
 def is_english(content: str) -> bool:
-    english = foreign = strange = 0.0
-    for word in _WORD.findall(_sample(content)):
-        lower = unicodedata.normalize("NFC", word.lower().replace("’", "'"))
-        if lower in _FOREIGN and not (word.isupper() and len(word) > 1):
-            foreign += 1 if word.islower() else 0.5
-        elif lower in CLOSED or lemmas(lower) or lower.endswith(("n't", "'m", "'ve", "'s")):
-            english += 1 if len(word) > 1 or word == "I" else 0
+    """False if words that are surely foreign are frequent, and English ones are outweighed."""
+    words = _WORD.findall(unicodedata.normalize("NFC", _sample(content)))
+    english = foreign = unknown = 0.0
+    for word, following in zip(words, [*words[1:], ""], strict=False):
+        lower = word.lower().replace("’", "'")
+        if lower in listed("foreign") and not (word.isupper() and len(word) > 1):
+            is_in_a_name = lower in listed("name_particles") or word[0].isupper()
+            foreign += 0 if is_in_a_name and following[:1].isupper() else 0.4 if is_in_a_name else 1
+            unknown += 0.6 * (is_in_a_name and following.islower())
+        elif lower in listed("only_english") or lower.endswith(("n't", "'m", "'ve")):
+            english += 3
+        elif lower in CLOSED or lemmas(lower):
+            english += 1 if len(word) > 2 else 0.5
         elif word.lower() == word.upper():
-            is_unspaced = unicodedata.name(word[0], "").startswith(("CJK", "HIRAGANA", "KATAKANA", "THAI"))
-            foreign += (len(word) / 2 if len(word) > _LONGEST_NAME else 0) if is_unspaced else 0.7
+            foreign += _weight_without_capitals(word)
         elif word.islower():
-            strange += 1
-            foreign += not lower.isascii()
-    return not (foreign >= 1 and foreign + strange >= 1.5 and foreign + strange > 1.2 * english and foreign * 6 >= strange)
+            share = 0 if lower.isascii() else 0.3 if "LATIN" in unicodedata.name(word[0], "") else 1
+            foreign, unknown = foreign + share, unknown + 1 - share
+    is_telling = foreign >= 1 or (foreign >= 0.3 and unknown > 2.5 and not english)
+    return not (is_telling and foreign + unknown > max(1.5 * english, 1.5) and 6 * foreign >= unknown)
+
+
+def _weight_without_capitals(word: str) -> float:
+    """In these scripts only length tells a sentence from a name."""
+    if unicodedata.name(word[0], "").startswith(_UNSPACED_SCRIPTS):
+        return len(word) / 2 if len(word) > _LONGEST_UNSPACED_NAME else 0
+    return 0.6
 
 
 def _sample(content: str) -> str:

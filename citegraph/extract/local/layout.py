@@ -10,8 +10,12 @@ from citegraph.extract.local.lexicon import CLOSED, data, listed
 _LONGEST_SENTENCE = 1_500
 _WRAPPED_WIDTH = 55
 
+# Quoted mail, and a box that is not ticked.
+_SKIPPED = re.compile(r">|\[ ?\]|\( \)|[☐□]")
 _LINE = re.compile(r"[^\r\n\f\u2028\u2029]*(?:\r\n|[\r\n\f\u2028\u2029]|$)")
-_MARKER = re.compile(r"\s*(?:(?P<heading>#{1,6}\s)|(?P<bullet>(?:[-*+•●▪◦·–]|\d{1,3}[.)])\s+(?:\[[xX]\]\s+)?|[•●▪◦])|(?P<row>\|))?\s*")
+_MARKER = re.compile(
+    r"\s*(?:(?P<heading>#{1,6}\s)|(?P<bullet>(?:[-*+•●▪◦·–]|\d{1,3}[.)])\s+(?:\[[xX]\]\s+)?|[•●▪◦])|(?P<row>\|))?\s*"
+)
 _LABELLED = re.compile(r"[*_]{0,2}([^\W\d_][\w'’/&#. -]{0,40}?)[*_]{0,2} {0,3}:(?!//|\d\d\b)[*_]{0,2}")
 KNOWN_LABEL = "|".join([*data("grammar")["fields"].values(), *data("grammar")["labels"].values()])
 _IS_LABEL = re.compile(rf"[*_]{{0,2}}({KNOWN_LABEL})[*_]{{0,2}}", re.IGNORECASE)
@@ -43,7 +47,9 @@ def segments(content: str) -> Iterator[Segment]:
         for start, end in _sentences(content, line.start, line.end):
             is_first = start == line.start
             segment = replace(line, start=start, end=end, value_start=start)
-            yield _with_label(content, segment if is_first else replace(segment, opens_line=False, opens_paragraph=False))
+            yield _with_label(
+                content, segment if is_first else replace(segment, opens_line=False, opens_paragraph=False)
+            )
 
 
 def _with_label(content: str, segment: Segment) -> Segment:
@@ -69,12 +75,18 @@ def _unwrapped(content: str) -> Iterator[Segment]:
         line = match[0].rstrip()
         marker = _MARKER.match(line)
         text = line[marker.end() :] if marker else line
-        if not marker or not any(character.isalnum() for character in text) or text.startswith(">"):
-            after_gap = after_gap or not line.strip("|-=: ") == "" or not line
+        if not marker or not any(character.isalnum() for character in text) or _SKIPPED.match(text):
+            after_gap = after_gap or "|" not in line
             last_line = ""
             continue
         start, end = match.start() + marker.end(), match.start() + len(line)
-        if pending and last_line and not marker.lastgroup and pending.form in ("text", "bullet") and _runs_on(last_line, text):
+        if (
+            pending
+            and last_line
+            and not marker.lastgroup
+            and pending.form in ("text", "bullet")
+            and _runs_on(last_line, text)
+        ):
             pending = replace(pending, end=end)
         else:
             if pending:
@@ -90,12 +102,18 @@ def _runs_on(line: str, following: str) -> bool:
     if (labelled and (following[0].isupper() or _IS_LABEL.fullmatch(labelled[1]))) or line.endswith(":"):
         return False
     last_word = line[-30:].rpartition(" ")[2].lower()
-    if line.endswith(",") and " " in line or last_word in CLOSED - listed("pronouns", "interjections") or last_word.rstrip(".") in listed("titles"):
+    if (
+        (line.endswith(",") and " " in line)
+        or last_word in CLOSED - listed("pronouns", "interjections")
+        or last_word.rstrip(".") in listed("titles")
+    ):
         return True
-    if _IS_LABEL.fullmatch(following) or following.isupper() != line.isupper() and " " not in following:
+    if _IS_LABEL.fullmatch(following) or (following.isupper() != line.isupper() and " " not in following):
         return False
     if following[0].islower():
-        return len(line) >= _WRAPPED_WIDTH // 2 or (line[0].isupper() and line.count(" ") > 1 and following.endswith("."))
+        return len(line) >= _WRAPPED_WIDTH // 2 or (
+            line[0].isupper() and line.count(" ") > 1 and following.endswith(".")
+        )
     return len(line) >= _WRAPPED_WIDTH and not _LABELLED.match(line)
 
 
@@ -114,11 +132,17 @@ def _ends_sentence(content: str, stop: int, after: int) -> bool:
         return True
     following = _NEXT_CHARACTER.match(content, after)
     goes_on = following is not None and not following[1].isupper()
-    if word[0].lower() in ("inc", "corp", "ltd", "co", "pt", "jr", "sr", "etc", "no") or "." in word[0].strip("."):
-        return not goes_on and word[0].lower() not in ("e.g", "i.e") and not (len(word[0]) == 3 and word[0].isupper() and word[0] not in ("U.S", "U.K"))
+    if word[0].lower() in listed("final_abbreviations") or "." in word[0].strip("."):
+        return (
+            not goes_on
+            and word[0].lower() not in ("e.g", "i.e")
+            and not (len(word[0]) == 3 and word[0].isupper() and word[0] not in ("U.S", "U.K"))
+        )
     if len(word[0]) == 1 and word[0].isupper():
         # An initial, unless it ends "vitamin D."
-        return content[max(stop - 12, 0) : stop - 1].lower().endswith(("vitamin ", "hepatitis ", "type ", "plan ", "hep "))
+        return (
+            content[max(stop - 12, 0) : stop - 1].lower().endswith(("vitamin ", "hepatitis ", "type ", "plan ", "hep "))
+        )
     return word[0].lower() not in listed("abbreviations") or word[0] == "MS"
 
 

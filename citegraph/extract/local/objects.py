@@ -4,10 +4,11 @@ import re
 from collections.abc import Callable
 from dataclasses import dataclass, replace
 
-from citegraph.extract.local import kinds
+from citegraph.extract.local import health_kinds
+from citegraph.extract.local.kinds import Kind, goods, kind_named
 from citegraph.extract.local.lexicon import is_person_noun, listed, verb_form
 from citegraph.extract.local.people import NOBODY, Mentions, Part, Person
-from citegraph.extract.local.phrases import Phrase, is_verb, noun_phrase, with_complement
+from citegraph.extract.local.phrases import Phrase, Span, is_verb, noun_phrase, with_complement
 from citegraph.extract.local.times import DATE
 from citegraph.extract.local.tokens import Sentence
 
@@ -17,11 +18,25 @@ LITERALS = {
     "code": re.compile(r"(?:[A-Za-z]{1,4}-?)?\d[\w-]{0,30}"),
     "date": re.compile(rf"(?=.{{0,16}}(?:\d{{4}}|[/.]\d\d\b))(?:{DATE.replace('(?: ,)?', ',?')})\b", re.IGNORECASE),
 }
-_SINGLE = {"place", "town", "organization", "employer", "company", "channel", "request", "address", "pet", "role", "title"}
+_SINGLE = {
+    "place",
+    "town",
+    "organization",
+    "employer",
+    "company",
+    "channel",
+    "request",
+    "address",
+    "pet",
+    "role",
+    "title",
+}
 # The kinds whose members are known by name, so that a list of them can't run on into something else.
 _CLOSED = {"drug", "dosed", "ailment", "condition", "complaint", "finding", "history", "substance", "allergy", "ill"}
 _DRUGS = {"drug", "medicine", "dosed", "tool"}
 _PRONOUN_REACH = 30
+# These bound the cost of a list that is tried from each of its items, and fails.
+_LONGEST_SUBJECT_LIST, _LONGEST_DOUBT = 6, 40
 _JOINS = {"and", "or", "nor", "&", "/", "plus", "+"}
 _OBJECT_STARTS = listed("determiners", "possessives") | {"me", "it", "them", "at", "to", "for", "with"}
 
@@ -45,7 +60,7 @@ Reading = tuple[int, tuple[Item, ...]]
 
 class Objects:
     def __init__(self, sentence: Sentence, mentions: Mentions) -> None:
-        self._sentence, self._mentions = sentence, mentions
+        self._sentence, self.mentions = sentence, mentions
         self._phrases: dict[int, Phrase | None] = {}
         self._readings: dict[tuple[str, int, bool], Reading | None] = {}
 
@@ -66,26 +81,44 @@ class Objects:
             return self._literal(kind, index)
         at = sentence.past_asides(index)
         if kind in _PEOPLE:
-            found = (self._mentions.owners if kind in ("whose", "owner", "doctors") else self._mentions.people).get(at)
+            found = (self.mentions.owners if kind in ("whose", "owner", "doctors") else self.mentions.people).get(at)
             if found and _PEOPLE[kind](sentence, at, *found):
-                more = self._read(kind, found[0] + 1, is_subject) if kind == "somebody" and sentence[found[0]].word == "and" else None
+                more = (
+                    self._read(kind, found[0] + 1, is_subject)
+                    if kind == "somebody" and sentence[found[0]].word == "and"
+                    else None
+                )
                 end, rest = more or (found[0], ())
                 return end, (Item(found[1].name, at, found[0], person=found[1]), *rest)
             return None
+        if kind == "bare_consent":
+            phrase = self.phrase(at)
+            is_bare = phrase and phrase.head == "consent" and sentence[phrase.end].word not in ("to", "for", "from")
+            return (phrase.end, (Item("consent", phrase.end - 1, phrase.end),)) if phrase and is_bare else None
         if kind == "firms":
-            end, firm = self._mentions.owners.get(at, (at, NOBODY))
+            end, firm = self.mentions.owners.get(at, (at, NOBODY))
             return (end, (Item(firm.name, at, end),)) if firm.name and firm.type != "Person" else None
         if kind in ("anything", "anyone"):
             if kind == "anyone" and sentence[at].word in ("they", "we", "he", "she", "i"):
                 return at + 1, ()
             phrase = self.phrase(at)
             return (with_complement(phrase, "and") if kind == "anyone" else phrase.end, ()) if phrase else None
-        if sentence[at].word in ("it", "them") and kind in ("goods", "returnable", "belonging", "product", "liked", "drug", "allergen"):
-            name = self._antecedent(at, {"drug": kinds.drug, "allergen": kinds.substance}.get(kind, _thing))
+        if sentence[at].word in ("it", "them") and kind in (
+            "goods",
+            "returnable",
+            "belonging",
+            "product",
+            "liked",
+            "drug",
+            "allergen",
+        ):
+            name = self._antecedent(
+                at, {"drug": health_kinds.drug, "allergen": health_kinds.substance}.get(kind, _thing)
+            )
             return (at + 1, (Item(name, at, at + 1),)) if name else None
         return self._list(kind, index, is_subject)
 
-    def _antecedent(self, pronoun: int, kind: Callable[[Phrase], kinds.Span | None]) -> str | None:
+    def _antecedent(self, pronoun: int, kind: Kind) -> str | None:
         """What "it" means, if the words before it name just one thing of the kind."""
         names, index = [], max(pronoun - _PRONOUN_REACH, 0)
         while index < pronoun:
@@ -97,7 +130,9 @@ class Objects:
 
     def _literal(self, kind: str, index: int) -> Reading | None:
         sentence = self._sentence
-        if index >= len(sentence) or not (match := LITERALS[kind].match(sentence.content, sentence[index].start, sentence.end)):
+        if index >= len(sentence) or not (
+            match := LITERALS[kind].match(sentence.content, sentence[index].start, sentence.end)
+        ):
             return None
         end = index
         while end < len(sentence) and sentence[end].start < match.end():
@@ -110,19 +145,34 @@ class Objects:
         start = index
         settled = 0, index  # How many items are surely of the list, and where they end.
         negated, is_first, joins = False, True, set[str]()
-        while phrase := self.phrase(index):
+        for _ in range(_LONGEST_SUBJECT_LIST if is_subject else len(sentence)):
+            if not (phrase := self.phrase(index)) or index - settled[1] > _LONGEST_DOUBT:
+                break
             if not is_first and self._starts_clause(index, phrase, is_subject):
                 break
-            span = kinds.KINDS["medicine" if kind == "drug" and items else kind](phrase)
+            span = kind_named("medicine" if kind == "drug" and items else kind)(phrase)
             if not span and (kind not in _CLOSED or (is_first and is_subject)):
                 break
             negated = negated or bool({"no", "neither"} & set(phrase.determiners))
             end = max(span.end, phrase.end) if span and kind != "request" else (span or phrase).end
             if span:
-                items.append(Item(sentence.text(span.start, span.end), span.start, span.end, span.predicate, negated, is_exception="just" in joins))
+                items.append(
+                    Item(
+                        sentence.text(span.start, span.end),
+                        span.start,
+                        span.end,
+                        span.predicate,
+                        negated,
+                        is_exception="just" in joins,
+                    )
+                )
                 end = self._purpose(end, items) if kind in _DRUGS else self._site(end) if span.predicate else end
-                is_sure = kind in _CLOSED or (kind in ("allergen", "medicine") and kinds.substance(phrase))
-                if is_first or is_sure or (joins - {","} and (len(items) > 2 or "," not in joins or joins & {"just", "not"})):
+                is_sure = kind in _CLOSED or (kind in ("allergen", "medicine") and health_kinds.substance(phrase))
+                if (
+                    is_first
+                    or is_sure
+                    or (joins - {","} and (len(items) > 2 or "," not in joins or joins & {"just", "not"}))
+                ):
                     settled = len(items), end
             index, joins = self._joins(start, end)
             if not joins or (kind in _SINGLE and "not" not in joins):
@@ -158,7 +208,11 @@ class Objects:
                 joins.add("just")
             end = sentence.past_asides(end)
             word = sentence[end].word
-            if word in _JOINS | {",", "but"} or (word == "not" and joins) or (word in ("to", "for") and joins - {","} and word == self._preposition(start)):
+            if (
+                word in _JOINS | {",", "but"}
+                or (word == "not" and joins)
+                or (word in ("to", "for") and joins - {","} and word == self._preposition(start))
+            ):
                 joins.add(word)
                 end += 1
             else:
@@ -167,7 +221,7 @@ class Objects:
     def _site(self, end: int) -> int:
         """Skips "of the left shin" or "on exertion" after an ailment."""
         phrase = self.phrase(end + 1) if self._sentence[end].word in ("of", "in", "on", "at") else None
-        return phrase.end if phrase and not (self._sentence[end].aside or kinds.medicine(phrase)) else end
+        return phrase.end if phrase and not (self._sentence[end].aside or health_kinds.medicine(phrase)) else end
 
     def _purpose(self, end: int, items: list[Item]) -> int:
         """Takes in "for asthma" after a drug."""
@@ -175,8 +229,10 @@ class Objects:
         at = sentence.past_asides(end + sentence[end].word[:1].isdigit())
         if sentence[at].word != "for" or not (phrase := self.phrase(at + 1)):
             return end + sentence[end].word[:1].isdigit()
-        if span := kinds.condition(phrase):
-            items.append(Item(sentence.text(span.start, span.end), span.start, span.end, span.predicate, is_incidental=True))
+        if span := health_kinds.condition(phrase):
+            items.append(
+                Item(sentence.text(span.start, span.end), span.start, span.end, span.predicate, is_incidental=True)
+            )
         return phrase.end
 
     def _starts_clause(self, index: int, phrase: Phrase, is_subject: bool) -> bool:
@@ -184,21 +240,25 @@ class Objects:
         sentence = self._sentence
         token, following = sentence[index], sentence[index + 1]
         form = verb_form(token.word)
-        if form and not token.capital and not kinds.ailment(replace(phrase, start=index, end=index + 1)):
+        if form and not token.capital and not health_kinds.ailment(replace(phrase, start=index, end=index + 1)):
             takes_object = (following.word in _OBJECT_STARTS or following.capital) and not following.aside
-            if token.word in listed("verbs") or (form == "past" and phrase.start == index) or (form != "ing" and takes_object):
+            if (
+                token.word in listed("verbs")
+                or (form == "past" and phrase.start == index)
+                or (form != "ing" and takes_object)
+            ):
                 return True
         after = sentence.past_asides(phrase.end)
         return not is_subject and (is_verb(sentence, after) or sentence[after].word in ("'s", ":", "negative"))
 
 
-def _thing(phrase: Phrase) -> kinds.Span | None:
+def _thing(phrase: Phrase) -> Span | None:
     """Goods that are bought, or that the sentence opens with."""
     sentence = phrase.sentence
     before = sentence.words[max(phrase.start - len(phrase.determiners) - 2, 0) : phrase.start]
     is_bought = {"bought", "ordered", "purchased", "got", "tried", "myself", "using"} & set(before)
     is_topic = phrase.start <= 2 and phrase.determiners and is_verb(sentence, sentence.past_asides(phrase.end))
-    return kinds.goods(phrase) if is_bought or is_topic else None
+    return goods(phrase) if is_bought or is_topic else None
 
 
 def _is_person(sentence: Sentence, start: int, end: int, person: Person) -> bool:
@@ -207,12 +267,19 @@ def _is_person(sentence: Sentence, start: int, end: int, person: Person) -> bool
 
 
 def _is_named(sentence: Sentence, start: int, end: int, person: Person) -> bool:
-    return bool(person.name) and sentence[start].capital | sentence.caseless and sentence[start].open and _is_person(sentence, start, end, person)
+    return (
+        bool(person.name)
+        and sentence[start].capital | sentence.caseless
+        and sentence[start].open
+        and _is_person(sentence, start, end, person)
+    )
 
 
 def _is_relative(sentence: Sentence, start: int, end: int, person: Person) -> bool:
     """The name in "my wife, Ann, ...", but not in "I told my wife, Ann told hers"."""
-    is_set_off = sentence[start - 1].word != "," or not sentence[end].word.isalpha() or sentence[end].word in ("and", "as")
+    is_set_off = (
+        sentence[start - 1].word != "," or not sentence[end].word.isalpha() or sentence[end].word in ("and", "as")
+    )
     return _is_named(sentence, start, end, person) and is_set_off
 
 
@@ -220,8 +287,9 @@ _PEOPLE: dict[str, Callable[[Sentence, int, int, Person], object]] = {
     "who": lambda sentence, start, end, person: True,
     "whose": lambda sentence, start, end, person: True,
     "owner": lambda sentence, start, end, person: sentence[start].word != "our" and person.type != "Organization",
-    "person": lambda sentence, start, end, person: _is_person(sentence, start, end, person)
-    and not is_person_noun(sentence[end].word),
+    "person": lambda sentence, start, end, person: (
+        _is_person(sentence, start, end, person) and not is_person_noun(sentence[end].word)
+    ),
     "named": _is_relative,
     "relative": _is_relative,
     "somebody": lambda sentence, start, end, person: person.type == "Person" and not is_verb(sentence, end),

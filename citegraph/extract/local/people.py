@@ -4,6 +4,7 @@ import re
 from collections.abc import Callable
 from dataclasses import dataclass, field, replace
 from enum import Enum, auto
+from itertools import pairwise
 
 from citegraph.extract.local.lexicon import among, is_person_noun, is_role, lemmas, listed, verb_form
 from citegraph.extract.local.phrases import is_namelike, is_verb, name_end
@@ -60,7 +61,9 @@ class Cast:
         self.recent: list[Person] = []
         """Whom "he" or "she" could mean."""
         self.everyone: list[Person] = []
-        self._earlier = earlier
+        self.is_newly_introduced = False
+        """Whether the last sentence said who the patient is."""
+        self._earlier, self._is_given = earlier, patient is not None
         self._titles: set[str] = set()
 
     @property
@@ -95,13 +98,15 @@ class Cast:
                 elif sentence[end].word == "'s":
                     mentions.owners[index] = end + 1, person
                 if self._competes(sentence, index, end, person):
-                    here = [other for other in here if not _same(other, person)][-4:] + [person]
+                    here = [*[other for other in here if not _same(other, person)][-4:], person]
             index = end
         self.recent = here or self.recent
         self.everyone = [other for other in self.everyone if not any(_same(other, new) for new in here)][-4:] + here
         return mentions
 
-    def _mention(self, sentence: Sentence, index: int, here: list[Person], mentions: Mentions) -> tuple[int, Person | None]:
+    def _mention(
+        self, sentence: Sentence, index: int, here: list[Person], mentions: Mentions
+    ) -> tuple[int, Person | None]:
         word, before = sentence.words[index], sentence[index - 1].word
         if word in ("i", "me", "my", "myself"):
             return index + 1, self.the_speaker
@@ -109,7 +114,11 @@ class Cast:
             return index + 1, NOBODY if self.patient else self.the_speaker
         if word in ("he", "him", "his", "she", "her"):
             return index + 1, self._pronoun(word, here)
-        if word in ("the", "this", "our") and sentence[index + 1].word == "patient" and not _is_named(sentence, index + 2):
+        if (
+            word in ("the", "this", "our")
+            and sentence[index + 1].word == "patient"
+            and not _is_named(sentence, index + 2)
+        ):
             return index + 2, self.the_patient
         if word == "patient" and before not in ("another", "other", "a", "next", "one", "second"):
             return index + 1, None if _is_named(sentence, index + 1) else self.the_patient
@@ -125,21 +134,27 @@ class Cast:
             return index + 1, None if is_predicate or is_named else Person(gender=_gender(word))
         return index + 1, None
 
-    def _described(self, sentence: Sentence, start: int, end: int, here: list[Person], mentions: Mentions) -> Person | None:
+    def _described(
+        self, sentence: Sentence, start: int, end: int, here: list[Person], mentions: Mentions
+    ) -> Person | None:
         """ "58M" is the patient. So, in a note that names none, is "Ann Lee, a 58-year-old woman"."""
         if not start or sentence[start - 1].word == ":":
             return None if is_person_noun(sentence[end].word) else self.the_patient
-        if not self.speaker and len(here) == 1 and here[0].name and here[0].part is Part.OTHER and not self.patient:
-            self.patient = here[0].name
+        if not self.speaker and len(here) == 1 and here[0].name and here[0].part is Part.OTHER and not self._is_given:
+            self.patient, self.is_newly_introduced = here[0].name, True
             here[0] = self.the_patient
-            mentions.people = {at: (after, here[0] if one.name == self.patient else one) for at, (after, one) in mentions.people.items()}
+            mentions.people = {
+                at: (after, here[0] if one.name == self.patient else one)
+                for at, (after, one) in mentions.people.items()
+            }
         return None
 
     def _named(self, sentence: Sentence, start: int, end: int) -> Person:
         name, words = sentence.text(start, end), sentence.words[start:end]
         noun = sentence[start - 1 - (sentence[start - 1].word == ",")].word
-        if noun == "patient" and not self.patient:
-            self.patient = name
+        is_introduced = noun == "patient" and words[0] not in _DOCTORS and not self._is_patient(words)
+        if is_introduced and not self._is_given and (words[0] in listed("given_names", "titles") or len(words) > 1):
+            self.patient, self.is_newly_introduced = name, True
         if not is_person_noun(noun) and self._is_patient(words):
             return self.the_patient
         gender = _GENDERS.get(words[0]) or _gender(noun)
@@ -147,7 +162,9 @@ class Cast:
         is_firm = " ".join(words) in listed("companies") or (len(words) > 1 and words[-1] in listed("organizations"))
         kind = "Organization" if is_firm else "Person" if is_person or is_person_noun(noun) or is_role(noun) else None
         # A note is full of words such as "Neuro" and "ROS".
-        is_doubtful = end == start + 1 and not kind and (not is_namelike(sentence, start) or bool(self.patient and not start))
+        is_doubtful = (
+            end == start + 1 and not kind and (not is_namelike(sentence, start) or bool(self.patient and not start))
+        )
         return Person(name, Part.OTHER, kind, gender, is_doubtful, sentence.start)
 
     def _is_patient(self, words: list[str]) -> bool:
@@ -204,8 +221,10 @@ def _gender(noun: str) -> str | None:
 def _is_predicate(sentence: Sentence, index: int) -> bool:
     """Whether the noun describes someone already named: "Mira is my older sister"."""
     before = sentence.words[max(index - 4, 0) : index]
-    return any(word in ("is", "was", "am", "'s") and following in ("my", "a", "an", "our", "his", "her", "the")
-        for word, following in zip(before, before[1:], strict=False))
+    return any(
+        word in ("is", "was", "am", "'s") and following in ("my", "a", "an", "our", "his", "her", "the")
+        for word, following in pairwise(before)
+    )
 
 
 def _is_named(sentence: Sentence, index: int) -> bool:
@@ -221,14 +240,18 @@ def _name_end(sentence: Sentence, start: int) -> int:
     if not token.open or not (token.capital or is_namelike(sentence, start)):
         return start
     is_title = word in listed("titles") and is_namelike(sentence, start + 1)
-    if not is_title and (is_person_noun(word) or is_role(word) or word in listed("titles", "vague") - listed("given_names")):
+    if not is_title and (
+        is_person_noun(word) or is_role(word) or word in listed("titles", "vague") - listed("given_names")
+    ):
         return start
     end = name_end(sentence, start + is_title)
-    if end == start + 1 and word not in listed("given_names"):
-        if word in listed("not_names", "collectives") or among(word, listed("drugs", "conditions", "symptoms")):
-            return start
+    is_common = word in listed("not_names", "collectives") or among(word, listed("drugs", "conditions", "symptoms"))
+    if end == start + 1 and is_common and word not in listed("given_names"):
+        return start
     if is_namelike(sentence, start):
         return end
-    is_ordinary = word in listed("verbs") or verb_form(word) in ("past", "ing") or following.word in listed("given_names")
+    is_ordinary = (
+        word in listed("verbs") or verb_form(word) in ("past", "ing") or following.word in listed("given_names")
+    )
     is_noun = word in lemmas(word).get("NOUN", ()) or (following.word in ("has", "is") and word[-1] != "s")
     return start if is_ordinary or (end == start + 1 and not is_noun) else end

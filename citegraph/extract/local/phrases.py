@@ -2,14 +2,44 @@
 
 from dataclasses import dataclass
 
-from citegraph.extract.local.lexicon import AUXILIARIES, among, entry_length, is_drug, is_person_noun, is_role, lemmas, listed, verb_form
+from citegraph.extract.local.lexicon import (
+    AUXILIARIES,
+    among,
+    entry_length,
+    is_drug,
+    is_person_noun,
+    is_role,
+    lemmas,
+    listed,
+    verb_form,
+)
 from citegraph.extract.local.tokens import Sentence, Token
 
 _LONGEST = 8
 _OBJECT_STARTS = listed("determiners", "possessives") | {"me", "us", "him", "them", "it", "you"}
-_AFTERTHOUGHTS = {"right", "best", "last", "outdoors", "indoors", "online", "downtown", "overnight", "fine", "cheap", "first"}
+_AFTERTHOUGHTS = {
+    "right",
+    "best",
+    "last",
+    "outdoors",
+    "indoors",
+    "online",
+    "downtown",
+    "overnight",
+    "fine",
+    "cheap",
+    "first",
+}
 _TERMS = listed("symptoms", "conditions", "drugs", "hobbies", "places", "channels", "software", "roles")
 _TERM_STARTS = {term.split()[0] for term in _TERMS if " " in term}
+
+
+@dataclass(frozen=True)
+class Span:
+    start: int
+    end: int
+    predicate: str | None = None
+    """Set where the thing itself decides: one has asthma as a diagnosis, and a cough as a symptom."""
 
 
 @dataclass(frozen=True)
@@ -31,6 +61,18 @@ class Phrase:
     @property
     def has_name(self) -> bool:
         return any(is_namelike(self.sentence, index) for index in range(self.start, self.end))
+
+    @property
+    def is_concrete(self) -> bool:
+        """Whether it would still mean something away from the conversation."""
+        if self.head in listed("vague") and not (self.sentence[self.end - 1].capital and self.has_name):
+            return False
+        parts = lemmas(self.head)
+        is_noun = not parts or "NOUN" in parts or verb_form(self.head) == "ing" or self.has_name
+        return is_noun and any(word[0].isalpha() for word in self.words) and "your" not in self.determiners
+
+    def whole(self, accepted: object = True) -> Span | None:
+        return Span(self.start, self.end) if accepted else None
 
     def last_of(self, *lists: str) -> int | None:
         """Where the last entry of those lists ends."""
@@ -75,13 +117,11 @@ def name_end(sentence: Sentence, start: int) -> int:
     end = start
     while end - start < _LONGEST:
         token, following = sentence[end], sentence[end + 1]
-        if token.open and token.capital:
+        if (token.open and token.capital) or (token.open and sentence.caseless and is_namelike(sentence, end)):
             end += 1
-        elif token.open and sentence.caseless and is_namelike(sentence, end):
-            end += 1
-        elif end > start and following.capital and following.open and token.word in listed("name_particles") | {"&"}:
-            end += 2
-        elif end > start and token.word == "," and following.word in ("inc", "ltd", "llc", "jr", "sr"):
+        elif (
+            end > start and following.capital and following.open and token.word in listed("name_particles") | {"&"}
+        ) or (end > start and token.word == "," and following.word in ("inc", "ltd", "llc", "jr", "sr")):
             end += 2
         elif end > start and token.word in listed("name_particles") and following.word in listed("name_particles"):
             end += 1
@@ -127,11 +167,11 @@ def _body_end(sentence: Sentence, start: int) -> int:
         if length := _term_length(sentence, end):
             end += length
             continue
-        if end > start and token.word == "'s" and _is_possessive(sentence, end):
-            pass
-        elif end > start and token.word == "&" and following.capital and sentence[end - 1].capital:
-            pass
-        elif token.word == "a" and token.text == "A" and end > start:
+        if (
+            (end > start and token.word == "'s" and _is_possessive(sentence, end))
+            or (end > start and token.word == "&" and following.capital and sentence[end - 1].capital)
+            or (token.word == "a" and token.text == "A" and end > start)
+        ):
             pass
         elif not token.open or not _continues(sentence, start, end):
             break
@@ -144,15 +184,18 @@ def _body_end(sentence: Sentence, start: int) -> int:
 def _continues(sentence: Sentence, start: int, index: int) -> bool:
     token, following = sentence[index], sentence[index + 1]
     before = sentence[index - 1]
-    if index > start and _introduces(before) and is_namelike(sentence, index) and not is_role(token.word):
-        if token.unknown or token.word in listed("given_names", "titles") or not before.capital:
-            return False  # "my sister | Mira"
+    is_name = is_namelike(sentence, index) and not is_role(token.word)
+    is_name = is_name and (token.unknown or token.word in listed("given_names", "titles") or not before.capital)
+    if index > start and _introduces(before) and is_name:
+        return False  # "my sister | Mira"
     if token.capital and index:
         return True
     parts, form = lemmas(token.word), verb_form(token.word)
     if parts.keys() == {"ADV"}:
         return False
     if index == start:
+        if form == "s" and token.word in listed("verbs") and (following.open or following.word in _OBJECT_STARTS):
+            return False
         modifies = form == "past" and following.open and token.word not in listed("verbs")
         return not parts or "NOUN" in parts or "ADJ" in parts or form == "ing" or modifies
     if form == "ing" and following.word in _OBJECT_STARTS and not following.aside:
@@ -174,7 +217,12 @@ def _is_possessive(sentence: Sentence, index: int) -> bool:
 
 
 def _introduces(token: Token) -> bool:
-    return is_person_noun(token.word) or is_role(token.word) or token.word in listed("animals") or token.word in listed("firms") | {"patient"}
+    return (
+        is_person_noun(token.word)
+        or is_role(token.word)
+        or token.word in listed("animals")
+        or token.word in listed("firms") | {"patient"}
+    )
 
 
 def _dangles(sentence: Sentence, index: int) -> bool:
@@ -197,7 +245,9 @@ def _term_length(sentence: Sentence, index: int) -> int:
 
 def _is_count(sentence: Sentence, index: int) -> bool:
     token, following = sentence[index], sentence[index + 1]
-    is_number = token.word.replace(",", "").isdecimal() or (token.word in listed("numbers") and not (token.capital and index))
+    is_number = token.word.replace(",", "").isdecimal() or (
+        token.word in listed("numbers") and not (token.capital and index)
+    )
     return is_number and (following.open or following.word in ("of", "more"))
 
 

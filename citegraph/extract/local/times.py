@@ -20,36 +20,37 @@ _WEEKDAY = f"(?:{'|'.join(_WEEKDAYS)})"
 _DAY = r"\d\d?(?:st|nd|rd|th)?"
 _YEAR = r"(?:1[89]|20)\d\d"
 _UNIT = "(?:(?:minute|hour|day|night|week|weekend|fortnight|month|quarter|year|decade|yr|wk|mo|hr)s?|while|ages)"
-_PERIOD = f"(?:{_UNIT}|(?:spring|summer|autumn|fall|winter|morning|afternoon|evening|semester|term|season|time|visit)s?)"
+_PERIOD = (
+    f"(?:{_UNIT}|(?:spring|summer|autumn|fall|winter|morning|afternoon|evening|semester|term|season|time|visit)s?)"
+)
 _AMOUNT = (
     r"(?:(?:about|over|almost|nearly|around|the|past|last|a|an|few|couple|of|several|many|some|half|long|~"
     rf"|[\d.+-]+|nine|eleven|twelve|fifteen|twenty|thirty|{'|'.join(_COUNTS)}) ){{0,5}}"
 )
 DATE = (
     rf"{_YEAR}-\d\d-\d\d|\d\d?[/.-]\d\d?[/.-](?:\d\d){{1,2}}|\d\d?/{_YEAR}"
-    rf"|(?:the )?{_DAY} (?:of )?{_MONTH}(?: ,)?(?: {_YEAR})?|{_MONTH} {_DAY}(?:(?: ,)? {_YEAR})?|{_MONTH} (?:of )?{_YEAR}"
+    rf"|(?:the )?{_DAY} (?:of )?{_MONTH}(?: ,)?(?: {_YEAR})?"
+    rf"|{_MONTH} {_DAY}(?:(?: ,)? {_YEAR})?|{_MONTH} (?:of )?{_YEAR}"
 )
 _LEAD = (
     "(?:ever )?since|(?:up )?until|through|from|as of|as from|effective(?: from| on)?|starting(?: from| on| in)?"
     "|beginning|(?:back )?in|on|by|before|after|during|over|around|at"
 )
+_ANYWHERE = (
+    f"{DATE}|(?:the day before )?yesterday(?: morning| afternoon| evening)?|today|tonight|tomorrow"
+    f"|(?:earlier |later |early |late )?(?:the )?(?:last|next|this past|this|past|every|each|all) "
+    f"(?:few |couple of |other )?(?:{_PERIOD}|{_WEEKDAY}|{_MONTH})|the other day|{_WEEKDAY}s?"
+    rf"|{_AMOUNT}(?:{_UNIT}|time) (?:ago|back)|(?:for|x|over|in) {_AMOUNT}(?:{_UNIT}|long time)(?: now)?"
+    rf"|x ?\d+ ?(?:{_UNIT}|d|w)|(?:as|when i was) a (?:kid|child|teenager|teen)"
+)
+# "May" and "2019" are times only after a preposition.
+_AFTER_A_LEAD = (
+    rf"(?:early |late |mid )?(?:{_MONTH}|{_YEAR})|(?:the )?(?:spring|summer|autumn|fall|winter|weekends?)"
+    rf"|the (?:end|start|beginning) of (?:the |this |last |next )?(?:{_PERIOD}|{_MONTH})|q[1-4]|age \d+"
+    "|childhood|birth|christmas|the past|immediately"
+)
 _TIME = re.compile(
-    rf"""(?<!\S)(?:(?:(?P<lead>{_LEAD})\ )?(?P<when>{{}})
-    |(?P<needed>{_LEAD})\ (?P<bare>{{}}))(?!\S)""".format(
-        (
-            f"{DATE}|(?:the day before )?yesterday(?: morning| afternoon| evening)?|today|tonight|tomorrow"
-            f"|(?:earlier |later |early |late )?(?:the )?(?:last|next|this past|this|past|every|each|all) "
-            f"(?:few |couple of |other )?(?:{_PERIOD}|{_WEEKDAY}|{_MONTH})|the other day|{_WEEKDAY}s?"
-            rf"|{_AMOUNT}(?:{_UNIT}|time) (?:ago|back)|(?:for|x|over|in) {_AMOUNT}(?:{_UNIT}|long time)(?: now)?"
-            rf"|x ?\d+ ?(?:{_UNIT}|d|w)|(?:as|when i was) a (?:kid|child|teenager|teen)"
-        ).replace(" ", r"\ "),
-        (
-            rf"(?:early |late |mid )?(?:{_MONTH}|{_YEAR})|(?:the )?(?:spring|summer|autumn|fall|winter|weekends?)"
-            rf"|the (?:end|start|beginning) of (?:the |this |last |next )?(?:{_PERIOD}|{_MONTH})|q[1-4]|age \d+|childhood"
-            r"|birth|christmas|the past|immediately"
-        ).replace(" ", r"\ "),
-    ),
-    re.VERBOSE,
+    rf"(?<!\S)(?:(?:(?P<lead>{_LEAD}) )?(?P<when>{_ANYWHERE})|(?P<needed>{_LEAD}) (?P<bare>{_AFTER_A_LEAD}))(?!\S)"
 )
 _RANGE_END = re.compile(rf"(?<!\S)(?:to|-) (?P<when>{DATE}|{_MONTH}|{_YEAR})(?!\S)")
 
@@ -69,9 +70,14 @@ class Time:
     def is_start(self) -> bool:
         return self.lead.startswith(("since", "ever", "from", "as ", "effective", "starting", "beginning"))
 
+    @property
+    def is_month(self) -> bool:
+        """A month, or a day of one, with no year."""
+        return bool(re.search(rf"\b{_MONTH}\b", self.when)) and not re.search(_YEAR, self.when)
+
     def date(self, said: datetime | None, past: bool) -> datetime | None:
-        """Midnight UTC of its first day, or None if that is unclear. `past` picks between the last June and the next."""
-        if self.lead in ("by", "before", "after", "around", "over"):
+        """Midnight UTC of its first day, or None if unclear. `past` picks the last June over the next."""
+        if self.lead in ("by", "before", "after", "around", "over", "through"):
             return None
         today = said.date() if said else None
         with suppress(ValueError, OverflowError):  # No such day.
@@ -108,7 +114,9 @@ def _resolve(when: str, today: date | None, past: bool) -> date | None:
         if not second:
             return date(year, first, 1)
         # 3/4 is March in one country and April in another.
-        return date(year, min(first, second), max(first, second)) if max(first, second) > 12 or first == second else None
+        return (
+            date(year, min(first, second), max(first, second)) if max(first, second) > 12 or first == second else None
+        )
     if re.match("early|late|mid|every|each|all|the (?:end|start|beginning)", when):
         return None
     past = (past or "last" in when or "past" in when) and "next" not in when

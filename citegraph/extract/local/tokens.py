@@ -11,7 +11,8 @@ from citegraph.extract.local.lexicon import CLOSED, data, entry_length, is_role,
 _LETTER = r"[\w\u0300-\u036f\u0900-\u0963]"
 _TOKEN = re.compile(
     rf"""[\w.+-]{{1,64}}@[\w-]+(?:\.[\w-]+)+ | https?://\S+
-    | (?i:\b(?:[hcrsfdywn]/[opuctva](?:/d|['’]?e?d)?\b | w/ | (?:mrs?|ms|mx|dr|prof|st|mt|jr|sr|vs)\. | (?:[a-z]\.){{2,}}))
+    | (?i:\b(?:[hcrsfdywn]/[opuctva](?:/d|['’]?e?d)?\b | w/ | (?:[a-z]\.){{2,}}))
+    | (?i:\b(?:mrs?|ms|mx|dr|prof|st|mt|jr|sr|vs|inc|corp|ltd|co|pt)\.(?=.))
     | \b[A-Z]\.(?=\s+[^\W\d_])
     | [$£€]?{_LETTER}+(?:(?:[-'’&]|(?<=\d)[.,/:](?=\d)|\.(?=(?:com|io|ai|js|org|net)\b)){_LETTER}+)*(?:[+#]+(?!\w))?
     | \.{{2,}} | -+ | [^\s*`\ufe0f\u200d]""",
@@ -110,7 +111,9 @@ class Sentence:
             if shouting:
                 token.capital = False
             elif token.capital and token.word in CLOSED:
-                is_given = token.word in listed("given_names") and token.word != "an" and self[len(self) - 1].word != "?"
+                is_given = (
+                    token.word in listed("given_names") and token.word != "an" and self[len(self) - 1].word != "?"
+                )
                 if is_given and ((following.capital and following.open) or verb_form(following.word) in ("s", "past")):
                     token.word = token.text  # Will and May are people here, and must match no rule.
                 elif token.text == "US" or (token.text in ("IT", "WHO") and index):
@@ -122,9 +125,9 @@ class Sentence:
         """In "+cough, -fever" the signs say which symptoms there are. A dash that opens a line is a bullet."""
         for index, token in enumerate(self.tokens):
             following = self[index + 1]
-            if token.word in ("+", "-") and token.end == following.start and (not index or self[index - 1].end < token.start):
-                if token.text in ("+", "-") and is_symptom(following.word) and (index or token.word == "+"):
-                    token.word = "no" if token.word == "-" else "with"
+            is_sign = token.text == "+" or (token.text == "-" and index and self[index - 1].end < token.start)
+            if is_sign and token.end == following.start and is_symptom(following.word):
+                token.word = "no" if token.word == "-" else "with"
 
     def _open_descriptions(self) -> None:
         """Reads "Ann Lee (our treasurer)" as "Ann Lee, our treasurer,"."""
@@ -157,6 +160,8 @@ class Sentence:
     def _is_adverb(self, index: int) -> bool:
         """Some are so only in places: "so happy" and "has since left", against "so I left" and "since May"."""
         word, following = self.words[index], self[index + 1].word
+        if word == "yet":
+            return self[index - 1].word == "not"
         if word in ("long", "since"):
             return self[index - 1].word in listed("have")
         return word != "so" or self[index - 1].word in listed("be") or (following in _ASIDES and following != "yes")
@@ -165,6 +170,8 @@ class Sentence:
 def _tokens(match: re.Match[str]) -> Iterator[Token]:
     text, (start, end) = match[0], match.span()
     word = text.lower().replace("’", "'")
+    if word[:-1] in listed("abbreviations", "final_abbreviations") and word.count(".") == 1:
+        word = word.removesuffix(".")
     spellings = data("words")["spellings"]
     if word in spellings and text not in ("IM", "U"):
         for part in spellings[word].split():
@@ -179,9 +186,10 @@ def _tokens(match: re.Match[str]) -> Iterator[Token]:
         yield Token(place, place.lower(), start, start + len(place), capital=True)
         yield Token(text[len(place) :], "-based", start + len(place), end)
     elif text[0].isalnum() or text[1:2].isdigit():
-        is_title = word[:-1] in listed("abbreviations") and word.count(".") == 1
-        yield Token(text, word.removesuffix(".") if is_title else word, start, end, _is_capital(text))
-    elif text in "'’" and match.string[start - 1 : start] == "s" and "‘" not in match.string[max(start - 60, 0) : start]:
+        yield Token(text, word, start, end, _is_capital(text))
+    elif (
+        text in "'’" and match.string[start - 1 : start] == "s" and "‘" not in match.string[max(start - 60, 0) : start]
+    ):
         yield Token(text, "'s", start, end)
     else:
         # An emoji or a row of dots parts two clauses as a dash does.

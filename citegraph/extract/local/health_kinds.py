@@ -1,0 +1,233 @@
+"""The kinds of phrase that medicine has: drugs, ailments, allergens and treatments."""
+
+import re
+from dataclasses import replace
+
+from citegraph.extract.local.lexicon import (
+    has_ending,
+    is_condition,
+    is_drug,
+    is_person_noun,
+    is_symptom,
+    lemmas,
+    listed,
+    verb_form,
+)
+from citegraph.extract.local.phrases import Phrase, Span, noun_phrase, with_complement
+
+
+def drug(phrase: Phrase) -> Span | None:
+    words = phrase.words
+    ends = [phrase.start + index + 1 for index, word in enumerate(words) if is_drug(word)]
+    end = max([*ends, phrase.last_of("drugs") or 0])
+    if end and all(word in listed("drug_forms") or not lemmas(word) for word in words[end - phrase.start :]):
+        return Span(phrase.start, end)
+    after = phrase.sentence.words[phrase.end : phrase.end + 2]
+    is_dosed = (
+        bool(after)
+        and after[0][0].isdigit()
+        and bool(re.search(r"(?:mg|mcg|units)$", " ".join(after) + "") or after[0].endswith("mg"))
+    )
+    is_pill = (
+        len(words) > 1 and phrase.head in ("pills", "tablets", "meds", "medication", "drops") and words[0] != "other"
+    )
+    return phrase.whole((is_dosed and phrase.sentence[phrase.end - 1].unknown) or is_pill)
+
+
+def medicine(phrase: Phrase) -> Span | None:
+    """A drug, where the verb or heading leaves little doubt of it."""
+    is_strange = all(
+        token.unknown and not token.text.isupper() for token in phrase.sentence.tokens[phrase.start : phrase.end]
+    )
+    return drug(phrase) or phrase.whole(
+        is_strange and phrase.is_concrete and not (phrase.determiners or ailment(phrase))
+    )
+
+
+def dosed(phrase: Phrase) -> Span | None:
+    """A drug with how often it is taken: a line of a prescription."""
+    sentence = phrase.sentence
+    after = sentence.words[phrase.end : sentence.past_asides(phrase.end)]
+    return (
+        drug(phrase)
+        if {"daily", "bid", "tid", "qid", "qd", "qhs", "nightly", "weekly", "bd", "tds"} & set(after)
+        else None
+    )
+
+
+def ailment(phrase: Phrase) -> Span | None:
+    """A known condition or symptom."""
+    words, start = phrase.words, phrase.start
+    conditions = [start + index + 1 for index, word in enumerate(words) if is_condition(word)]
+    symptoms = [start + index + 1 for index, word in enumerate(words) if is_symptom(word)]
+    condition_end = max([*conditions, phrase.last_of("conditions") or 0])
+    symptom_end = max([*symptoms, phrase.last_of("symptoms") or 0])
+    end = max(condition_end, symptom_end)
+    rest = phrase.sentence.words[end : phrase.end]
+    if not end or "'s" in words[: end - start - 2] or words[0] in ("family", "maternal", "paternal"):
+        return None
+    if rest and rest[0] in ("type", "stage", "grade"):
+        end = phrase.end
+    elif rest and rest[0] not in listed("courses"):
+        return None  # "a cancer screening"
+    if (
+        phrase.sentence[end - 1].text in ("Ms", "Ms.", "pad", "sob", "tear", "stones", "aids", "doe", "hi", "Hi", "si")
+        and end == start + 1
+    ):
+        return None
+    if phrase.sentence[end].word == "of" and phrase.sentence[end + 1].word in listed("vague") - {
+        "back",
+        "head",
+        "eye",
+        "hand",
+    }:
+        return None  # "a stroke of luck"
+    is_figurative = words[-1] in (
+        "cold",
+        "temperature",
+        "bug",
+        "virus",
+        "strain",
+        "failure",
+        "addiction",
+        "pain",
+        "confusion",
+        "weakness",
+    )
+    if is_figurative and len(words) == 1 and (words[0] in ("cold", "temperature")) != ("a" in phrase.determiners):
+        return None  # "a cold" and "pain" are ailments; "cold" and "a pain" are not.
+    return Span(start, end, "diagnosed_with" if condition_end >= symptom_end else "has_symptom")
+
+
+def condition(phrase: Phrase) -> Span | None:
+    found = ailment(phrase)
+    return found if found and found.predicate == "diagnosed_with" else None
+
+
+def symptom(phrase: Phrase) -> Span | None:
+    found = ailment(phrase)
+    return found if found and found.predicate == "has_symptom" else None
+
+
+def ongoing_symptom(phrase: Phrase) -> Span | None:
+    return phrase.whole(
+        phrase.words in (["wheezing"], ["coughing"], ["vomiting"], ["sneezing"], ["bleeding"], ["cramping"])
+    )
+
+
+def ill(phrase: Phrase) -> Span | None:
+    if not phrase.ends_in("condition_adjectives", "symptom_adjectives"):
+        return None
+    return Span(phrase.start, phrase.end, "diagnosed_with" if phrase.ends_in("condition_adjectives") else "has_symptom")
+
+
+def diagnosis(phrase: Phrase) -> Span | None:
+    """Any illness, after words such as "diagnosed with"."""
+    if found := ailment(phrase):
+        return Span(found.start, found.end)
+    is_other = treatment(phrase) or drug(phrase) or is_person_noun(phrase.head)
+    return phrase.whole(phrase.is_concrete and not is_other and not phrase.head.endswith("ing"))
+
+
+def history(phrase: Phrase) -> Span | None:
+    """An illness in a list that may also hold operations and habits."""
+    is_strange = phrase.sentence[phrase.end - 1].unknown or phrase.head.endswith(("ia", "ism", "sis"))
+    found = diagnosis(phrase) if is_strange or ailment(phrase) else None
+    return found and replace(found, predicate="diagnosed_with")
+
+
+def complaint(phrase: Phrase) -> Span | None:
+    if found := ailment(phrase):
+        return found
+    if phrase.words[0] in ("difficulty", "trouble", "swollen", "sore", "painful", "itchy", "stiff", "blurred", "poor"):
+        return Span(phrase.start, phrase.end, "has_symptom") if len(phrase.words) > 1 else None
+    return None
+
+
+def finding(phrase: Phrase) -> Span | None:
+    """An ailment that stands alone as a note: at the start of the sentence, or after "no"."""
+    if phrase.sentence[phrase.start - 1].word == "-":
+        return None
+    is_first = not any(
+        token.open for token in phrase.sentence.tokens[: min(phrase.start, 6)] if token.word not in listed("padding")
+    )
+    return ailment(phrase) if is_first or "no" in phrase.determiners or _follows_ailment(phrase) else None
+
+
+def _follows_ailment(phrase: Phrase) -> bool:
+    before = phrase.sentence.words[max(phrase.start - 5, 0) : phrase.start]
+    return any(is_condition(word) or is_symptom(word) for word in before)
+
+
+def allergen(phrase: Phrase) -> Span | None:
+    """Anything that can be touched or taken."""
+    is_filler = phrase.words[0] in ("known", "reported", "see", "reviewed", "verified", "denied", "denies", "reaction")
+    if (
+        is_filler
+        or phrase.words[-1] in listed("vague") - {"drugs", "medications", "meds"}
+        or ailment(phrase)
+        or phrase.ends_in("reactions")
+        or is_person_noun(phrase.head)
+    ):
+        return None
+    if phrase.head in ("drugs", "medications", "meds") and len(phrase.words) > 1:
+        return phrase.whole(is_drug(phrase.words[-2]))
+    is_figurative = phrase.ends_in("not_names", "events") or phrase.head in ("mondays", "drama", "mornings", "exercise")
+    is_general = phrase.words in (["food"], ["foods"], ["seasonal"], ["environmental"], ["severity"], ["status"])
+    return phrase.whole(phrase.is_concrete and not is_figurative and not is_general)
+
+
+def substance(phrase: Phrase) -> Span | None:
+    """A known allergen or drug."""
+    return phrase.whole(phrase.ends_in("allergens")) or drug(phrase)
+
+
+def allergy(phrase: Phrase) -> Span | None:
+    """The "latex" of "a latex allergy". A bare allergen passes too, for "latex and nut allergies"."""
+    words = phrase.words
+    index = next((at for at, word in enumerate(words) if word in ("allergy", "allergies", "hypersensitivity")), None)
+    if index is None:
+        return substance(phrase)
+    is_other = words[index + 1 :] and words[index + 1] not in ("present", "noted")
+    is_clause = any(verb_form(word) == "s" and word not in listed("allergens") for word in words[: index - 1])
+    if (
+        not index
+        or is_other
+        or is_clause
+        or not (span := allergen(replace(phrase, end=phrase.start + index, determiners=())))
+    ):
+        return None
+    return replace(span, predicate="allergic_to")
+
+
+def treatment(phrase: Phrase) -> Span | None:
+    if phrase.ends_in("procedures") or has_ending(phrase.head, "procedure_endings"):
+        return Span(phrase.start, with_complement(phrase, "of"))
+    return None
+
+
+def consentable(phrase: Phrase) -> Span | None:
+    """Anything at all, even a clause: "sharing my data", "having my photo taken"."""
+    sentence = phrase.sentence
+    if verb_form(phrase.words[0]) in ("ing", "base") and not phrase.determiners and len(phrase.words) == 1:
+        rest = noun_phrase(sentence, phrase.end + (sentence[phrase.end].word == "in"))
+        if rest and not sentence[phrase.end].aside:
+            return Span(phrase.start, rest.end)
+    accepted = (phrase.is_concrete or phrase.head in ("use", "calls", "photos", "information")) and not is_person_noun(
+        phrase.head
+    )
+    return treatment(phrase) or (Span(phrase.start, with_complement(phrase, "of")) if accepted else None)
+
+
+def consent_form(phrase: Phrase) -> Span | None:
+    """The "biopsy" of "the biopsy consent form"."""
+    words = phrase.words
+    return (
+        Span(phrase.start, phrase.start + words.index("consent"))
+        if "consent" in words[1:] and treatment(replace(phrase, end=phrase.start + words.index("consent")))
+        else None
+    )
+
+
+def is_medical(phrase: Phrase) -> bool:
+    return bool(drug(phrase) or ailment(phrase))

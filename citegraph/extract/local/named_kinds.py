@@ -1,0 +1,135 @@
+"""The kinds of phrase that name places, organizations and jobs."""
+
+import re
+
+from citegraph.extract.local.health_kinds import is_medical
+from citegraph.extract.local.lexicon import (
+    entry_length,
+    is_role,
+    listed,
+    verb_form,
+)
+from citegraph.extract.local.phrases import Phrase, Span, is_namelike, name_end, noun_phrase
+
+_OFFICES = {"office", "offices", "team", "branch", "campus", "headquarters", "area", "region", "family"}
+_STREETS = {"street", "st", "road", "rd", "avenue", "ave", "lane", "ln", "drive", "way", "close", "court", "boulevard"}
+
+
+def name(phrase: Phrase) -> Span | None:
+    """A proper name and nothing more: "Acme", but not "the Acme call"."""
+    sentence, start = phrase.sentence, phrase.start
+    end = start + (entry_length(sentence.words, start, listed("places")) or name_end(sentence, start) - start)
+    if end == start or " ".join(sentence.words[start:end]).lower() in listed("not_names", "collectives") - {"us"}:
+        return None
+    end = max(end, name_end(sentence, start))
+    if sentence[end].word == "'s" and end < phrase.end:
+        end = max(name_end(sentence, end + 1), end + 1)
+    if sentence[end].word in ("of", "upon") and sentence[end + 1].capital and not sentence[end].aside:
+        return Span(start, name_end(sentence, end + 1))
+    rest = sentence.words[end : phrase.end]
+    is_whole = not rest or verb_form(rest[0]) == "ing" or rest[0] in ("back", "right", "downtown", "alone")
+    return Span(start, end) if is_whole and not is_medical(phrase) else None
+
+
+def place(phrase: Phrase) -> Span | None:
+    sentence, start, end = phrase.sentence, phrase.start, phrase.end
+    while start < end - 1 and not sentence[start].capital and sentence[start + 1].capital:
+        start += 1  # "downtown Leeds", "sunny Spain"
+    trimmed = Phrase(sentence, start, end - (phrase.head in ("area", "suburbs", "region") and end > start + 1), ())
+    if set(phrase.determiners) - {"the"} or trimmed.ends_in("software", "companies", "organizations", "collectives"):
+        return None
+    if trimmed.words[0].lower() in listed("not_names") or is_role(phrase.head) or "'s" in phrase.words[-1:]:
+        return None
+    return name(trimmed) if trimmed.head not in _STREETS else None
+
+
+def town(phrase: Phrase) -> Span | None:
+    return place(phrase) if phrase.ends_in("places") else None
+
+
+def address(phrase: Phrase) -> Span | None:
+    numbered = phrase.sentence[phrase.start - 1].word[:1].isdigit()
+    return Span(phrase.start - 1, phrase.end) if numbered and phrase.head in _STREETS else None
+
+
+def organization(phrase: Phrase) -> Span | None:
+    sentence = phrase.sentence
+    if set(phrase.determiners) - {"the"} or is_role(phrase.head):
+        return None
+    if phrase.ends_in("organizations") and phrase.end - phrase.start > 1 and is_namelike(sentence, phrase.start):
+        return name(phrase) or phrase.whole()
+    return name(phrase) if phrase.head not in _OFFICES else None
+
+
+def employer(phrase: Phrase) -> Span | None:
+    """An organization, after a verb that also takes other things: one leaves a firm, a town or a party."""
+    is_other = phrase.ends_in("places", "given_names", "events", "channels", "hobbies", "clubs")
+    if is_other and not phrase.ends_in("organizations"):
+        return None
+    return None if phrase.words[0] in listed("titles") else organization(phrase)
+
+
+def company(phrase: Phrase) -> Span | None:
+    """An organization that can't be taken for anything else."""
+    around = {phrase.sentence[phrase.start - 2].word, phrase.sentence[phrase.end].word}
+    is_known = phrase.ends_in("companies", "organizations") and not phrase.ends_in("sights", "clubs", "not_names")
+    is_settled = (
+        phrase.sentence[phrase.start - 1].word == "at" and bool(around & {"still", "these", "since"})
+    ) or around & {"now", "longer"}
+    return employer(phrase) if (is_known and phrase.head not in ("clinic", "center", "centre")) or is_settled else None
+
+
+def target(phrase: Phrase) -> Span | None:
+    """A firm that is bought, as against its goods: "Orbit", but not "an Orbit" or "Orbits"."""
+    is_goods = (
+        phrase.determiners
+        or phrase.ends_in("goods")
+        or (phrase.head[-1] == "s" and not phrase.ends_in("organizations"))
+    )
+    return None if is_goods else organization(phrase)
+
+
+def role(phrase: Phrase) -> Span | None:
+    words = phrase.words
+    if "'s" in words or {"my", "your", "his", "her"} & set(phrase.determiners):
+        return None
+    if not is_role(phrase.head):
+        return phrase.whole(" ".join(words[-2:]) in listed("roles"))
+    if "such" in phrase.determiners or words[0] in (
+        "former",
+        "ex",
+        "retired",
+        "aspiring",
+        "future",
+        "outgoing",
+        "terrible",
+        "better",
+        "best",
+        "real",
+    ):
+        return None
+    if phrase.sentence[phrase.start - 1].word in (
+        "good",
+        "great",
+        "bad",
+        "terrible",
+        "awful",
+        "amazing",
+        "big",
+        "huge",
+    ):
+        return None
+    rest = noun_phrase(phrase.sentence, phrase.end + 1) if phrase.sentence[phrase.end].word == "of" else None
+    runs_a_firm = phrase.head in ("ceo", "cfo", "cto", "coo", "founder", "co-founder", "cofounder", "chairman")
+    if (
+        rest
+        and not runs_a_firm
+        and not (rest.ends_in("organizations", "companies") and rest.has_name and len(rest.words) > 1)
+    ):
+        return Span(phrase.start, rest.end)
+    return phrase.whole()
+
+
+def title(phrase: Phrase) -> Span | None:
+    """A role, where the verb leaves little doubt of it."""
+    return role(phrase) or phrase.whole(phrase.is_concrete and re.search("(?:er|or|ist|ian|ant)$", phrase.head))
