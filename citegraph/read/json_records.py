@@ -37,8 +37,10 @@ def is_lines(file: File) -> bool:
     if file.path.suffix.lower() not in LINE_SUFFIXES:
         return False
     with file.open_text() as stream:
-        start = stream.read(256)
-    return not re.match(r"[\s\ufeff]*\[\s*\{", start)
+        start = stream.read(limits.MB)
+    is_array = re.match(r"[\s\ufeff]*\[\s*\{", start)
+    # Lines may be arrays too, as when each is a list of messages.
+    return not is_array or bool(re.match(r".*\]\s*\n\s*[\[{]", start))
 
 
 def json_tables(file: File) -> Iterator[Table]:

@@ -25,6 +25,11 @@ def test_a_thread_depends_on_the_conversation_and_not_on_the_file(read):
     assert read("other/b.json", turns("Hi", "Hello")).episodes[0].id == first.id
 
 
+def test_each_line_may_be_a_bare_list(read):
+    lines = "\n".join(json.dumps(turns("Hi", reply)) for reply in ("Hello", "Hey"))
+    assert len({one.thread for one in read("a.jsonl", lines).episodes}) == 2
+
+
 def test_parts_tool_calls_and_a_bad_message(read):
     parts = [{"type": "text", "text": "My rash."}, {"type": "image_url", "image_url": {"url": "x"}}]
     messages = [
