@@ -40,8 +40,24 @@ class ScheduleConfig(Strict):
     timezone: ZoneInfo = ZoneInfo("UTC")
 
 
+class DagsterConfig(Strict):
+    executor: Literal["in_process", "multiprocess", "celery"] = "in_process"
+    extraction_steps: Annotated[int, Field(strict=True, ge=1, le=100)] = 1
+    broker: Annotated[str, Field(pattern=r"^rediss?://[^@\s]+$")] | None = None
+    """Redis, for celery. It holds no password: Celery takes an address with one from the environment."""
+    redeliver_seconds: Annotated[int, Field(strict=True, ge=1)] = 6 * 3600
+    """When a step goes to another celery worker, if the one that took it has not finished."""
+
+    @model_validator(mode="after")
+    def _celery_has_a_broker(self) -> Self:
+        if self.executor == "celery" and not self.broker:
+            raise ValueError('executor = "celery" needs broker (such as "redis://127.0.0.1:6379/0")')
+        return self
+
+
 class Config(Strict):
     schedule: ScheduleConfig = Field(default_factory=ScheduleConfig)
+    dagster: DagsterConfig = Field(default_factory=DagsterConfig)
     extraction: ExtractionConfig = Field(default_factory=ExtractionConfig)
     resolution: ResolutionConfig = Field(default_factory=ResolutionConfig)
     search: SearchConfig = Field(default_factory=SearchConfig)
