@@ -27,22 +27,23 @@ _TOKEN = re.compile(r"[A-Z]?[a-z]{1,6}|[A-Z]{1,2}|[^ ]")
 class Context:
     text: str
     tokens: int
-    """An estimate that errs high, and never exceeds the budget."""
+    """An estimate, which never exceeds the budget."""
     citations: list[Citation]
     """[1] in the text is the first."""
     fact_ids: list[str]
+    """Those of the facts listed, in order."""
     left_out: int
     """How many hits did not fit."""
 
 
 def estimate_tokens(text: str) -> int:
-    """Tokenisers differ, so count a token for each digit, sign and six letters, and two for anything beyond Latin."""
+    """Tokenisers differ, so count a token for each digit, sign and six letters, and two for a Han character."""
     return sum(max(1, len(piece.encode()) - 1) if not piece.isascii() else 1 for piece in _TOKEN.findall(text))
 
 
 def write_context(facts: Sequence[FactHit], passages: Sequence[EpisodeHit], budget: int) -> Context:
     """Facts and passages take turns, best first. Each goes in with its sources, or not at all."""
-    fact_lines, source_lines, fact_ids = list[str](), list[str](), list[str]()
+    fact_lines, source_lines = dict[str, str](), list[str]()
     cited: dict[tuple[str, int, int], Citation] = {}
     spent, left_out = estimate_tokens(_block([""], [""])), 0
     for hit in filter(None, (hit for pair in zip_longest(facts, passages) for hit in pair)):
@@ -50,18 +51,21 @@ def write_context(facts: Sequence[FactHit], passages: Sequence[EpisodeHit], budg
         new = {_span(each): each for each in citations if _span(each) not in cited}
         numbers = {span: number for number, span in enumerate([*cited, *new], 1)}
         sources = [_source_line(numbers[span], each) for span, each in new.items()]
-        lines = [_fact_line(hit, numbers)] if isinstance(hit, FactHit) else _cautions(hit, numbers) if new else []
-        cost = sum(estimate_tokens(line) + 1 for line in [*lines, *sources])
+        stated = {hit.fact_id: _fact_line(hit, numbers)} if isinstance(hit, FactHit) else _cautions(hit, numbers)
+        # A fact's own line takes the place of a caution about it.
+        lines = (
+            stated if isinstance(hit, FactHit) else {id: line for id, line in stated.items() if id not in fact_lines}
+        )
+        cost = sum(estimate_tokens(line) + 1 for line in [*lines.values(), *sources])
         if spent + cost > budget:
             left_out += 1
             continue
         spent += cost
         cited |= new
-        fact_lines += lines
+        fact_lines |= lines
         source_lines += sources
-        fact_ids += [hit.fact_id] if isinstance(hit, FactHit) else []
-    text = _block(fact_lines, source_lines)
-    return Context(text, estimate_tokens(text), list(cited.values()), fact_ids, left_out)
+    text = _block(list(fact_lines.values()), source_lines)
+    return Context(text, estimate_tokens(text), list(cited.values()), list(fact_lines), left_out)
 
 
 def _block(facts: list[str], sources: list[str]) -> str:
@@ -88,11 +92,11 @@ def _fact_line(fact: FactHit, numbers: dict[tuple[str, int, int], int]) -> str:
     return f"- {_quoted(fact.statement)} ({', '.join(marks)}) {' '.join(references)}"
 
 
-def _cautions(passage: EpisodeHit, numbers: dict[tuple[str, int, int], int]) -> list[str]:
+def _cautions(passage: EpisodeHit, numbers: dict[tuple[str, int, int], int]) -> dict[str, str]:
     """A passage may state what no longer holds, and must not be read as if it did."""
     number = numbers[_span(passage.citations[0])]
     stale = [fact for fact in passage.facts if fact.status != "current"]
-    return [f"- {_quoted(fact.statement)} ({fact.status.upper()}) [{number}]" for fact in stale]
+    return {fact.fact_id: f"- {_quoted(fact.statement)} ({fact.status.upper()}) [{number}]" for fact in stale}
 
 
 def _source_line(number: int, citation: Citation) -> str:

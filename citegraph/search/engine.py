@@ -66,14 +66,14 @@ class Search:
         index = self.index
         if self.at or max(count, len(index.linked_facts)) > _MOST_HELD:
             return read(self.db, index, numbers, self.at or index.loaded_at)
-        if read not in index.held:
-            index.held[read] = {}
+        if (held := index.held.get(read)) is None:
+            index.held.setdefault(read, {})
             return read(self.db, index, numbers, index.loaded_at)
-        if not index.held[read]:
+        if not held:
             hits = read(self.db, index, list(range(count)), index.loaded_at)
             # Pickled, so that each caller gets copies of its own.
-            index.held[read] = {number: pickle.dumps(hit) for number, hit in hits.items()}
-        return {number: pickle.loads(index.held[read][number]) for number in numbers}
+            held = index.held[read] = {number: pickle.dumps(hit) for number, hit in hits.items()}
+        return {number: pickle.loads(held[number]) for number in numbers}
 
 
 class _Cache:

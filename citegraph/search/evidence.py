@@ -2,6 +2,8 @@
 
 from collections import Counter, defaultdict
 from datetime import datetime
+from itertools import groupby, islice
+from operator import itemgetter
 
 import numpy as np
 
@@ -13,6 +15,7 @@ from citegraph.search.hits import EntityHit, EpisodeHit, FactHit, StatedFact, Ta
 from citegraph.search.loaded import LoadedIndex
 
 _MENTIONS_CITED = 3
+_MOST_STATED = 100
 _SURROUNDING_CHARACTERS = 80
 _EPISODE_COLUMNS = "episode_id, id, source, occurred_at, speaker, thread, file, place, sections, tags, content"
 
@@ -100,6 +103,7 @@ def _fact_tags(fact: Fact) -> list[Tag]:
 def _stated_facts(db: Connection, index: LoadedIndex, passages: list[int], at: datetime) -> dict[int, list[StatedFact]]:
     links = np.isin(index.linked_passages, passages)
     pairs = sorted(set(zip(index.linked_passages[links].tolist(), index.linked_facts[links].tolist(), strict=True)))
+    pairs = [pair for _, of_passage in groupby(pairs, key=itemgetter(0)) for pair in islice(of_passage, _MOST_STATED)]
     number_of, condition = _fact_ids(db, index, [fact for _, fact in pairs])
     rows = database.rows(db, f"SELECT fact_id, statement, status FROM statuses_at(?) WHERE {condition}", [at])
     facts, stated = {number_of[row["fact_id"]]: StatedFact(**row) for row in rows}, defaultdict(list)

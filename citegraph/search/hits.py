@@ -65,7 +65,7 @@ class EpisodeHit(_Found):
     citations: list[Citation]
     """The passage, with the role `matches`."""
     facts: list[StatedFact]
-    """The facts that the passage supports."""
+    """The facts that the passage supports, up to 100."""
     status: str | None
     """The status that those facts share, or `mixed`. None if there are none."""
 

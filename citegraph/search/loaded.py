@@ -31,10 +31,12 @@ _NEXT_CHANGE = """
 
 @dataclass(frozen=True)
 class Passages:
-    length: Numbers
+    length: Scores
     episode: Numbers
     thread: Numbers
     """The episode and the thread of each, counted from 0 in the passages' order."""
+    alone: Mask
+    """True if it is the only one of its thread."""
     asks: Mask
     day: Scores
     """Days since 1970, or NaN."""
@@ -62,13 +64,18 @@ class LoadedIndex:
         start, end, opens, asks, day = self._arrays(
             db, "search_passages", "passage_start, passage_end, opens_thread, asks", _DAY
         )
-        self.passages = Passages(end - start, np.cumsum(start == 0) - 1, np.cumsum(opens) - 1, asks, day)
-        self.facts = Facts(*self._arrays(db, "search_facts", "subject_number, predicate_number, object_number, weight"))
+        episode, thread = np.cumsum(start == 0) - 1, np.cumsum(opens) - 1
+        self.passages = Passages(
+            (end - start).astype(np.float32), episode, thread, opens & np.roll(opens, -1), asks, day
+        )
+        *ends, weight = self._arrays(db, "search_facts", "subject_number, predicate_number, object_number, weight")
+        subject, predicate, object = map(_as_indexes, ends)
+        self.facts = Facts(subject, predicate, object, weight)
         for number, total in feedback_totals(db, namespace).items():
             self.facts.weight[number] += total
-        (self.entity_words,) = self._arrays(db, "search_entities", "words")
+        (self.entity_words,) = self._arrays(db, "search_entities", "words::FLOAT")
         links = db.execute("SELECT fact_number, passage_number FROM search_links WHERE namespace = ?", [namespace])
-        self.linked_facts, self.linked_passages = map(np.asarray, links.fetchnumpy().values())
+        self.linked_facts, self.linked_passages = map(_as_indexes, links.fetchnumpy().values())
         self._vectors: dict[tuple[str, str], Vectors | None] = {}
         self.masks: dict[object, Mask] = {}
         self.held: dict[object, dict[int, bytes]] = {}
@@ -82,7 +89,7 @@ class LoadedIndex:
         query = f"SELECT field, term, numbers FROM search_postings WHERE {among('term', [*terms])} AND namespace = ?"
         found: Postings = defaultdict(dict)
         for field, term, numbers in zip(*db.execute(query, [self.namespace]).fetchnumpy().values(), strict=True):
-            found[field][term] = np.asarray(numbers)
+            found[field][term] = _as_indexes(numbers)
         return found
 
     def vectors(self, db: Connection, kind: str, model: str) -> Vectors | None:
@@ -104,3 +111,8 @@ class LoadedIndex:
         order = np.empty_like(numbers)
         order[numbers] = np.arange(len(numbers))
         return [array[order] for array in arrays]
+
+
+def _as_indexes(numbers: Any) -> Numbers:
+    """NumPy would convert any other type of integer at each use."""
+    return np.asarray(numbers, np.intp)

@@ -60,6 +60,9 @@ class Ranking:
         self._terms = query_terms(request.query)
         self._time_terms = terms(TIME_WORDS) if ASKS_WHEN.match(request.query) else []
         self._postings = index.postings(db, self._terms + self._time_terms)
+        # One character is an initial, or part of many words of an unspaced script, and so names nobody.
+        people = self._postings["person"]
+        self._people = {term: people[term] for term in self._terms if term in people and len(term) > 1}
 
     def facts(self, limit: int) -> list[Ranked]:
         index, allowed = self._index, self._allowed.facts
@@ -67,7 +70,7 @@ class Ranking:
             allowed = self._walk.fact_hops >= 0
         size = len(allowed)
         parts = self._chosen(
-            bm25=lambda: scaled(summed(bm25(self._in_statements(), np.ones(size, np.int8), allowed), size)),
+            bm25=lambda: scaled(summed(bm25(self._in_statements(), np.ones(size, np.float32), allowed), size)),
             vector=lambda: _VECTOR * scaled(self._similar(self._request.query, "fact", allowed)),
             graph=lambda: _WALK * scaled(self._walk.facts),
             surroundings=lambda: _FROM_PASSAGE * scaled(allowed * self._best_passages()),
@@ -103,7 +106,7 @@ class Ranking:
     @cached_property
     def _passage_parts(self) -> Parts:
         passages, allowed, routes = self._index.passages, self._passages, self._request.routes
-        size, people = len(allowed), self._postings["person"]
+        size, people = len(allowed), self._people
         found = [term for term in self._terms if term in self._postings["passage"]]
         in_text = bm25((self._postings["passage"][term] for term in found), passages.length, allowed)
         matches = {
@@ -126,11 +129,11 @@ class Ranking:
             threads += _THREAD * scaled(thread)
             own *= scale
         if self._terms:
-            held = summed((Matches(numbers, np.ones(len(numbers))) for numbers, _ in in_text), size)
+            held = summed((Matches(numbers, np.ones(len(numbers), np.float32)) for numbers, _ in in_text), size)
             parts["bm25"] += _EVERY_TERM * (held == len(self._terms))
 
         def surroundings() -> Scores:
-            named = people_named([people[term] for term in self._terms if term in people], size)
+            named = people_named(list(people.values()), size)
             finds = borrowed + _PERSON * named + _PERIOD * near_period(self._request.query, passages.day)
             # The rest only orders what something else has found.
             is_found = allowed & (sum(parts.values(), finds) > 0)
@@ -150,7 +153,7 @@ class Ranking:
 
     def _without_people(self) -> str:
         """Every passage of a speaker is embedded with their name, which would drown what the query asks of them."""
-        words, people = self._request.query.split(), self._postings["person"].keys()
+        words, people = self._request.query.split(), self._people.keys()
         rest = [word for word in words if not (found := set(terms(word))) or not found <= people]
         return " ".join(rest if set(self._terms) - people else words)
 
@@ -188,7 +191,9 @@ class Ranking:
         """For each term, the facts that have it in their subject, predicate or object."""
         facts, names, predicates = self._index.facts, self._postings["entity"], self._postings["predicate"]
         for term in self._terms:
-            holds = np.isin(facts.predicate, predicates[term]) if term in predicates else False
+            holds = (
+                marked(facts.predicate.max() + 1, predicates[term])[facts.predicate] if term in predicates else False
+            )
             if term in names:
                 named = marked(len(self._index.entity_words), names[term])
                 holds = holds | named[facts.subject] | named[facts.object]

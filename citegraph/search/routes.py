@@ -1,5 +1,6 @@
 """Three of the routes, as arithmetic on arrays: BM25, cosine similarity and a breadth-first walk."""
 
+import math
 from collections.abc import Iterable
 from dataclasses import dataclass
 from typing import NamedTuple
@@ -28,13 +29,15 @@ class Walk:
     """How many facts lie on the shortest way to each, or -1 if it was not reached."""
 
 
-def bm25(occurrences: Iterable[Numbers], lengths: Numbers, allowed: Mask) -> list[Matches]:
-    """Each term's matches. What is not allowed plays no part, even in a term's rarity."""
-    size, matches = np.count_nonzero(allowed), []
-    usual_length = lengths.sum(where=allowed) / max(size, 1)
+def bm25(occurrences: Iterable[Numbers], lengths: Scores, allowed: Mask) -> list[Matches]:
+    """Each term's matches, from its sorted occurrences. What is not allowed plays no part, even in rarity."""
+    size, matches = int(np.count_nonzero(allowed)), []
+    usual_length = float((lengths * allowed).sum()) / max(size, 1)
     for numbers in occurrences:
-        found, times = np.unique(numbers[allowed[numbers]], return_counts=True)
-        rarity = np.log1p((size - len(found) + 0.5) / (len(found) + 0.5))
+        kept = numbers[allowed[numbers]]
+        firsts = np.flatnonzero(np.diff(kept, prepend=-1))
+        found, times = kept[firsts], np.diff(firsts, append=len(kept)).astype(np.float32)
+        rarity = math.log1p((size - len(found) + 0.5) / (len(found) + 0.5))
         damping = _SATURATION * (1 - _LENGTH_PENALTY + _LENGTH_PENALTY * lengths[found] / usual_length)
         matches.append(Matches(found, rarity * times / (times + damping)))
     return matches
@@ -43,7 +46,7 @@ def bm25(occurrences: Iterable[Numbers], lengths: Numbers, allowed: Mask) -> lis
 def summed(matches: Iterable[Matches], size: int) -> Scores:
     total = np.zeros(size, np.float32)
     for numbers, scores in matches:
-        total[numbers] += scores
+        np.add.at(total, numbers, scores)
     return total
 
 

@@ -42,13 +42,15 @@ def lend(matches: Iterable[Matches], passages: Passages) -> tuple[Scores, Scores
     for numbers, scores in matches:
         best = np.zeros(size, np.float32)
         best[numbers] = scores
+        threads += best_of(size, thread[numbers], scores)
+        lends = ~passages.alone[numbers]
+        numbers, scores = numbers[lends], scores[lends]
         for places, share in _SHARES.items():
             others = (numbers + places).clip(0, size - 1)
             lent = scores * (np.where(passages.asks[numbers], _SHARE_OF_AN_ANSWER, share) if places == 1 else share)
             within = (thread[others] == thread[numbers]) & (others == numbers + places)
             best[others[within]] = np.maximum(best[others[within]], lent[within])
         near += best
-        threads += best_of(size, thread[numbers], scores)
     return near, threads[thread]
 
 

@@ -45,13 +45,13 @@ def terms(text: str) -> list[str]:
 
 
 def query_terms(query: str) -> list[str]:
-    """The distinct terms, without function words unless there is nothing else. "IT" and "US" are not such words."""
+    """The distinct terms, without function words unless there is nothing else. "IT" and vitamin "A" stay."""
     telling = [word for word in query.split() if not _is_function_word(word)]
     return list(dict.fromkeys(terms(" ".join(telling)) or terms(query)))[:_MOST_QUERY_TERMS]
 
 
 def _is_function_word(word: str) -> bool:
-    return _folded(word).strip("?!.,;:\"'()") in _STOP and not (word.isupper() and word[:2].isalpha() and word[1:])
+    return _folded(word).strip("?!.,;:\"'()") in _STOP and not word.isupper()
 
 
 def _folded(text: str) -> str:

@@ -8,7 +8,10 @@ from citegraph.store import Session, Store
 
 # Each commit digests every text again, so rounds grow with the work that there is.
 _LEAST_ROUND, _MOST_ROUNDS = 2_000, 50
-_UNEMBEDDED = "SELECT DISTINCT text_id, text FROM texts ANTI JOIN vectors USING (text_id) ORDER BY text"
+_MOST_STARTS = 5
+_INCOMPLETE = "Some text has no vector yet. Search finds it by its words, and the next build tries again."
+_UNEMBEDDED = """
+    SELECT DISTINCT text_id, text FROM texts ANTI JOIN (FROM vectors WHERE model = ?) USING (text_id) ORDER BY text"""
 _STILL_WANTED = """
     SELECT *, $model AS model FROM embedded SEMI JOIN texts USING (text_id) ANTI JOIN vectors USING (text_id)"""
 
@@ -18,11 +21,12 @@ def embed_new_texts(store: Store) -> list[str]:
     if not store.config.search.vectors:
         return []
     try:
-        while _embed_what_is_missing(store):
-            pass
+        for _ in range(_MOST_STARTS):
+            if not _embed_what_is_missing(store):
+                return []
     except ModelUnavailableError as error:
-        return [f"Some text has no vector yet. Search finds it by its words, and the next build tries again. {error}"]
-    return []
+        return [f"{_INCOMPLETE} {error}"]
+    return [f"{_INCOMPLETE} The graph, or the length of the model's vectors, kept changing."]
 
 
 def _embed_what_is_missing(store: Store) -> bool:
@@ -32,8 +36,8 @@ def _embed_what_is_missing(store: Store) -> bool:
         graph = _graph_version(session)
         if session.manifest.state.get("embedded") == [model, graph]:
             return False
-        _open_texts(session, model)
-        missing = session.db.execute(_UNEMBEDDED).fetchall()
+        define_passages(session)
+        missing = session.db.execute(_UNEMBEDDED, [model]).fetchall()
     if missing:
         embed = load_model(store.config.search, building=True)
         size = max(_LEAST_ROUND, len(missing) // _MOST_ROUNDS)
@@ -42,7 +46,6 @@ def _embed_what_is_missing(store: Store) -> bool:
             vectors = [vector.tobytes() for vector in embed(texts).astype(STORED_AS)]
             with store.session() as session:
                 changed = _graph_version(session) != graph
-                _open_texts(session, model)
                 # After a change, what is left of the list may hold erased text, which must not go to a server.
                 if _keep(session, model, dict(zip(ids, vectors, strict=True))) or changed:
                     return True
@@ -56,15 +59,13 @@ def _graph_version(session: Session) -> str:
     return str(session.manifest.state["stages"][PROJECT.name]["inputs"])
 
 
-def _open_texts(session: Session, model: str) -> None:
-    session.delete("vectors", "model <> ?", [model])
-    define_passages(session)
-
-
 def _keep(session: Session, model: str, vectors: dict[str, bytes]) -> int:
     """Returns how many stored vectors went for having another length: a server can swap the model behind a name."""
     rows = [{"text_id": text_id, "vector": vector} for text_id, vector in vectors.items()]
+    # The last model's vectors go only now that this one has worked, so a misspelt name loses nothing.
+    session.delete("vectors", "model <> ?", [model])
     dropped = session.delete("vectors", "octet_length(vector) <> ?", [len(rows[0]["vector"])])
+    define_passages(session)
     session.load_rows("embedded", rows, {"text_id": "VARCHAR", "vector": "BLOB"})
     session.append("vectors", _STILL_WANTED, {"model": model})
     return dropped
