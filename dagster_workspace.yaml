@@ -1,4 +1,3 @@
+# The location keeps its default name, so that this and `citegraph ui` share the state of the sensors.
 load_from:
-  - python_module:
-      module_name: citegraph.definitions
-      location_name: citegraph
+  - python_module: citegraph.definitions

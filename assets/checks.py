@@ -1,44 +1,41 @@
-"""The invariants, as blocking asset checks: if one fails, the last good graph stays in place."""
+"""The asset checks. They run in their asset's own step, since a step costs more than a check does."""
 
 import dagster as dg
 
-from citegraph.assets.naming import ASSET_OF_STAGE, Naming
 from citegraph.invariants import INVARIANTS, Invariant
-from citegraph.resources import StoreResource, Work
-from citegraph.stages import violations
+from citegraph.resources import Work
+from citegraph.stages import Stage, violations
 from citegraph.status import backlog
+from citegraph.store import DataFolder, Session
 
 
-def invariant_checks(naming: Naming) -> list[dg.AssetChecksDefinition]:
-    return [*(_check(naming, invariant) for invariant in INVARIANTS), _all_input_is_in(naming)]
+def invariant_specs(asset: dg.AssetKey, stage: Stage) -> list[dg.AssetCheckSpec]:
+    """They block: if one fails, the last good graph stays in place."""
+    return [
+        dg.AssetCheckSpec(invariant.name, asset=asset, description=invariant.description, blocking=True)
+        for invariant in _invariants_of(stage)
+    ]
 
 
-def _check(naming: Naming, invariant: Invariant) -> dg.AssetChecksDefinition:
-    asset = naming.key(ASSET_OF_STAGE[invariant.stage])
-
-    @dg.asset_check(asset=asset, name=invariant.name, description=invariant.description, blocking=True)
-    def check(citegraph_store: StoreResource, citegraph_work: dg.ResourceParam[Work]) -> dg.AssetCheckResult:
-        with citegraph_work.discreetly(), citegraph_store.open().session() as session:
-            if count := violations(session, invariant):
-                citegraph_work.broken_invariants.append(invariant.name)
-        return dg.AssetCheckResult(passed=not count, metadata={"violations": count})
-
-    return check
+def check_invariants(session: Session, stage: Stage, work: Work) -> list[dg.AssetCheckResult]:
+    counts = {invariant.name: violations(session, invariant) for invariant in _invariants_of(stage)}
+    work.broken_invariants += [name for name, count in counts.items() if count]
+    return [
+        dg.AssetCheckResult(check_name=name, passed=not count, metadata={"violations": count})
+        for name, count in counts.items()
+    ]
 
 
-def _all_input_is_in(naming: Naming) -> dg.AssetChecksDefinition:
+def input_spec(asset: dg.AssetKey) -> dg.AssetCheckSpec:
     """No one reads the output of a nightly run, so what it couldn't read or extract shows here."""
+    description = "No episode is pending or failed, and no file or request was refused. See `citegraph status`."
+    return dg.AssetCheckSpec("all_input_is_in", asset=asset, description=description)
 
-    @dg.asset_check(
-        asset=naming.key("published_graph"),
-        name="all_input_is_in",
-        description="No episode is pending or failed, and no file or request was refused. See `citegraph status`.",
-    )
-    def check(citegraph_store: StoreResource, citegraph_work: dg.ResourceParam[Work]) -> dg.AssetCheckResult:
-        with citegraph_work.discreetly():
-            counts = backlog(citegraph_store.folder()).counts()
-        return dg.AssetCheckResult(
-            passed=not any(counts.values()), severity=dg.AssetCheckSeverity.WARN, metadata=counts
-        )
 
-    return check
+def check_input(folder: DataFolder) -> dg.AssetCheckResult:
+    counts = backlog(folder).counts()
+    return dg.AssetCheckResult(passed=not any(counts.values()), severity=dg.AssetCheckSeverity.WARN, metadata=counts)
+
+
+def _invariants_of(stage: Stage) -> list[Invariant]:
+    return [invariant for invariant in INVARIANTS if invariant.stage == stage.name]

@@ -1,11 +1,14 @@
 """What the UI shows of an asset's tables."""
 
-from typing import Any
+from typing import Any, TypeAlias
 
 import dagster as dg
 
 from citegraph.store import Session
 from citegraph.store.catalog import tables
+
+# Only by the bare class does Dagster know that an asset has no value for an I/O manager to store.
+Result: TypeAlias = dg.MaterializeResult  # type: ignore[type-arg]
 
 
 def schema_of(table: str) -> dict[str, Any]:

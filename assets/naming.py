@@ -45,5 +45,5 @@ def todays_partition(source: str = DEFAULT) -> str:
     return f"{safe_source}/{datetime.now(UTC):%Y-%m-%d}"
 
 
-def is_erasing(context: dg.AssetExecutionContext) -> bool:
-    return context.run.tags.get(MODE_TAG) == ERASING
+def is_erasing(run: dg.DagsterRun) -> bool:
+    return run.tags.get(MODE_TAG) == ERASING

@@ -1,5 +1,7 @@
 telemetry:
   enabled: false
+nux:
+  enabled: false
 # What a run prints may be for the terminal alone.
 compute_logs:
   module: dagster._core.storage.noop_compute_log_manager

@@ -5,31 +5,31 @@ from collections.abc import Sequence
 
 import dagster as dg
 
-from citegraph.assets import Naming, all_assets, invariant_checks
-from citegraph.config import load_config
+from citegraph.assets import Naming, Upstream, all_assets
 from citegraph.resources import ExtractorResource, JudgeResource, StoreResource, Work
+from citegraph.resources.executor import executor_of
 from citegraph.sensors.erasure import request_sensor, retention_sensor
 from citegraph.sensors.inbox import inbox_sensor
 from citegraph.sensors.jobs import define_jobs
 from citegraph.sensors.nightly import nightly_schedule
-from citegraph.store import DataFolder
+from citegraph.store import DataFolder, Store
 
 
 def citegraph_definitions(
     data_dir: str | os.PathLike[str] | None = None,
     key_prefix: str | Sequence[str] = (),
-    upstream: Sequence[dg.AssetKey] = (),
+    upstream: Upstream = (),
     work: Work | None = None,
 ) -> dg.Definitions:
     """`upstream` are the assets that fill the inbox; `raw_episodes` depends on them."""
-    folder = DataFolder.locate(data_dir)
+    store = StoreResource(data_dir=str(DataFolder.locate(data_dir).root))
+    config = store.open().config
     naming = Naming((key_prefix,) if isinstance(key_prefix, str) else tuple(key_prefix))
-    store, jobs = StoreResource(data_dir=str(folder.root)), define_jobs(naming)
+    jobs = define_jobs(naming, executor_of(config.dagster))
     return dg.Definitions(
-        assets=all_assets(naming, upstream),
-        asset_checks=invariant_checks(naming),
+        assets=all_assets(naming, upstream, config.dagster.extraction_steps),
         jobs=[jobs.build, jobs.erase, jobs.publish],
-        schedules=[nightly_schedule(naming, jobs, load_config(folder.root).schedule)],
+        schedules=[nightly_schedule(naming, jobs, config.schedule)],
         sensors=[sensor(naming, jobs, store) for sensor in (inbox_sensor, retention_sensor, request_sensor)],
         resources={
             "citegraph_store": store,
@@ -40,7 +40,13 @@ def citegraph_definitions(
     )
 
 
+def build_job(data_dir: str) -> dg.JobDefinition:
+    """How another process finds the job of a command's run."""
+    return citegraph_definitions(data_dir).resolve_job_def("build")
+
+
 @dg.definitions
 def defs() -> dg.Definitions:
-    # A process for each step would cost far more than the steps do.
-    return dg.Definitions.merge(citegraph_definitions(), dg.Definitions(executor=dg.in_process_executor))
+    # Dagster's default executor, a process for each step, would cost far more than the steps do.
+    executor = executor_of(Store().config.dagster)
+    return dg.Definitions.merge(citegraph_definitions(), dg.Definitions(executor=executor))

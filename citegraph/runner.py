@@ -1,50 +1,70 @@
-"""Running the jobs in this process, on the data folder's own Dagster instance, so that the UI shows those runs."""
+"""Running the jobs from this process, on the data folder's own Dagster instance, so that the UI shows those runs."""
 
 import os
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
+from dataclasses import dataclass
 from pathlib import Path
 
 import dagster as dg
 from filelock import FileLock
 
 from citegraph.assets.naming import Naming, todays_partition
-from citegraph.definitions import citegraph_definitions
+from citegraph.assets.triples import extraction_of
+from citegraph.definitions import build_job, citegraph_definitions
 from citegraph.erase.plan import plan
 from citegraph.erase.preview import Preview
 from citegraph.erase.receipt import Receipt, read_receipts
 from citegraph.erase.requests import Request, file_request
 from citegraph.errors import CitegraphError
 from citegraph.records import DEFAULT
-from citegraph.resources import Work
+from citegraph.resources import ExtractorResource, Work
+from citegraph.resources.executor import why_no_worker_is_ready
 from citegraph.store import DataFolder, Store
+from citegraph.store.files import write_atomically
 
 DataDir = str | os.PathLike[str] | None
 _QUIET = {"loggers": {"console": {"config": {"log_level": "CRITICAL"}}}}
 
 
-def open_instance(folder: DataFolder) -> dg.DagsterInstance:
+def open_instance(folder: DataFolder, partition: str | None = None) -> dg.DagsterInstance:
+    """The folder's instance, made if need be, and with the partition among its own."""
     folder.create()
     # Two processes that both find no instance would both try to create its tables.
     with FileLock(folder.dagster / "setup.lock"):
         if not (settings := folder.dagster / "dagster.yaml").exists():
-            settings.write_bytes(Path(__file__).with_name("dagster.yaml").read_bytes())
+            write_atomically(settings, Path(__file__).with_name("dagster.yaml").read_bytes(), folder.dagster)
         instance = dg.DagsterInstance.from_config(str(folder.dagster))
-        instance.add_dynamic_partitions(Naming().partitions_name, [])
+        instance.add_dynamic_partitions(Naming().partitions_name, [partition] if partition else [])
         return instance
 
 
 def build(data_dir: DataDir = None, work: Work | None = None) -> Work:
     """Ingest, apply retention, extract and publish. Bad records don't raise: they are in the reports."""
     work = work or Work()
-    return _run("build", data_dir, work, todays_partition(work.options.source or DEFAULT))
+    partition = todays_partition(work.options.source or DEFAULT)
+    with _runs(data_dir, work, partition) as runs:
+        if runs.store.config.dagster.executor == "in_process":
+            runs.here("build", partition)
+        else:
+            # Paths and messages can't leave this process, so only the extraction does.
+            runs.here("build", partition, only="raw_episodes")
+            runs.extract_elsewhere(partition)
+            runs.here("publish")
+    return work
 
 
 def publish(data_dir: DataDir = None) -> Work:
-    return _run("publish", data_dir, Work(), None)
+    with _runs(data_dir, Work(), None) as runs:
+        runs.here("publish")
+    return runs.work
 
 
 def erase_what_is_due(data_dir: DataDir = None, work: Work | None = None, partition: str | None = None) -> Work:
-    return _run("erase", data_dir, work or Work(), partition or todays_partition())
+    partition = partition or todays_partition()
+    with _runs(data_dir, work or Work(), partition) as runs:
+        runs.here("erase", partition)
+    return runs.work
 
 
 def erase(
@@ -65,21 +85,67 @@ def erase(
         return next((each for each in read_receipts(session.db) if each.receipt_id == request_id), None), work
 
 
-def _run(job: str, data_dir: DataDir, work: Work, partition: str | None) -> Work:
-    store = Store(data_dir)
-    with store.session():
-        pass  # A bad config or store is reported before Dagster is involved.
-    definition = citegraph_definitions(data_dir, work=work).resolve_job_def(job)
-    with open_instance(store.folder) as instance:
-        if partition:
-            instance.add_dynamic_partitions(Naming().partitions_name, [partition])
-        result = definition.execute_in_process(_QUIET, instance, partition_key=partition, raise_on_error=False)
-    if work.error:
-        raise work.error
-    if work.broken_invariants:
-        raise CitegraphError(
-            f"The last graph stays in place, since checks failed: {', '.join(work.broken_invariants)}."
+@dataclass(frozen=True)
+class _Runs:
+    """The runs of one command."""
+
+    store: Store
+    definitions: dg.Definitions
+    instance: dg.DagsterInstance
+    work: Work
+
+    def here(self, job: str, partition: str | None = None, only: str | None = None) -> None:
+        result = self.definitions.resolve_job_def(job).execute_in_process(
+            _QUIET,
+            self.instance,
+            partition_key=partition,
+            asset_selection=[dg.AssetKey(only)] if only else None,
+            raise_on_error=False,
         )
-    if not result.success:
-        raise CitegraphError("The run was stopped. Nothing is lost: the next build finishes it.")
-    return work
+        failure = _failure_of(result)
+        if self.work.error:
+            raise self.work.error
+        if broken := ", ".join(self.work.broken_invariants):
+            raise CitegraphError(f"The last graph stays in place, since checks failed: {broken}.")
+        if failure:
+            raise CitegraphError(f"Nothing is lost, but {failure}")
+
+    def extract_elsewhere(self, partition: str) -> None:
+        """Like a model server that is down, a failure here leaves episodes pending and raises nothing."""
+        if reason := why_no_worker_is_ready(self.store.config.dagster):
+            self.work.extraction.stopped = reason
+            return
+        if notice := ExtractorResource().cost_notice(self.store):
+            self.work.on_notice(notice)
+        self.work.on_progress("Extracting in other processes", 0, 1)
+        folder = str(self.store.folder.root)
+        result = dg.execute_job(
+            dg.build_reconstructable_job(build_job.__module__, build_job.__name__, (folder,), None, os.sep),
+            self.instance,
+            run_config=_QUIET,
+            tags={"dagster/partition": partition},
+            asset_selection=[dg.AssetKey("extracted_triples")],
+        )
+        self.work.extraction = extraction_of(self.instance, result.run_id)
+        if failure := _failure_of(result):
+            self.work.extraction.stopped = f"{failure}. `citegraph extract` does the same work in this terminal"
+
+
+@contextmanager
+def _runs(data_dir: DataDir, work: Work, partition: str | None) -> Iterator[_Runs]:
+    store = Store(data_dir)
+    definitions = citegraph_definitions(data_dir, work=work)
+    with store.session():
+        pass  # A bad store is reported before a run is recorded.
+    with open_instance(store.folder, partition) as instance:
+        yield _Runs(store, definitions, instance, work)
+
+
+def _failure_of(result: dg.ExecuteInProcessResult | dg.JobExecutionResult) -> str | None:
+    """Dagster takes Ctrl-C for itself, so it is raised again here."""
+    if result.success:
+        return None
+    error = result.all_events[-1].job_failure_data.error if result.all_events[-1].is_job_failure else None
+    if error and error.cls_name in (KeyboardInterrupt.__name__, dg.DagsterExecutionInterruptedError.__name__):
+        raise KeyboardInterrupt
+    return f"Dagster's run {result.run_id} failed" + (f": {error.message.strip()}" if error else "")

@@ -5,16 +5,24 @@ from typing import Any
 
 import dagster as dg
 
+from citegraph.extract.estimate import estimate
 from citegraph.extract.run import ExtractReport, extract
 from citegraph.judge import JudgeReport, judge
 from citegraph.store import Store
+
+_CALLS_OF_A_LARGE_RUN = 100
 
 
 class ExtractorResource(dg.ConfigurableResource[Any]):
     """The extractor that `[extraction]` names."""
 
-    def extract(self, store: Store, on_progress: Callable[[int, int], None] | None = None) -> ExtractReport:
-        return extract(store, on_progress)
+    def extract(self, store: Store, on_progress: Callable[[int, int], None], shard: tuple[int, int]) -> ExtractReport:
+        return extract(store, on_progress, shard)
+
+    def cost_notice(self, store: Store) -> str | None:
+        """What the pending episodes will cost, if that is much. It holds only numbers."""
+        expected = estimate(store)
+        return str(expected) if expected and expected.calls >= _CALLS_OF_A_LARGE_RUN else None
 
 
 class JudgeResource(dg.ConfigurableResource[Any]):

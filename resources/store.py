@@ -1,5 +1,7 @@
 import dagster as dg
 
+from citegraph.errors import CitegraphError
+from citegraph.resources.discretion import ConfigError
 from citegraph.store import DataFolder, Store
 
 
@@ -13,4 +15,7 @@ class StoreResource(dg.ConfigurableResource[Store]):
         return DataFolder.locate(self.data_dir)
 
     def open(self) -> Store:
-        return Store(self.data_dir)
+        try:
+            return Store(self.data_dir)
+        except CitegraphError as error:
+            raise ConfigError(str(error)) from None

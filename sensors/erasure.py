@@ -9,8 +9,9 @@ from citegraph.erase.orders import partitions_of
 from citegraph.erase.plan import due_without_a_request, partitions_hit
 from citegraph.erase.requests import queued_requests
 from citegraph.resources import StoreResource
+from citegraph.resources.discretion import discreetly
 from citegraph.sensors.jobs import Jobs
-from citegraph.sensors.launching import discreetly, launch
+from citegraph.sensors.launching import launch
 
 _BUSY = "A build has the store; it erases what is due."
 

@@ -6,8 +6,9 @@ from citegraph.ingest.arrivals import inbox_files, inbox_source
 from citegraph.ingest.copying import still_being_written, version
 from citegraph.read import is_lookup
 from citegraph.resources import StoreResource
+from citegraph.resources.discretion import discreetly
 from citegraph.sensors.jobs import Jobs
-from citegraph.sensors.launching import discreetly, launch
+from citegraph.sensors.launching import last_run_is_going, launch
 from citegraph.store.manifest import Manifest
 
 
@@ -20,6 +21,9 @@ def inbox_sensor(naming: Naming, jobs: Jobs, store: StoreResource) -> dg.SensorD
         description="Launches a build when whole files are waiting in the inbox.",
     )
     def sensor(context: dg.SensorEvaluationContext) -> dg.SensorResult:
+        # Files that keep arriving during a long extraction would each leave a process waiting behind it.
+        if last_run_is_going(context):
+            return dg.SensorResult(skip_reason="The last build is still running.")
         with discreetly():
             folder = store.folder()
             folder.create()

@@ -15,14 +15,16 @@ class Jobs:
     publish: Any
 
 
-def define_jobs(naming: Naming) -> Jobs:
+def define_jobs(naming: Naming, build_executor: dg.ExecutorDefinition) -> Jobs:
+    """Only a build leaves its process, so an erasure never waits for a worker."""
     derived = [naming.key(asset) for asset in ASSET_OF_STAGE.values()]
     everything = [naming.key("raw_episodes"), naming.key("extracted_triples"), *derived]
 
     def job(name: str, assets: list[dg.AssetKey], description: str, **tags: str) -> Any:
         selection = dg.AssetSelection.assets(*assets)
+        executor = build_executor if name == "build" else dg.in_process_executor
         return dg.define_asset_job(
-            naming.name(name), selection, description=description, run_tags=tags, executor_def=dg.in_process_executor
+            naming.name(name), selection, description=description, run_tags=tags, executor_def=executor
         )
 
     return Jobs(

@@ -1,14 +1,12 @@
-"""What the sensors share. Run keys and errors are stored by Dagster, so they hold digests and no text."""
+"""What the sensors share. Run keys are stored by Dagster, so they hold digests and no text."""
 
 import hashlib
 import time
-from collections.abc import Iterator
-from contextlib import contextmanager
+from datetime import UTC, datetime, timedelta
 
 import dagster as dg
 
 from citegraph.assets.naming import Naming
-from citegraph.resources.work import discreet_account
 
 _RETRY_SECONDS = 3600
 
@@ -20,9 +18,8 @@ def launch(naming: Naming, partition: str, cause: object) -> dg.SensorResult:
     return dg.SensorResult([request], dynamic_partitions_requests=[naming.partitions.build_add_request([partition])])
 
 
-@contextmanager
-def discreetly() -> Iterator[None]:
-    try:
-        yield
-    except Exception as error:  # noqa: BLE001
-        raise dg.Failure(discreet_account(error)) from None
+def last_run_is_going(context: dg.SensorEvaluationContext) -> bool:
+    """A run that was killed looks the same for ever, so one counts only for its first hour."""
+    since = datetime.now(UTC) - timedelta(seconds=_RETRY_SECONDS)
+    launched = dg.RunsFilter(tags={"dagster/sensor_name": context.sensor_name}, created_after=since)
+    return any(not run.is_finished for run in context.instance.get_runs(launched, limit=1))

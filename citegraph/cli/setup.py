@@ -1,6 +1,7 @@
 """`citegraph demo`, `init` and `ui`."""
 
 import os
+import socket
 import sys
 from pathlib import Path
 
@@ -10,7 +11,9 @@ from citegraph.cli import options
 from citegraph.cli.output import say
 from citegraph.config import CONFIG_FILE, load_config
 from citegraph.errors import CitegraphError
-from citegraph.store import DataFolder, Store
+from citegraph.store import Store
+
+_LOOPBACK = "127.0.0.1"
 
 
 @click.command()
@@ -68,13 +71,21 @@ def _add_mapping(config: Path, table: Path, source: str) -> None:
 @options.data_option
 def ui(port: int, data: str | None) -> None:
     """Open Dagster on loopback, with the daemon that runs the nightly schedule and the sensors."""
+    from citegraph.definitions import citegraph_definitions
     from citegraph.runner import open_instance
 
-    folder: DataFolder = Store(data).folder
+    folder = Store(data).folder
+    citegraph_definitions(folder.root)  # Whatever would stop Dagster loading them is reported here, plainly.
+    try:
+        socket.create_server((_LOOPBACK, port)).close()
+    except OSError as error:
+        raise CitegraphError(f"Port {port} can't be used ({os.strerror(error.errno or 0)}). Try --port.") from None
     open_instance(folder).dispose()
-    say(f"Dagster is starting at http://127.0.0.1:{port}")
+    say(f"Dagster is starting at http://{_LOOPBACK}:{port}. Ctrl-C stops it.")
+    sys.stdout.flush()
     environment = os.environ | {"DAGSTER_HOME": str(folder.dagster), "CITEGRAPH_DATA": str(folder.root)}
-    # `dagster dev` starts its web server and daemon by this interpreter, and prefers an instance in the working folder.
+    # `dagster dev` reads a .env file in its working folder, and imports modules from there.
     os.chdir(folder.dagster)
-    command = ["-m", "dagster", "dev", "-m", "citegraph.definitions", "--host", "127.0.0.1", "--port", str(port)]
-    os.execve(sys.executable, [sys.executable, *command], environment)
+    python = [sys.executable, "-W", "ignore:Function `dev_command` is superseded"]
+    dagster = ["-m", "dagster", "dev", "-m", "citegraph.definitions", "--log-level", "warning"]
+    os.execve(sys.executable, [*python, *dagster, "--host", _LOOPBACK, "--port", str(port)], environment)

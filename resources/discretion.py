@@ -1,0 +1,46 @@
+"""Dagster stores every error that it sees, with its causes, and any error may quote its input."""
+
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
+from os import strerror
+from pathlib import Path
+from traceback import extract_tb
+
+import dagster as dg
+
+from citegraph.errors import CitegraphError
+
+
+class ConfigError(CitegraphError):
+    """A fault in citegraph.toml. The operator wrote that file, so Dagster may be told the message."""
+
+
+@contextmanager
+def discreetly(on_error: Callable[[BaseException], None] = lambda error: None) -> Iterator[None]:
+    """Dagster is told only an error's type and where it was raised."""
+    try:
+        yield
+    except BaseException as error:  # noqa: BLE001 - a panic in Polars is no Exception, and quotes its input too
+        if _is_interruption(error):
+            raise dg.DagsterExecutionInterruptedError from None
+        on_error(error)
+        raise dg.Failure(_account(error), allow_retries=False) from None
+
+
+def _is_interruption(error: BaseException | None) -> bool:
+    """DuckDB wraps an interruption in an error of its own, and so may whatever cleans up after one."""
+    if error is None:
+        return False
+    is_one = isinstance(error, KeyboardInterrupt | dg.DagsterExecutionInterruptedError)
+    return is_one or _is_interruption(error.__cause__ or error.__context__)
+
+
+def _account(error: BaseException) -> str:
+    if isinstance(error, ConfigError):
+        return str(error)
+    frame = extract_tb(error.__traceback__)[-1]
+    cause = f" ({strerror(error.errno)})" if isinstance(error, OSError) and error.errno else ""
+    return (
+        f"{type(error).__name__}{cause} at {Path(frame.filename).name}:{frame.lineno}. Its message may quote your "
+        "data, so it is not kept here: run `citegraph build` in a terminal to read it."
+    )
