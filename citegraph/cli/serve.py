@@ -1,0 +1,67 @@
+"""Commands that open the graph to people, to agents and to other tools."""
+
+import os
+from pathlib import Path
+
+import click
+
+from citegraph.cli import options
+from citegraph.cli.output import counted, print_json, say
+from citegraph.errors import CitegraphError
+
+
+@click.command()
+@click.option("--host", default="127.0.0.1", show_default=True, help="Any but loopback needs $CITEGRAPH_TOKEN.")
+@click.option("--port", type=click.IntRange(0, 65535), default=8000, show_default=True, help="0 takes a free one.")
+@click.option("--allow-host", "names", metavar="NAME", multiple=True, help="Another name to answer to. Repeatable.")
+@options.data_option
+def serve(host: str, port: int, names: tuple[str, ...], data: str | None) -> None:
+    """Run the explorer and the read-only JSON API."""
+    from citegraph.serve.guard import TOKEN_VARIABLE, Access
+    from citegraph.serve.web import run
+
+    access = Access(host, names, os.environ.get(TOKEN_VARIABLE) or None)
+    run(data, access, port, lambda url: say(f"The explorer is at {url} and its API at {url}docs. Ctrl+C stops it."))
+
+
+@click.command()
+@click.option("--namespace", help="Pin it to this namespace, so that no tool reaches or reveals another.")
+@click.option("--source", default="agent", show_default=True, help="The source of whatever the agent adds.")
+@click.option("--build/--no-build", default=True, show_default=True, help="Build after each add, so that it is found.")
+@options.data_option
+def mcp(namespace: str | None, source: str, build: bool, data: str | None) -> None:
+    """Serve tools to an agent, by the Model Context Protocol on stdin and stdout."""
+    from citegraph.serve.mcp_server import run
+
+    run(data, namespace, source, build)
+
+
+@click.command()
+@click.argument("words", metavar="[prov|markdown] TARGET", nargs=-1, required=True)
+@click.option("--format", "named_format", metavar="FORMAT", help="prov or markdown, if it is not the first argument.")
+@options.namespace_option
+@options.by_option
+@options.json_option
+@options.data_option
+def export(
+    words: tuple[str, ...],
+    named_format: str | None,
+    namespace: str | None,
+    operator: str | None,
+    as_json: bool,
+    data: str | None,
+) -> None:
+    """Write a namespace as W3C PROV-O in a Turtle file, or as a folder of Markdown pages."""
+    from citegraph.export import export as write
+    from citegraph.store import Store
+
+    given = [*filter(None, [named_format]), *words]
+    if len(given) != 2:
+        raise CitegraphError("Give a format and a target: `export prov graph.ttl` or `export markdown pages`.")
+    target = Path(given[1])
+    done = write(Store(data), given[0], target, namespace=namespace, operator=operator)
+    if as_json:
+        print_json(done)
+        return
+    say(f"Wrote {counted(done.facts, 'fact')} to {target}, as export {done.export_id}.")
+    say("Erasure can't reach an export. The receipt of any later erasure of its sources will name it.")

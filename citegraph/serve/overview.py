@@ -1,0 +1,61 @@
+"""What surrounds each page of the explorer, and what its first page shows of a namespace."""
+
+from dataclasses import dataclass
+from datetime import datetime
+
+from citegraph import database
+from citegraph.database import Connection, Row
+from citegraph.query.facts import Fact, facts_by_id
+from citegraph.query.lookup import find_namespace
+from citegraph.serve.accounts import NamespaceSize, list_namespaces
+
+_MOST_IN_SWITCHER = 12
+_MOST_LISTED = 8
+
+_COUNTS = """
+    SELECT * FROM (
+        SELECT count(*) AS episodes, count(*) FILTER (extraction <> 'done') AS unextracted
+        FROM episodes WHERE namespace = $namespace
+    ), (SELECT count(*) AS entities FROM entities WHERE namespace = $namespace), (
+        SELECT count(*) AS facts, count(*) FILTER (status = 'disputed') AS disputed
+        FROM statuses_at($at) WHERE namespace = $namespace
+    )"""
+_BUSIEST = f"""
+    SELECT subject_id AS entity_id, subject AS name, count(*) AS facts FROM facts WHERE namespace = ?
+    GROUP BY ALL ORDER BY facts DESC, name LIMIT {_MOST_LISTED}"""
+_NEWEST = f"""
+    SELECT fact_id FROM facts WHERE namespace = ?
+    ORDER BY created_at DESC, valid_at DESC, statement LIMIT {_MOST_LISTED}"""
+
+
+@dataclass
+class Frame:
+    namespace: str | None
+    """None on a page that belongs to none, while there are several."""
+    switcher: list[NamespaceSize]
+    namespaces: int
+    published_at: datetime
+
+
+@dataclass
+class Overview:
+    counts: Row
+    busiest: list[Row]
+    newest: list[Fact]
+
+
+def frame_for(db: Connection, namespace: str | None) -> Frame:
+    count, published_at = db.execute(
+        "SELECT (SELECT count(*) FROM namespaces), published_at FROM build_info"
+    ).fetchall()[0]
+    chosen = find_namespace(db, namespace) if namespace or count <= 1 else None
+    return Frame(chosen, list_namespaces(db, limit=_MOST_IN_SWITCHER), count, published_at)
+
+
+def overview_of(db: Connection, namespace: str, at: datetime) -> Overview:
+    ids = database.column(db, _NEWEST, [namespace])
+    return Overview(
+        database.rows(db, _COUNTS, {"namespace": namespace, "at": at})[0],
+        database.rows(db, _BUSIEST, [namespace]),
+        sorted(facts_by_id(db, ids, at), key=lambda fact: ids.index(fact.fact_id)),
+    )
