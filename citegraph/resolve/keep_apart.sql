@@ -24,6 +24,6 @@ WITH moved AS MATERIALIZED (
     SELECT cluster, opaque_id('erasure' || session_time() || string_agg(mention_key || side, '' ORDER BY mention_key)) AS decision_id
     FROM sided GROUP BY cluster HAVING max(side) > 1
 )
-SELECT decision_id, 'erasure' AS kind, side, record_id, mention_key, NULL AS operator, session_time() AS decided_at
+SELECT decision_id, 'erasure' AS kind, side, record_id, mention_key, NULL AS operator, decision_time() AS decided_at
 FROM sided JOIN splits USING (cluster)
 WHERE decision_id NOT IN (SELECT decision_id FROM decided_mentions);

@@ -90,3 +90,7 @@ SELECT lower(type) AS lower_type, min(lower(family)) AS family FROM entity_types
 -- What a decision knows a mention by. It outlasts a revision of the record, and gives nothing away.
 CREATE OR REPLACE TEMP MACRO mention_key(record_id, family, form) AS
     opaque_id(concat_ws(chr(31), 'mention', record_id, family, form));
+
+-- The later of two decisions wins, so no two share a time, even if the clock is set back.
+CREATE OR REPLACE TEMP MACRO decision_time() AS
+    greatest(session_time(), (SELECT max(decided_at) + INTERVAL 1 MICROSECOND FROM decided_mentions));

@@ -25,19 +25,33 @@ SELECT episode, spelling, coalesce(scope, episode) AS scope,
 FROM named_mentions LEFT JOIN grouped USING (episode, name_number) LEFT JOIN nameless USING (name_number)
 LEFT JOIN scopes USING (episode);
 
--- A settlement's names go wherever those of the triple that it was made from go.
-UPDATE profiled_mentions SET profile = followed.profile, scope = followed.scope
-FROM (
-    WITH following AS (
-        SELECT episode, unnest([subject, object]) AS spelling, unnest([subject_key, object_key]) AS mention_key
-        FROM settlements JOIN numbered_episodes USING (episode_id) JOIN numbered_triples USING (episode)
-    )
-    SELECT following.episode, following.spelling, profile, scope
-    FROM following JOIN keyed_mentions USING (mention_key)
-    JOIN profiled_mentions AS anchors ON (anchors.episode, anchors.spelling) = (keyed_mentions.episode, keyed_mentions.spelling)
-    QUALIFY row_number() OVER (PARTITION BY following.episode, following.spelling ORDER BY profile) = 1
-) AS followed
-WHERE (profiled_mentions.episode, profiled_mentions.spelling) = (followed.episode, followed.spelling);
+-- A settlement's names go wherever those of the settled triples go. If all of those have been revised to name someone
+-- else, or to carry another identifier, they stand alone.
+CREATE OR REPLACE TEMP TABLE followers AS
+WITH following AS (
+    SELECT episode, episode_ids, identifier_keys, unnest([subject, object]) AS spelling,
+        unnest([subject_keys, object_keys]) AS mention_keys
+    FROM settling_episodes JOIN numbered_triples USING (episode)
+), anchors AS (
+    SELECT episode AS anchor, episode_id, mention_key, profile, scope,
+        list(opaque_id(predicate || '=' || value)) FILTER (kind = 'exclusive') AS own_identifiers
+    FROM keyed_mentions JOIN profiled_mentions USING (episode, spelling) JOIN numbered_episodes USING (episode)
+    LEFT JOIN held_traits USING (episode, name_number)
+    WHERE mention_key IN (SELECT unnest(mention_keys) FROM following) AND episode NOT IN (SELECT episode FROM following)
+    GROUP BY ALL
+)
+SELECT episode, spelling, coalesce(profile, (episode::BIGINT << 32) + name_number) AS profile,
+    coalesce(scope, episode) AS scope, profile IS NULL AS is_alone
+FROM (SELECT *, unnest(mention_keys) AS wanted FROM following) JOIN spellings USING (spelling)
+LEFT JOIN anchors ON mention_key = wanted
+    AND (len(identifier_keys) = 0 OR list_has_all(identifier_keys, coalesce(own_identifiers, [])))
+QUALIFY row_number() OVER (
+    PARTITION BY episode, spelling ORDER BY list_contains(episode_ids, episode_id) DESC NULLS LAST, anchor
+) = 1;
+
+UPDATE profiled_mentions SET profile = followers.profile, scope = followers.scope
+FROM followers
+WHERE profiled_mentions.episode = followers.episode AND profiled_mentions.spelling = followers.spelling;
 
 CREATE OR REPLACE TEMP TABLE profiles AS
 SELECT profile, namespace, family, form, title, is_nameless, coalesce(traits, []) AS traits
@@ -53,7 +67,9 @@ SELECT profile, namespace, traits.* FROM (SELECT profile, namespace, unnest(trai
 -- The profiles of the open blocks go to Python, and each of the others is an entity as it is.
 CREATE OR REPLACE TEMP TABLE open_profiles AS
 WITH worded AS (
-    SELECT *, string_split(regexp_replace(form, ' (jr|sr|ii|iii|iv)$', ''), ' ') AS words FROM profiles WHERE NOT is_nameless
+    SELECT *, string_split(regexp_replace(form, ' (jr|sr|ii|iii|iv)$', ''), ' ') AS words
+    FROM profiles
+    WHERE NOT is_nameless AND profile NOT IN (SELECT profile FROM followers WHERE is_alone)
 ), blocks AS (
     SELECT profile, hash(namespace, family, unnest(CASE
         WHEN family = 'person' THEN list_distinct([words[1], words[-1]])

@@ -9,11 +9,14 @@ SELECT predicate, CASE WHEN NOT identifies THEN 'unchanging' WHEN single_valued 
 FROM predicates
 WHERE identifies OR unchanging;
 
+CREATE OR REPLACE TEMP TABLE settling_episodes AS
+SELECT episode, settlements.* FROM settlements JOIN numbered_episodes USING (episode_id);
+
 CREATE OR REPLACE TEMP TABLE stated_traits AS
 WITH stated AS (
     SELECT episode, subject AS spelling, kind, predicate, name AS written
     FROM numbered_triples JOIN telling_predicates USING (predicate) JOIN spellings ON spelling = object
-    WHERE NOT negated
+    WHERE NOT negated AND episode NOT IN (SELECT episode FROM settling_episodes)
     UNION ALL
     -- A key that the config doesn't declare is exclusive. One that it declares as no identifier still is one here.
     SELECT episode, spelling, coalesce(kind, if(predicates.predicate IS NULL, 'exclusive', 'identifier')), key, value
@@ -87,7 +90,7 @@ WHERE is_about OR cardinality(ids) > 0 OR (episode, spelling) IN (SELECT episode
 CREATE OR REPLACE TEMP TABLE keyed_mentions AS
 WITH records AS (
     SELECT record_id FROM decided_mentions
-    UNION SELECT record_id FROM settlements
+    UNION SELECT unnest(record_ids) FROM settlements
     UNION SELECT unnest(record_ids) FROM identity_verdicts
 )
 SELECT episode, spelling, named_mentions.name_number, mention_key(record_id, own_family, own_form) AS mention_key
