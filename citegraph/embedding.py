@@ -19,8 +19,8 @@ _MOST_TOKENS = 256
 _MOST_CHARACTERS = 16 * _MOST_TOKENS  # More than that many tokens can cover, so the rest needn't be tokenized.
 _BATCH_SIZE = 32
 _WHAT_TO_DO = (
-    f"Name a folder that holds {_TOKENIZER} and {_WEIGHTS} as the model, "
-    "or set `vectors = false` under [search] in citegraph.toml."
+    f"Under [search] in citegraph.toml, set `model` to a folder that holds {_TOKENIZER} and {_WEIGHTS}, "
+    "or set `vectors = false`."
 )
 
 
@@ -93,18 +93,20 @@ def _model_file(model: str, name: str, download: bool) -> Path:
 
 def _hub_file(model: str, name: str, download: bool) -> Path:
     os.environ["HF_HUB_DISABLE_TELEMETRY"] = "1"
-    from huggingface_hub import hf_hub_download, try_to_load_from_cache
+    from huggingface_hub import get_hf_file_metadata, hf_hub_download, hf_hub_url, try_to_load_from_cache
     from huggingface_hub.utils.tqdm import disable_progress_bars
 
     try:
         if isinstance(cached := try_to_load_from_cache(model, name), str):
             return Path(cached)
         if download:
+            # Asked once here, since the download itself would spend half a minute on retries when offline.
+            get_hf_file_metadata(hf_hub_url(model, name))
             disable_progress_bars()
             return Path(hf_hub_download(model, name))
     except Exception as error:  # The hub's client passes on errors of its transport, its cache and its own.
         raise ModelUnavailableError(
             f"The model {model!r} could not be fetched from Hugging Face ({type(error).__name__}). "
-            f"Check its name and the connection. Otherwise: {_WHAT_TO_DO}"
+            f"Check its name and the connection. {_WHAT_TO_DO}"
         ) from error
     raise ModelUnavailableError(f"The model {model!r} has not been fetched yet; a build fetches it. {_WHAT_TO_DO}")

@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator, Mapping
 from dataclasses import dataclass, replace
-from datetime import datetime
+from datetime import datetime, timedelta
 
 from citegraph.config.ontology import Predicate
 from citegraph.extract.local.clauses import Clause
@@ -58,6 +58,7 @@ _NOES = {
     "pending",
 }
 _DEEDS = {"bought", "returned", "acquired", "acquired/bought"}
+_SOON = timedelta(days=92)
 _NO_LONGER = {"anymore", "longer", "more"}
 
 
@@ -123,7 +124,9 @@ class ClaimMaker:
             return None
         subject = replace(subject, type=subject.type or wanted.subject_type or _guess_type(subject, predicate))
         other = replace(other, type=wanted.object_type or "Thing")
-        return Claim(subject, predicate, other, item, not item.is_incidental and (slot.negated or item.negated))
+        # "Denies fever, just a cough" affirms the cough; "stopped aspirin, only warfarin" is too unclear to.
+        is_affirmed = item.is_incidental or (item.is_exception and predicate == "has_symptom")
+        return Claim(subject, predicate, other, item, (slot.negated or item.negated) and not is_affirmed)
 
     def _choose(self, options: list[str], subject: Person) -> str:
         kind = subject.type or _guess_type(subject, options[0])
@@ -151,11 +154,12 @@ class ClaimMaker:
         return replace(claim, negated=True)
 
     def _start_date(self, start: Time, happened: bool) -> datetime | None:
-        """With a verb in the present, "from June" is the nearest June and "from Monday" is the next Monday."""
+        """With a verb in the present, "from June" or "from Monday" is the next one if that is soon."""
         behind, ahead = (start.date(self._said, past) for past in (True, False))
         if (happened and start.lead not in ("effective", "starting")) or not (behind and ahead and self._said):
             return behind
-        return behind if start.is_month and self._said - behind < ahead - self._said else ahead
+        is_soon = not start.is_month or ahead - self._said < min(self._said - behind, _SOON)
+        return ahead if is_soon else behind
 
     def _with_dates(self, claim: Claim, clause: Clause, times: list[Time]) -> Claim | None:
         chain = clause.chain

@@ -99,7 +99,8 @@ class ClauseReader:
         """Notes what an unmatched word does to the verbs that follow it."""
         sentence = self._sentence
         word, following = sentence[index].word, sentence[index + 1]
-        if word in listed("modals") or (word == "to" and verb_form(following.word) == "base" and not following.capital):
+        is_base = verb_form(following.word) == "base" or following.word in listed("unchanged_past")
+        if word in listed("modals") or (word == "to" and is_base and not following.capital):
             self._chain = Chain(has_auxiliary=True, unreal=True)
             self._form = "past" if following.word == "have" else "base"
         end, person = self._mentions.people.get(index, (index, None))
@@ -124,6 +125,8 @@ class ClauseReader:
         bare = self._without_subject(index)
         found = [self._opening(index, rules, topic), bare]
         subject = read_subject(sentence, self._objects, index)
+        if sentence.words[index - 1 : index + 1] == ["that", "it"] and topic.name and topic.type != "Person":
+            subject = index + 1, self._subjects  # "Acme says that it has ..."
         if subject:
             is_doubtful = any(person.is_doubtful for person in subject[1])
             found.insert(len(found) if is_doubtful else 0, self._predicate(index, *subject))

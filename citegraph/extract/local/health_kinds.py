@@ -70,33 +70,18 @@ def ailment(phrase: Phrase) -> Span | None:
         end = phrase.end
     elif rest and rest[0] not in listed("courses"):
         return None  # "a cancer screening"
-    if (
-        phrase.sentence[end - 1].text in ("Ms", "Ms.", "pad", "sob", "tear", "stones", "aids", "doe", "hi", "Hi", "si")
-        and end == start + 1
-    ):
+    if len(words) == 1 and _is_figurative(phrase):
         return None
-    if phrase.sentence[end].word == "of" and phrase.sentence[end + 1].word in listed("vague") - {
-        "back",
-        "head",
-        "eye",
-        "hand",
-    }:
-        return None  # "a stroke of luck"
-    is_figurative = words[-1] in (
-        "cold",
-        "temperature",
-        "bug",
-        "virus",
-        "strain",
-        "failure",
-        "addiction",
-        "pain",
-        "confusion",
-        "weakness",
-    )
-    if is_figurative and len(words) == 1 and (words[0] in ("cold", "temperature")) != ("a" in phrase.determiners):
-        return None  # "a cold" and "pain" are ailments; "cold" and "a pain" are not.
     return Span(start, end, "diagnosed_with" if condition_end >= symptom_end else "has_symptom")
+
+
+def _is_figurative(phrase: Phrase) -> bool:
+    token, sentence = phrase.sentence[phrase.start], phrase.sentence
+    if token.word in listed("ailments_in_capitals"):
+        return not token.text.isupper()
+    if token.word in listed("ailments_with_a", "ailments_without_a"):
+        return (token.word in listed("ailments_with_a")) != ("a" in phrase.determiners)
+    return sentence[phrase.end].word == "of" and sentence[phrase.end + 1].word in listed("vague")  # "a stroke of luck"
 
 
 def condition(phrase: Phrase) -> Span | None:

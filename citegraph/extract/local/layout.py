@@ -12,17 +12,18 @@ _WRAPPED_WIDTH = 55
 
 # Quoted mail, and a box that is not ticked.
 _SKIPPED = re.compile(r">|\[ ?\]|\( \)|[☐□]")
+_NEVER_LAST = CLOSED - listed("pronouns", "interjections")
 _LINE = re.compile(r"[^\r\n\f\u2028\u2029]*(?:\r\n|[\r\n\f\u2028\u2029]|$)")
 _MARKER = re.compile(
     r"\s*(?:(?P<heading>#{1,6}\s)|(?P<bullet>(?:[-*+•●▪◦·–]|\d{1,3}[.)])\s+(?:\[[xX]\]\s+)?|[•●▪◦])|(?P<row>\|))?\s*"
 )
 _LABELLED = re.compile(r"[*_]{0,2}([^\W\d_][\w'’/&#. -]{0,40}?)[*_]{0,2} {0,3}:(?!//|\d\d\b)[*_]{0,2}")
-KNOWN_LABEL = "|".join([*data("grammar")["fields"].values(), *data("grammar")["labels"].values()])
-_IS_LABEL = re.compile(rf"[*_]{{0,2}}({KNOWN_LABEL})[*_]{{0,2}}", re.IGNORECASE)
+_KNOWN_LABEL = "|".join([*data("grammar")["fields"].values(), *data("grammar")["labels"].values()])
+_IS_LABEL = re.compile(rf"[*_]{{0,2}}({_KNOWN_LABEL})[*_]{{0,2}}", re.IGNORECASE)
 _DASHED = re.compile(rf"({'|'.join(data('grammar')['fields'].values())}) ?[-–—=] ", re.IGNORECASE)
 _BREAK = re.compile(
     rf"""(?P<stop>[.!?…。]["'”’)\]*]{{0,3}})(?=\s)|\[image:[^\]]{{0,500}}\]"""
-    rf"|(?:[,;|\t]|\s\s)(?=\s?\*{{0,2}}(?:{KNOWN_LABEL})\*{{0,2}}:)",
+    rf"|(?:[,;|\t]|\s\s)(?=\s?\*{{0,2}}(?:{_KNOWN_LABEL})\*{{0,2}}:)",
     re.IGNORECASE,
 )
 _LAST_WORD = re.compile(r"(?<![\w'’/.])[\w.]+$")
@@ -104,7 +105,8 @@ def _runs_on(line: str, following: str) -> bool:
     last_word = line[-30:].rpartition(" ")[2].lower()
     if (
         (line.endswith(",") and " " in line)
-        or last_word in CLOSED - listed("pronouns", "interjections")
+        or last_word in _NEVER_LAST
+        or following.startswith(("and ", "or "))
         or last_word.rstrip(".") in listed("titles")
     ):
         return True

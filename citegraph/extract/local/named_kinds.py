@@ -95,17 +95,22 @@ def role(phrase: Phrase) -> Span | None:
         return None
     if not is_role(phrase.head):
         return phrase.whole(" ".join(words[-2:]) in listed("roles"))
-    if "such" in phrase.determiners or words[0] in (
-        "former",
-        "ex",
-        "retired",
-        "aspiring",
-        "future",
-        "outgoing",
-        "terrible",
-        "better",
-        "best",
-        "real",
+    if (
+        "such" in phrase.determiners
+        or words[0] in ("appointed", "named", "elected", "made")
+        or words[0]
+        in (
+            "former",
+            "ex",
+            "retired",
+            "aspiring",
+            "future",
+            "outgoing",
+            "terrible",
+            "better",
+            "best",
+            "real",
+        )
     ):
         return None
     if phrase.sentence[phrase.start - 1].word in (

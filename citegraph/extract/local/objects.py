@@ -1,14 +1,14 @@
 """Reads what fills a rule's slot: one object, or a list of them."""
 
 import re
-from collections.abc import Callable
 from dataclasses import dataclass, replace
 
 from citegraph.extract.local import health_kinds
 from citegraph.extract.local.kinds import Kind, goods, kind_named
-from citegraph.extract.local.lexicon import is_person_noun, listed, verb_form
-from citegraph.extract.local.people import NOBODY, Mentions, Part, Person
+from citegraph.extract.local.lexicon import listed, verb_form
+from citegraph.extract.local.people import Mentions, Person
 from citegraph.extract.local.phrases import Phrase, Span, is_verb, noun_phrase, with_complement
+from citegraph.extract.local.references import REFERENCE_KINDS, read_reference
 from citegraph.extract.local.times import DATE
 from citegraph.extract.local.tokens import Sentence
 
@@ -18,19 +18,8 @@ LITERALS = {
     "code": re.compile(r"(?:[A-Za-z]{1,4}-?)?\d[\w-]{0,30}"),
     "date": re.compile(rf"(?=.{{0,16}}(?:\d{{4}}|[/.]\d\d\b))(?:{DATE.replace('(?: ,)?', ',?')})\b", re.IGNORECASE),
 }
-_SINGLE = {
-    "place",
-    "town",
-    "organization",
-    "employer",
-    "company",
-    "channel",
-    "request",
-    "address",
-    "pet",
-    "role",
-    "title",
-}
+# A list of these has one item: "Leeds, England", "by text or by email".
+_SINGLE = {"place", "town", "address", "organization", "employer", "company", "channel", "request", "role", "title"}
 # The kinds whose members are known by name, so that a list of them can't run on into something else.
 _CLOSED = {"drug", "dosed", "ailment", "condition", "complaint", "finding", "history", "substance", "allergy", "ill"}
 _DRUGS = {"drug", "medicine", "dosed", "tool"}
@@ -80,43 +69,33 @@ class Objects:
         if kind in LITERALS:
             return self._literal(kind, index)
         at = sentence.past_asides(index)
-        if kind in _PEOPLE:
-            found = (self.mentions.owners if kind in ("whose", "owner", "doctors") else self.mentions.people).get(at)
-            if found and _PEOPLE[kind](sentence, at, *found):
-                more = (
-                    self._read(kind, found[0] + 1, is_subject)
-                    if kind == "somebody" and sentence[found[0]].word == "and"
-                    else None
-                )
-                end, rest = more or (found[0], ())
-                return end, (Item(found[1].name, at, found[0], person=found[1]), *rest)
-            return None
+        if kind in REFERENCE_KINDS:
+            return self._people(kind, at)
         if kind == "bare_consent":
             phrase = self.phrase(at)
             is_bare = phrase and phrase.head == "consent" and sentence[phrase.end].word not in ("to", "for", "from")
             return (phrase.end, (Item("consent", phrase.end - 1, phrase.end),)) if phrase and is_bare else None
-        if kind == "firms":
-            end, firm = self.mentions.owners.get(at, (at, NOBODY))
-            return (end, (Item(firm.name, at, end),)) if firm.name and firm.type != "Person" else None
         if kind in ("anything", "anyone"):
             if kind == "anyone" and sentence[at].word in ("they", "we", "he", "she", "i"):
                 return at + 1, ()
             phrase = self.phrase(at)
             return (with_complement(phrase, "and") if kind == "anyone" else phrase.end, ()) if phrase else None
-        if sentence[at].word in ("it", "them") and kind in (
-            "goods",
-            "returnable",
-            "belonging",
-            "product",
-            "liked",
-            "drug",
-            "allergen",
-        ):
-            name = self._antecedent(
-                at, {"drug": health_kinds.drug, "allergen": health_kinds.substance}.get(kind, _thing)
-            )
+        if sentence[at].word in ("it", "them") and kind in _ANTECEDENTS:
+            name = self._antecedent(at, _ANTECEDENTS[kind])
             return (at + 1, (Item(name, at, at + 1),)) if name else None
         return self._list(kind, index, is_subject)
+
+    def _people(self, kind: str, index: int) -> Reading | None:
+        items: list[Item] = []
+        while found := read_reference(kind, self._sentence, self.mentions, index):
+            items.append(Item(found.person.name, index, found.end, person=found.person))
+            if kind != "somebody" or self._sentence[found.end].word != "and":
+                break
+            index = found.end + 1
+        return (items[-1].end, tuple(items)) if items else None
+
+    def _item(self, span: Span) -> Item:
+        return Item(self._sentence.text(span.start, span.end), span.start, span.end, span.predicate)
 
     def _antecedent(self, pronoun: int, kind: Kind) -> str | None:
         """What "it" means, if the words before it name just one thing of the kind."""
@@ -156,23 +135,12 @@ class Objects:
             negated = negated or bool({"no", "neither"} & set(phrase.determiners))
             end = max(span.end, phrase.end) if span and kind != "request" else (span or phrase).end
             if span:
-                items.append(
-                    Item(
-                        sentence.text(span.start, span.end),
-                        span.start,
-                        span.end,
-                        span.predicate,
-                        negated,
-                        is_exception="just" in joins,
-                    )
-                )
+                items.append(replace(self._item(span), negated=negated, is_exception="just" in joins))
                 end = self._purpose(end, items) if kind in _DRUGS else self._site(end) if span.predicate else end
                 is_sure = kind in _CLOSED or (kind in ("allergen", "medicine") and health_kinds.substance(phrase))
-                if (
-                    is_first
-                    or is_sure
-                    or (joins - {","} and (len(items) > 2 or "," not in joins or joins & {"just", "not"}))
-                ):
+                # A comma alone may be followed by anything: "I love jazz, Ann".
+                is_joined = joins - {","} and (len(items) > 2 or "," not in joins or joins & {"just", "not"})
+                if is_first or is_sure or is_joined:
                     settled = len(items), end
             index, joins = self._joins(start, end)
             if not joins or (kind in _SINGLE and "not" not in joins):
@@ -195,9 +163,6 @@ class Objects:
         marked = [index for index, item in enumerate(items) if item.predicate]
         return [replace(item, predicate=None) for item in items[: marked[-1] + 1]] if marked else []
 
-    def _preposition(self, start: int) -> str:
-        return self._sentence[start - 1].word
-
     def _joins(self, start: int, end: int) -> tuple[int, set[str]]:
         sentence, joins = self._sentence, set[str]()
         while True:
@@ -211,7 +176,7 @@ class Objects:
             if (
                 word in _JOINS | {",", "but"}
                 or (word == "not" and joins)
-                or (word in ("to", "for") and joins - {","} and word == self._preposition(start))
+                or (word in ("to", "for") and joins - {","} and word == sentence[start - 1].word)
             ):
                 joins.add(word)
                 end += 1
@@ -230,9 +195,7 @@ class Objects:
         if sentence[at].word != "for" or not (phrase := self.phrase(at + 1)):
             return end + sentence[end].word[:1].isdigit()
         if span := health_kinds.condition(phrase):
-            items.append(
-                Item(sentence.text(span.start, span.end), span.start, span.end, span.predicate, is_incidental=True)
-            )
+            items.append(replace(self._item(span), is_incidental=True))
         return phrase.end
 
     def _starts_clause(self, index: int, phrase: Phrase, is_subject: bool) -> bool:
@@ -261,40 +224,8 @@ def _thing(phrase: Phrase) -> Span | None:
     return goods(phrase) if is_bought or is_topic else None
 
 
-def _is_person(sentence: Sentence, start: int, end: int, person: Person) -> bool:
-    is_owner = sentence[end].open and sentence[start].word == "her"
-    return person.type != "Organization" and not person.is_doubtful and not is_owner
-
-
-def _is_named(sentence: Sentence, start: int, end: int, person: Person) -> bool:
-    return (
-        bool(person.name)
-        and sentence[start].capital | sentence.caseless
-        and sentence[start].open
-        and _is_person(sentence, start, end, person)
-    )
-
-
-def _is_relative(sentence: Sentence, start: int, end: int, person: Person) -> bool:
-    """The name in "my wife, Ann, ...", but not in "I told my wife, Ann told hers"."""
-    is_set_off = (
-        sentence[start - 1].word != "," or not sentence[end].word.isalpha() or sentence[end].word in ("and", "as")
-    )
-    return _is_named(sentence, start, end, person) and is_set_off
-
-
-_PEOPLE: dict[str, Callable[[Sentence, int, int, Person], object]] = {
-    "who": lambda sentence, start, end, person: True,
-    "whose": lambda sentence, start, end, person: True,
-    "owner": lambda sentence, start, end, person: sentence[start].word != "our" and person.type != "Organization",
-    "person": lambda sentence, start, end, person: (
-        _is_person(sentence, start, end, person) and not is_person_noun(sentence[end].word)
-    ),
-    "named": _is_relative,
-    "relative": _is_relative,
-    "somebody": lambda sentence, start, end, person: person.type == "Person" and not is_verb(sentence, end),
-    "patient": lambda sentence, start, end, person: person.part is Part.PATIENT,
-    "doctor": lambda sentence, start, end, person: person.is_doctor and sentence[end].word != "'s",
-    "doctors": lambda sentence, start, end, person: person.is_doctor,
-    "pet_name": _is_relative,
+_ANTECEDENTS: dict[str, Kind] = {
+    **dict.fromkeys(("goods", "returnable", "belonging", "product", "liked"), _thing),
+    "drug": health_kinds.drug,
+    "allergen": health_kinds.substance,
 }

@@ -4,7 +4,7 @@ import re
 from collections import defaultdict
 from collections.abc import Callable, Iterable, Iterator
 from dataclasses import dataclass
-from functools import cached_property
+from functools import cache, cached_property
 from typing import Generic, TypeVar
 
 from citegraph.extract.local.lexicon import data, lemmas, listed
@@ -49,22 +49,32 @@ class Rule:
     def starts_with_slot(self) -> bool:
         return None in _first_words(self.nodes)
 
+    @cached_property
+    def needs(self) -> list[set[str | None]]:
+        """It can match only a sentence that has a word from each of these sets."""
+        return [words for node in self.nodes if None not in (words := _first_words((node,)))]
+
 
 class Rules:
     """Rules, looked up by their first word."""
 
     def __init__(self, groups: dict[str, Iterable[str]]) -> None:
         self._by_word: defaultdict[str | None, list[tuple[int, Rule]]] = defaultdict(list)
+        self._merged: dict[tuple[str | None, ...], list[Rule]] = {}
         lines = [(group, line) for group, group_lines in groups.items() for line in group_lines]
         for order, (group, line) in enumerate(lines):
             nodes = _parse(line.removeprefix("be "))
+            rule = Rule(nodes, group, line.startswith("be "))
             for word in _first_words(nodes):
-                self._by_word[word].append((order, Rule(nodes, group, line.startswith("be "))))
+                self._by_word[word].append((order, rule))
 
     def starting_with(self, word: str, or_a_slot: bool = True) -> list[Rule]:
         keys = (*_spellings(word), None) if or_a_slot else _spellings(word)
-        found = {order: rule for key in keys for order, rule in self._by_word.get(key, ())}
-        return [found[order] for order in sorted(found)]
+        keys = tuple(key for key in keys if key in self._by_word)
+        if keys not in self._merged:
+            found = {order: rule for key in keys for order, rule in self._by_word[key]}
+            self._merged[keys] = [found[order] for order in sorted(found)]
+        return self._merged[keys]
 
 
 class Matcher(Generic[Value]):
@@ -72,10 +82,12 @@ class Matcher(Generic[Value]):
         """`fill` reads a slot at a token, and says where it ends."""
         self._sentence, self._fill = sentence, fill
         self._spellings = [_spellings(word) for word in sentence.words]
+        self._present = {spelling for spellings in self._spellings for spelling in spellings}
 
     def longest(self, rules: Iterable[Rule], start: int) -> tuple[int, Rule, Filled[Value]] | None:
         """The match that covers most, and of those the first."""
-        matches = ((end, rule, filled) for rule in rules for end, filled in self._match(rule.nodes, start, ()))
+        possible = (rule for rule in rules if not any(map(self._present.isdisjoint, rule.needs)))
+        matches = ((end, rule, filled) for rule in possible for end, filled in self._match(rule.nodes, start, ()))
         return max(matches, key=lambda match: match[0], default=None)
 
     def _match(self, nodes: tuple[_Node, ...], at: int, filled: Filled[Value]) -> Iterator[tuple[int, Filled[Value]]]:
@@ -122,13 +134,17 @@ def _node(piece: str, pieces: Iterator[str]) -> _Node:
     if piece in "([":
         return _choice([*_options(pieces), *([()] if piece == "[" else [])])
     if piece.startswith("@"):
-        if macro := data("grammar")["macros"].get(piece[1:]):
-            return _choice(_options(iter(_PIECE.findall(macro))))
-        return _choice([_parse(entry) for entry in listed(piece[1:])])
+        return _macro(piece[1:])
     if piece.startswith("{"):
         kind, _, predicate = piece[1:-1].partition(" ")
         return Slot(kind, predicate.lstrip("!<+") or None, "!" in predicate, "<" in predicate, "+" in predicate)
     return piece if piece == "$" else _Choice(frozenset([piece]))
+
+
+@cache
+def _macro(name: str) -> _Choice:
+    text = data("grammar")["macros"].get(name) or " | ".join(sorted(listed(name)))
+    return _choice(_options(iter(_PIECE.findall(text))))
 
 
 def _choice(options: list[tuple[_Node, ...]]) -> _Choice:

@@ -240,9 +240,8 @@ def _name_end(sentence: Sentence, start: int) -> int:
     if not token.open or not (token.capital or is_namelike(sentence, start)):
         return start
     is_title = word in listed("titles") and is_namelike(sentence, start + 1)
-    if not is_title and (
-        is_person_noun(word) or is_role(word) or word in listed("titles", "vague") - listed("given_names")
-    ):
+    is_empty = word in listed("titles", "vague") and word not in listed("given_names")
+    if not is_title and (is_person_noun(word) or is_role(word) or is_empty):
         return start
     end = name_end(sentence, start + is_title)
     is_common = word in listed("not_names", "collectives") or among(word, listed("drugs", "conditions", "symptoms"))

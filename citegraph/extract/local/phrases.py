@@ -184,7 +184,7 @@ def _body_end(sentence: Sentence, start: int) -> int:
 def _continues(sentence: Sentence, start: int, index: int) -> bool:
     token, following = sentence[index], sentence[index + 1]
     before = sentence[index - 1]
-    is_name = is_namelike(sentence, index) and not is_role(token.word)
+    is_name = is_namelike(sentence, index) and not is_role(token.word) and (token.capital or not is_role(before.word))
     is_name = is_name and (token.unknown or token.word in listed("given_names", "titles") or not before.capital)
     if index > start and _introduces(before) and is_name:
         return False  # "my sister | Mira"
@@ -257,4 +257,4 @@ def _is_padding(sentence: Sentence, index: int) -> bool:
         return False
     if following.aside and not sentence[sentence.past_asides(index + 1)].open:
         return False
-    return not (token.capital and (index or following.capital))
+    return not (token.capital and (index or (following.capital and not following.text.isupper())))

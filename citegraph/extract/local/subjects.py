@@ -22,7 +22,7 @@ Subject = tuple[int, tuple[Person, ...]]
 
 def may_start_clause(sentence: Sentence, mentions: Mentions, index: int) -> bool:
     word = sentence[index].word
-    if sentence[index].aside and word not in PRONOUNS:
+    if not word[0].isalnum() or (sentence[index].aside and word not in PRONOUNS):
         return False
     before = index - 1
     while sentence[before].aside and sentence[before].word != "(":
@@ -30,7 +30,13 @@ def may_start_clause(sentence: Sentence, mentions: Mentions, index: int) -> bool
     previous = sentence[before].word
     if word == "patient" and previous in listed("prepositions", "determiners"):
         return False
-    if before < 0 or word in PRONOUNS or word == "that" or (previous in BREAKS and not sentence[before].aside):
+    if (
+        before < 0
+        or word in PRONOUNS
+        or word == "that"
+        or (previous, word) == ("that", "it")
+        or (previous in BREAKS and not sentence[before].aside)
+    ):
         return True
     is_linked = previous in listed("links") or f"{sentence[before - 1].word} {previous}" in listed("links")
     return (index in mentions.people or word in listed("possessives")) and (is_linked or before < index - 1)

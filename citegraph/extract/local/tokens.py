@@ -164,7 +164,12 @@ class Sentence:
             return self[index - 1].word == "not"
         if word in ("long", "since"):
             return self[index - 1].word in listed("have")
-        return word != "so" or self[index - 1].word in listed("be") or (following in _ASIDES and following != "yes")
+        return (
+            word != "so"
+            or self[index - 1].word in listed("be")
+            or set(lemmas(following)) == {"ADJ"}
+            or (following in _ASIDES and following != "yes")
+        )
 
 
 def _tokens(match: re.Match[str]) -> Iterator[Token]:
