@@ -1,16 +1,25 @@
 """As-of accuracy: the share of queries for which the graph gives exactly the objects that held at a time.
 
 python -m benchmarks.temporal FOLDER, where FOLDER holds episodes.jsonl, gold.jsonl and ontology.json.
+python -m benchmarks.temporal --long times the rules of time on very long histories of one subject.
 """
 
 import json
 import subprocess
 import sys
 import tempfile
+import time
 from collections import defaultdict
+from collections.abc import Callable
+from datetime import date, timedelta
 from pathlib import Path
+from typing import Any
 
 from citegraph import Graph
+from citegraph.extract.run import extract
+from citegraph.ingest import IngestOptions, ingest
+from citegraph.stages import PROJECT, RESOLVE, refresh
+from citegraph.store import Store
 
 # The set's own definition of what held. `facts_at` is scored too, since that is what users call.
 _BY_DATES = """SELECT object FROM facts WHERE NOT negated AND namespace = $namespace AND predicate = $predicate
@@ -47,5 +56,33 @@ def main(folder: Path) -> None:
         print(f"{mode:<14}{len(right):>8}{sum(right) / len(right):>10.4f}{sum(by_facts_at[mode]) / len(right):>10.4f}")
 
 
+def _said(day: int | None, predicate: str, thing: str, lasts: int | None = None) -> dict[str, Any]:
+    start = None if day is None else date(1960, 1, 1) + timedelta(days=day)
+    end = start + timedelta(days=lasts) if start and lasts else None
+    triple = {"subject": "Imogen Ashby", "predicate": predicate, "object": thing, "invalid_at": end}
+    return {"occurred_at": start, "triples": [triple]}
+
+
+def time_long_histories() -> None:
+    histories: dict[str, tuple[int, Callable[[int], dict[str, Any]]]] = {
+        "two values in turn": (20_000, lambda n: _said(n, "lives_in", f"Town {n % 2}")),
+        "daily renewals of 30 days": (20_000, lambda n: _said(n, "takes", "insulin", 30)),
+        "two values, undated": (4_000, lambda n: _said(None, "lives_in", f"Town {n % 2}")),
+    }
+    for name, (count, make) in histories.items():
+        with tempfile.TemporaryDirectory() as folder:
+            path, store = Path(folder, "episodes.jsonl"), Store(Path(folder, "data"))
+            records = ({"content": f"Note {n}", **make(n)} for n in range(count))
+            path.write_text("".join(json.dumps(record, default=str) + "\n" for record in records))
+            ingest(store, IngestOptions([path]))
+            extract(store)
+            with store.session() as session:
+                refresh(session, RESOLVE)
+                start = time.process_time()
+                refresh(session, PROJECT)
+                seconds, facts = time.process_time() - start, session.manifest.rows("facts")
+        print(f"{name:<28}{count:>8,} triples{facts:>8,} facts{seconds:>6.1f} CPU s")
+
+
 if __name__ == "__main__":
-    main(Path(sys.argv[1]))
+    time_long_histories() if sys.argv[1] == "--long" else main(Path(sys.argv[1]))

@@ -14,6 +14,7 @@ from citegraph.dates import utc_now
 from citegraph.errors import CitegraphError
 from citegraph.query import listing, policy
 from citegraph.query.changes import Changes, last_changes
+from citegraph.query.entity import EntityAccount, explain_entity
 from citegraph.query.facts import Fact
 from citegraph.query.history import History, Summary, history_of, summarise
 from citegraph.query.listing import FactFilter, as_known_time, as_tags, as_time
@@ -84,6 +85,11 @@ class Graph:
                 relatives = listing.triples_of_fact(db, fact_id)
         with graph.reader.cursor() as db:
             return listing.find_fact(db, fact_id, namespace, graph._clock(at), relatives)
+
+    def entity(self, who: str, *, namespace: str | None = None, known_at: Time | None = None) -> EntityAccount:
+        """Why an entity is one: its mentions, the rules that joined them, its tags and its look-alikes."""
+        with self._as_known(known_at).reader.cursor() as db:
+            return explain_entity(db, find_entity(db, who, namespace))
 
     def check(
         self,

@@ -5,8 +5,11 @@ from typing import Any
 import click
 
 from citegraph.cli import options
+from citegraph.cli.entity import print_entity
 from citegraph.cli.evidence import print_answer, print_fact, print_facts
 from citegraph.cli.output import print_json, print_table, say
+from citegraph.cli.search import print_weights
+from citegraph.errors import NotFoundError
 from citegraph.graph import Graph
 from citegraph.query.facts import STATUSES
 
@@ -43,16 +46,32 @@ def facts(
 
 
 @click.command()
-@click.argument("fact_id")
+@click.argument("what", metavar="FACT_ID|WHO")
 @options.at_option
 @options.known_at_option
 @options.namespace_option
 @options.json_option
 @options.data_option
-def why(fact_id: str, as_json: bool, data: str | None, **scope: Any) -> None:
-    """Show a fact's sources, and what ended it."""
-    fact = Graph(data).why(fact_id, **scope)
-    print_json(fact) if as_json else print_fact(fact)
+def why(what: str, at: str | None, as_json: bool, data: str | None, **scope: Any) -> None:
+    """Show a fact's sources and what ended it, or an entity's mentions and what joined them."""
+    graph = Graph(data)
+    try:
+        fact = graph.why(what, at=at, **scope)
+    except NotFoundError as no_fact:
+        try:
+            account = graph.entity(what, **scope)
+        except NotFoundError as no_entity:
+            raise NotFoundError(" ".join(dict.fromkeys([str(no_fact), str(no_entity)]))) from None
+        print_json(account) if as_json else print_entity(account)
+        return
+    # Weights rank today's search, so a look back has none.
+    weights = [] if scope["known_at"] else graph.searcher.weights(fact.fact_id, namespace=fact.namespace)
+    if as_json:
+        print_json({**vars(fact), "weights": weights})
+        return
+    print_fact(fact)
+    if weights:
+        print_weights(weights)
 
 
 @click.command()

@@ -18,7 +18,8 @@ FROM closed JOIN members USING (triple_id) JOIN runs USING (fact_id);
 
 -- The conflicts that show: those that end a fact, and those in which both sides are open at once.
 CREATE OR REPLACE TEMP TABLE clashes AS
-SELECT a.fact_id, b.fact_id AS rival_id, b.triple_id, b.ingested, rule, b.source = getvariable('review') AS by_review,
+SELECT DISTINCT a.fact_id, b.fact_id AS rival_id, b.triple_id, b.ingested, rule,
+    b.source = getvariable('review') AS by_review,
     greatest(a.start, a.fact_start, b.start) AS disputed_from,
     least(a.finish, b.finish) AS disputed_until,
     coalesce(closing_time(b, a) = a.finish, false) AND a.finish = a.fact_finish AND a.finish < a.stated_end AS ends

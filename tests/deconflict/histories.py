@@ -41,10 +41,10 @@ def day(number):
 NOW = day(8.5)
 
 
-def histories(seed, count, *, reviews=False, longest=7):
+def histories(seed, count, *, reviews=False):
     """Each has a namespace of its own. There are few days to choose from, so that ties are common."""
     rng = random.Random(seed)
-    return {f"h{n}": _history(rng, f"h{n}", rng.randint(1, longest), reviews) for n in range(count)}
+    return {f"h{n}": _history(rng, f"h{n}", rng.randint(1, 9), reviews) for n in range(count)}
 
 
 def _history(rng, namespace, length, reviews):

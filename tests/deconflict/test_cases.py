@@ -1,7 +1,6 @@
 """Each way in which a fact ends, is disputed or lives on, by example."""
 
-import os
-import subprocess
+import time
 from datetime import UTC, datetime
 from itertools import chain, permutations
 
@@ -91,7 +90,7 @@ WRITTEN = {
         chat("4", "2024-04-05", "Wren is allergic to nickel."),
     ],
     "sold": [chat("1", "2024-01-05", "Wren owns a bicycle."), chat("2", "2024-02-05", "Wren sold her bicycle.")],
-    "moved": [chat("1", "2024-01-05", "Wren moved from Ayr to Bude.")],
+    "moved": [chat("1", "2024-01-05", "Imogen moved from Ayr to Bude.")],
 }
 
 
@@ -191,7 +190,7 @@ def test_a_review_settles_what_came_before_it_and_a_new_reaction_warns_again(cli
     then = clinic.graph.why(answer.facts[0].fact_id, at="2024-02-20")
     assert (then.status, [c.id for c in then.citations if c.role == "disputes"]) == ("disputed", ["2"])
 
-    clinic.build(said("4", None, "allergic_to", "codeine", "chat", valid_at="1994-01-01"))
+    clinic.build(said("4", None, "allergic_to", "codeine", "mail", valid_at="1994-01-01"))
     assert clinic.graph.check("allergy", "Wren").outcome == "holds"
 
 
@@ -223,10 +222,14 @@ def test_a_time_with_no_offset_is_utc_and_an_undated_record_stays_undated(graph)
     }
 
 
-def test_yesterday_is_the_day_before_the_message_in_any_time_zone(clinic):
-    path = clinic.write(chat("1", "2018-07-20", "I joined Orrin yesterday."))
-    zone = {**os.environ, "TZ": "Pacific/Honolulu"}
-    subprocess.run(clinic.command("build", path), env=zone, check=True, capture_output=True)
+def test_yesterday_is_the_day_before_the_message_in_any_time_zone(clinic, monkeypatch):
+    try:
+        with monkeypatch.context() as patch:
+            patch.setenv("TZ", "Pacific/Honolulu")
+            time.tzset()
+            clinic.build(chat("1", "2018-07-20", "I joined Orrin yesterday."))
+    finally:
+        time.tzset()
     assert clinic.sql("SELECT object, valid_at FROM facts") == [("Orrin", utc(2018, 7, 19))]
 
 

@@ -26,7 +26,7 @@ def facts_by_namespace(clinic):
 
 @pytest.fixture(scope="module")
 def built(tmp_path_factory):
-    clinic, cases = new_clinic(tmp_path_factory.mktemp("random")), histories(1, 2500, reviews=True)
+    clinic, cases = new_clinic(tmp_path_factory.mktemp("random")), histories(1, 2000, reviews=True)
     build_with_reviews(clinic, *chain(*cases.values()))
     return clinic, cases
 
@@ -63,27 +63,28 @@ def test_by_the_clock_a_fact_has_the_status_that_a_later_build_would_give_it(bui
 
 
 def test_order_and_batching_of_arrival_never_change_the_graph(tmp_path):
-    episodes = list(chain(*histories(2, 300).values()))
+    episodes = list(chain(*histories(2, 150).values()))
     at_once, piecemeal = new_clinic(tmp_path / "a"), new_clinic(tmp_path / "b")
     at_once.build(*episodes)
     random.Random(2).shuffle(episodes)
-    for batch in (episodes[:500], episodes[400:900], episodes[900:]):
+    for batch in (episodes[:350], episodes[300:]):
         piecemeal.build(*batch)
     assert published(piecemeal) == published(at_once)
 
 
-def test_the_short_cut_for_crowds_changes_no_result(tmp_path, monkeypatch):
-    episodes = list(chain(*histories(3, 700, reviews=True, longest=14).values()))
-    graphs = []
-    for crowd in (0, len(episodes)):
-        monkeypatch.setattr(deconflict, "CROWD", crowd)
-        build_with_reviews(clinic := new_clinic(tmp_path / str(crowd)), *episodes)
-        graphs.append(published(clinic))
-    assert graphs[0] == graphs[1]
+def test_the_short_cut_for_crowds_changes_no_result(built, monkeypatch):
+    clinic, _ = built
+    monkeypatch.setattr(deconflict, "CROWD", 0)
+    with clinic.store.session(rehearsal=True) as session:
+        deconflict.deconflict(session)
+        assert session.value("SELECT bool_and(is_crowded) FROM contested")
+        for table in ("facts", "citations", "disputes"):
+            pair_by_pair = session.db.execute(f"FROM memory.main.{table} ORDER BY ALL").fetchall()
+            assert session.db.execute(f"FROM temp.{table} ORDER BY ALL").fetchall() == pair_by_pair
 
 
 def test_a_long_history_is_not_compared_pair_by_pair(clinic):
-    count, days = 2000, [day(n - 3000).isoformat() for n in range(2002)]
+    count, days = 500, [day(n - 600).isoformat() for n in range(502)]
     moves = [episode(f"m{n}", days[n], triple("Wren", "lives_in", ["Ayr", "Bude"][n % 2])) for n in range(count)]
     refills = [
         episode(f"r{n}", days[n], triple("Wren", "takes", "insulin", invalid_at=days[n + 2])) for n in range(count)

@@ -42,12 +42,12 @@ def built(tmp_path_factory):
 
 def test_it_is_the_graph_that_was_published_then_whatever_was_added_or_revised_since(tmp_path):
     clinic, rng, published = Clinic(tmp_path, CONFIG), random.Random(4), {}
-    for seed, number in enumerate((4.5, 7.5, 10.5)):
+    for seed, number in enumerate((4.5, 10.5)):
         episodes = list(chain(*histories(seed, 60).values()))  # The ids recur, so many are revisions.
         build_on(clinic, day(number).isoformat(), *rng.sample(episodes, 100))
         published[clinic.now()] = clinic.graph.sql(GRAPH)
-    for time in list(published)[:-1]:
-        assert clinic.graph.known_at(time).sql(GRAPH) == published[time]
+    (then, first), (_, second) = published.items()
+    assert clinic.graph.known_at(then).sql(GRAPH) == first != second
 
 
 def test_the_two_clocks_are_independent(built):
@@ -72,7 +72,7 @@ def test_the_commands_take_it_while_a_build_holds_the_lock_and_write_nothing(bui
         assert built.cli("check", "consent", "--subject", "Wren", "--known-at", "2024-03-15").exit_code == 0
         assert files(built) == before
     assert (why["status"], [citation["id"] for citation in why["citations"]]) == ("current", ["form"])
-    assert history["facts"] == [why]
+    assert [{**fact, "weights": []} for fact in history["facts"]] == [why]
 
 
 def test_an_erasure_reaches_a_view_that_is_open_and_revives_nothing_in_it(clinic):

@@ -49,6 +49,12 @@ def test_why_finds_a_fact_by_any_of_its_triples_and_shows_text_as_text(built):
     assert json.loads(built.cli("why", second, "--at", "2021-01-01", "--json").output)["status"] == "current"
 
 
+def test_why_explains_an_entity_too(built):
+    account = json.loads(built.cli("why", "Wren", "--json").output)
+    assert (account["name"], account["mentions_total"]) == ("Wren", 3)
+    assert "Wren" in built.cli("why", account["entity_id"]).output
+
+
 @pytest.mark.parametrize(
     ("arguments", "message"),
     [
