@@ -6,23 +6,12 @@ from dataclasses import dataclass, field, replace
 
 from citegraph.config import Config
 from citegraph.extract.interface import Candidate, Passage
+from citegraph.extract.names import why_not_a_name
 from citegraph.extract.spans import Text, fold
 from citegraph.records import predicate_name
 
-_LONGEST_NAME = 200
 _COINED = re.compile(r"(?=.{,48}$)[^\W_]+(_[^\W_]+){,5}")
 _TELLING_WORD = re.compile(r"[^\W_]{4,}")
-_PRONOUNS = frozenset(
-    fold(word)
-    for word in re.split(
-        r",\s+",
-        """I, me, my, mine, myself, you, your, yours, yourself, he, him, his, himself, she, her, hers, herself, it, its,
-        itself, we, us, our, ours, ourselves, they, them, their, theirs, themselves, this, that, these, those, who,
-        someone, somebody, something, anyone, anything, everyone, everybody, everything, nobody, nothing,
-        patient, the patient, speaker, the speaker, ich, wir, sie, er, je, il, elle, nous, vous, yo, tú, él, ella,
-        eu, ele, ela, я, он, она, мы, они, 我, 你, 您, 他, 她, 它, 我们, 他们, 私, 彼, 彼女""",
-    )
-)
 
 
 @dataclass(frozen=True)
@@ -68,8 +57,10 @@ class Reflection:
         cited = set(candidate.context_ids)
         predicate = self._predicate(candidate.predicate, cited)
         entry = self._config.predicates.get(predicate)
-        subject = self._name(candidate.subject, "subject", cited)
-        value = self._name(candidate.object, "object", cited)
+        subject_type = self._type(candidate.subject_type, entry.subject_type if entry else None)
+        object_type = self._type(candidate.object_type, entry.object_type if entry else None)
+        subject = self._name(candidate.subject, subject_type, "subject", cited)
+        value = self._name(candidate.object, object_type, "object", cited)
         if fold(subject) == fold(value):
             raise _RejectedError("the subject and the object are the same")
         # An identifier joins entities, so nothing less than its whole value, within the quote, will do.
@@ -80,10 +71,10 @@ class Reflection:
         return replace(
             _with_sound_dates(candidate, protected=bool(entry and entry.protected)),
             subject=subject,
-            subject_type=self._type(candidate.subject_type, entry.subject_type if entry else None),
+            subject_type=subject_type,
             predicate=predicate,
             object=value,
-            object_type=self._type(candidate.object_type, entry.object_type if entry else None),
+            object_type=object_type,
             quote=quote,
             quote_start=quote_start,
             context_ids=tuple(episode_id for episode_id in self._context if episode_id in cited),
@@ -98,14 +89,17 @@ class Reflection:
             raise _RejectedError("the quote is not in the episode")
         return span[0], content[span[0] : span[1]]
 
-    def _name(self, name: str, role: str, cited: set[str]) -> str:
+    def _name(self, given: str, kind: str, role: str, cited: set[str]) -> str:
+        name = self._as_written(" ".join(given.split()), cited)
+        family = self._config.types[kind].family if kind in self._config.types else None
+        if fault := why_not_a_name(name or given, is_person="Person" in (kind, family)):
+            raise _RejectedError(f"the {role} {fault}")
+        if not name:
+            raise _RejectedError(f"the {role} is not named in the episode or its context")
+        return name
+
+    def _as_written(self, name: str, cited: set[str]) -> str | None:
         """The name as its source writes it. A context episode is added to `cited` if only it has the name."""
-        name = " ".join(name.split())
-        is_acronym = len(name) > 1 and name.isupper()  # US, IT, WHO
-        if fold(name) in _PRONOUNS and not is_acronym:
-            raise _RejectedError(f"the {role} is a pronoun, not a name")
-        if len(name) > _LONGEST_NAME or not any(map(str.isalnum, name)):
-            raise _RejectedError(f"the {role} is not a name")
         if written := _spelling(name, self._own):
             return written
         nearest_first = list(reversed(self._context))
@@ -113,7 +107,7 @@ class Reflection:
             if written := _spelling(name, self._context[episode_id]):
                 cited.add(episode_id)
                 return written
-        raise _RejectedError(f"the {role} is not named in the episode or its context")
+        return None
 
     def _predicate(self, given: str, cited: set[str]) -> str:
         name = predicate_name(given)

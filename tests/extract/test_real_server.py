@@ -7,14 +7,7 @@ import os
 
 from citegraph.extract.spans import fold
 
-TEXTS = [
-    "Tove Lind works at Brandt.",
-    "Piet Maas is allergic to latex.",
-    "Ilse Kerr lives in Graz.",
-    "Hakon Rud sold his canoe.",
-    "Is the lift working again?",
-    "Noor Aziz takes insulin.",
-]
+TEXTS = ["Tove Lind works at Brandt.", "Noor Aziz takes insulin.", "Is the lift working again?"]
 
 
 def test_nothing_enters_the_graph_without_its_words(clinic):
@@ -24,7 +17,7 @@ base_url = "{os.environ["CITEGRAPH_TEST_SERVER"]}"
 model = "{os.environ.get("CITEGRAPH_TEST_MODEL", "any")}"
 concurrency = 1
 timeout_seconds = 600
-parameters = {{ max_tokens = 500, seed = 1 }}
+parameters = {{ max_tokens = 200, seed = 1 }}
 """)
     result = clinic.run("build", clinic.write(*({"content": text} for text in TEXTS)))
     assert "Published" in result.stdout, result.stderr

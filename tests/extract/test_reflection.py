@@ -28,6 +28,7 @@ def reflect(context=(), config=CONFIG, **changes):
         ({"subject": "Hakon"}, "subject is not named"),
         ({"object": "Brand"}, "object is not named"),
         ({"subject": "She"}, "pronoun"),
+        ({"subject": "my aunt", "subject_type": "Patient"}, "without naming"),
         ({"object": "."}, "not a name"),
         ({"object": "tove"}, "the same"),
         ({"predicate": "has_mrn", "object": "41", "quote": "record number 41"}, "identifier"),
