@@ -152,7 +152,7 @@ class _NameStep:
     def _doubt(self, name: Name) -> None:
         clusters = self.clusters
         if len(clusters.roots(name.parts)) > 1:
-            known = [part for part in name.parts if any(kind != "title" for kind, _ in clusters.traits(part))]
+            known = [part for part in name.parts if clusters.traits(part)]
             self.doubts.append(Doubt(name.parts, known, "namesake", "they have one name, which several entities share"))
         longer = _parts_of(_longer(name))
         taken = set(clusters.roots(longer))

@@ -53,6 +53,9 @@ def _load_parts(session: Session) -> Iterator[Part]:
             traits[kind, predicate] = traits.get((kind, predicate), frozenset()) | {value}
         if title in _SEX_OF_TITLE:
             traits["title", "sex"] = frozenset({_SEX_OF_TITLE[title]})
+        # Record 17 of one system is not record 17 of another, though both go by "17".
+        if named_by := frozenset(predicate for _, predicate, value in held if value == form):
+            traits["title", form] = named_by
         yield Part(number, profile, namespace, family, form, title, sorted(scopes), traits, attributes)
 
 

@@ -2,7 +2,7 @@
 
 from collections import defaultdict
 from collections.abc import Callable, Collection, Iterable, Iterator, Sequence
-from itertools import chain, product
+from itertools import chain, product, starmap
 from typing import NamedTuple
 
 from rapidfuzz.distance import OSA
@@ -35,10 +35,10 @@ def misspellings(parts: Iterable[Part]) -> Iterator[Doubt]:
     """People's names that are one edit apart. Two such names are equal once a letter is dropped from each."""
     named = defaultdict(list)
     for part in parts:
-        if part.family == "person" and len(part.form) >= _LEAST_FOR_A_TYPO and not is_code(part.form):
-            # Two initials that differ are no slip of the pen.
-            if part.form[1] != " ":
-                named[part.namespace, part.form].append(part)
+        is_a_full_name = part.family == "person" and len(part.form) >= _LEAST_FOR_A_TYPO and not is_code(part.form)
+        # Two initials that differ are no slip of the pen.
+        if is_a_full_name and part.form[1] != " ":
+            named[part.namespace, part.form].append(part)
     blocks: dict[tuple[str, str], list[str]] = defaultdict(list)
     for namespace, form in named:
         near = set()
@@ -86,9 +86,9 @@ def _ruled_out(clusters: Clusters, one: Part, other: Part, doubt: Doubt) -> bool
         if key in theirs and values.isdisjoint(theirs[key]):
             if key[0] in doubt.ruled_out_by and key[1] not in doubt.despite:
                 return True
-            if key[0] == "unchanging" and doubt.kind != "identifier":
-                if not any(_may_be_a_slip(*pair) for pair in product(values, theirs[key])):
-                    return True
+            is_excused = doubt.kind == "identifier" or any(starmap(_may_be_a_slip, product(values, theirs[key])))
+            if key[0] == "unchanging" and not is_excused:
+                return True
     return False
 
 

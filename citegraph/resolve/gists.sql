@@ -1,12 +1,13 @@
 CREATE OR REPLACE TEMP MACRO forward_line() AS
-    '(?:^|\n)[ >\t-]*(?:(?:begin )?forwarded message|original message|forwarded by |on [^\n]{6,200} wrote:)[^\n]*';
+    '(?:^|\n)[ >\t-]*(?:(?:begin )?forwarded message|original message|forwarded by |on [^\n]+ wrote:)[^\n]*';
 
 CREATE OR REPLACE TEMP MACRO passes_on(content) AS
     regexp_matches(content, '(?i)' || forward_line() || '|(?:^|\n)(?:>|(?:subject: *)?(?:fwd?|forwarded)\b)');
 
 -- A text's words, without mail headers.
 CREATE OR REPLACE TEMP MACRO bare_words(content) AS trim(regexp_replace(
-    regexp_replace(lower(content), '(?m)^[ >\t]*(?:from|to|cc|date|sent|subject):[^\n]*', '', 'g'), '[^\pL\pN\pM]+', ' ', 'g'
+    regexp_replace(lower(content), '(?m)^[ >\t]*(?:from|to|cc|date|sent|subject):[^\n]*', '', 'g'),
+    '[[:punct:][:space:]\x{a0}-\x{bf}\x{2000}-\x{206f}\x{3000}-\x{303f}]+', ' ', 'g'
 ));
 
 -- Its gist is the words of the innermost message that it passes on, or else all of them.

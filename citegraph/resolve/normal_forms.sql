@@ -1,7 +1,8 @@
 -- Accents come off Latin names only: in other scripts the marks are vowels, and tell names apart.
+-- Classes such as \pL are avoided in this stage, since compiling them takes longer than resolving a small graph.
 CREATE OR REPLACE TEMP MACRO unaccented(name) AS lower(CASE
     WHEN strlen(name) = length(name) THEN name
-    WHEN regexp_matches(name, '[^\p{Latin}\PL]') THEN nfc_normalize(name)
+    WHEN regexp_matches(name, '[\x{370}-\x{1dff}\x{2c00}-\x{1efff}]') THEN nfc_normalize(name)
     ELSE translate(strip_accents(name), 'øØłŁđĐı’‘“”–‑' || chr(160), 'oOlLdDi''''""-- ')
 END);
 
@@ -9,7 +10,7 @@ CREATE OR REPLACE TEMP MACRO spaced(text) AS trim(regexp_replace(text, '\s+', ' 
 
 -- Signs and digits stay, since "S9" is not "S9+" and "1.5" is not "15".
 CREATE OR REPLACE TEMP MACRO value_form(name) AS spaced(regexp_replace(
-    regexp_replace(unaccented(name), '(\pL)[-_](\pL)', '\1 \2', 'g'), '^the |["®™]|[.,;]$', '', 'g'
+    regexp_replace(unaccented(name), '([a-z])[-_]([a-z])', '\1 \2', 'g'), '^the |["®™]|[.,;]$', '', 'g'
 ));
 
 -- Leading zeros count. So does case, in an id that mixes it.

@@ -68,7 +68,7 @@ def record_settlement(
 
 
 def _triple(session: Session, fact: Row, is_right: bool) -> SuppliedTriple:
-    """It takes a supporting triple's words, since the entities' names may come from episodes that it doesn't rest on."""
+    """It takes a supporting triple's words: the entities' names may come from episodes that it doesn't rest on."""
     words = session.rows("SELECT subject, subject_type, predicate, object, object_type FROM settled_triples LIMIT 1")[0]
     starts = fact["valid_at"] if is_right and fact["status"] == "upcoming" else None
     ends = fact["invalid_at"] if is_right else _end_of_denied(session, fact)

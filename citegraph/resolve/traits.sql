@@ -42,7 +42,7 @@ WITH present AS MATERIALIZED (
 ), nearby AS MATERIALIZED (
     SELECT episode, short.spelling, short.form AS short, short.title AS short_title, long.form AS long, long.title
     FROM present AS short JOIN others AS long USING (episode)
-    WHERE length(short.form) < length(long.form) AND contains(long.form, short.form[1])
+    WHERE length(short.form) < length(long.form) AND contains(long.form, string_split(short.form, ' ')[-1])
 ), fitting AS (
     -- Nothing says that "Mrs Hale" or "Dr Hale" is the Hale whom a note is about, unless the title is theirs too.
     SELECT episode, spelling, any_value(long) AS form

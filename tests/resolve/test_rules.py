@@ -1,0 +1,208 @@
+"""Each case is a namespace of one graph: its notes, the entities that they should make, and the doubts."""
+
+import pytest
+
+from tests.resolve.notes import Resolved, doubts, grouping, note, numbered, subjects
+from tests.support import Clinic, episode, triple
+
+HOME = {"born": "1988-06-02", "home": "4 Tanner Row", "town": "Selby"}
+JOHN_17, JOHN_52 = note("John Smith", mrn="17"), note("John Smith", mrn="52")
+CHART_17 = {"about": "John Smith", "about_id": {"has_mrn": "17"}}
+
+
+def names(*written, type="Person", **more):
+    return [note(name, type, **more) for name in written]
+
+
+CASES = {
+    # Equal names
+    "titles and order": (names("Smith, John", "Dr John Smith", "JOHN  SMITH", "John Smith, MD"), "abcd", ""),
+    "accents": (names("Zoë Ørn", "Zoe\u0308 Ørn", "zoe orn"), "abc", ""),
+    "marks that are vowels": (names("रमा", "राम"), "a b", ""),
+    "company suffixes": (names("Acme, Inc.", "ACME Inc", "The Acme Company", type="Company"), "abc", ""),
+    "families": ([note("Lumet", "Company"), note("Lumet", "Organisation"), note("Lumet", "City")], "ab c", ""),
+    "an untyped name": ([note("Boston", "City"), note("boston", None), JOHN_17, note("John Smith", None)], "ab cd", ""),
+    "an untyped name in two families": ([note("Lumet", kind) for kind in ("Company", "City", None)], "a b c", ""),
+    "a title for each sex": (names("Mr Alex Hale", "Mrs Alex Hale"), "a b", "a?b"),
+    # Values
+    "serial numbers": (names("Notice HS-2031-044", "Notice HS-2031-045", type="Thing"), "a b", ""),
+    "conditions": (names("hypothyroidism", "hyperthyroidism", "Hypothyroidism.", type="Condition"), "ac b", ""),
+    "signs": (names("Galaxy S9", "Galaxy S9+", "dose 1.5", "dose 15", "O-", "O+", type="Product"), "a b c d e f", ""),
+    "no short forms of drugs": (names("insulin glargine", "insulin", "IG", type="Medication", thread="t"), "a b c", ""),
+    "dates": (names("1956-04-09", "19560409", "9th April 1956", "Apr 9, 1956", "9/4/1956", type="Date"), "abcd e", ""),
+    # Identifiers
+    "an identifier joins any names": ([note("Skip", mrn="9"), note("Robert Hale", mrn="9")], "ab", ""),
+    "namesakes": ([JOHN_17, JOHN_52, note("John Smith")], "a b c", "a?c b?c"),
+    "leading zeros": ([JOHN_17, note("John Smith", mrn="017")], "a b", ""),
+    "no chain through a short form": (
+        [note("Jo Hale", mrn="17"), note("J. Hale"), note("Jun Hale", mrn="52")],
+        "a b c",
+        "a?b b?c",
+    ),
+    "no chain through a mailbox": (
+        [note("Jo Hale", mrn="17", email="h@x.org"), note("Jo Hale", mrn="52", email="h@x.org")],
+        "a b",
+        "",
+    ),
+    "no chain through two numbers": (
+        [JOHN_17, JOHN_52, note("John Smith", mrn="17", also=[triple("John Smith", "has_mrn", "52")])],
+        "a b c",
+        "a?c b?c",
+    ),
+    "an undeclared key": ([note("Al Roy", about="Al Roy", about_id={"crm": key}) for key in "121"], "ac b", ""),
+    "one id in two systems": ([note("17", about="17", about_id={key: "17"}) for key in ("crm", "lab")], "a b", None),
+    "a speaker's id": ([note("Al Roy", speaker="Al Roy", speaker_id={"seat": key}) for key in "121"], "ac b", ""),
+    "two mailboxes": ([note("Al Roy", email="al@x.org"), note("Al Roy", email="roy@y.org")], "a b", "a?b"),
+    "one mailbox": ([note("Bobby", email="RH@x.org"), note("Robert Hale", email="rh@x.org")], "ab", ""),
+    "a household's mailbox": (names("Ida Roy", "Ned Roy", "Ida Roy", email="roys@x.org"), "ac b", "ac?b"),
+    "a father's and son's mailbox": (
+        [note("Ned Roy", email="roys@x.org", born=day) for day in ("1950-01-02", "1981-07-19")],
+        "a b",
+        "",
+    ),
+    "noreply": (names("Ida Roy", "Kit Vance", "Ida Lowe", email="noreply@x.org"), "a b c", ""),
+    "a placeholder number": (names("Ida Roy", "Kit Vance", mrn="000"), "a b", ""),
+    "a stand-in number": (names("Ida Roy", "Kit Vance", "Omar Diop", "Sun Li", mrn="12345"), "a b c d", None),
+    "a placeholder name": (
+        [*names("Unknown", "unknown", "N/A"), *names("Unknown", "Ida Roy", mrn="3")],
+        "a b c de",
+        "",
+    ),
+    # Birth dates
+    "one date, spelt three ways": (
+        [note("Ida Roy", born=d) for d in ("1956-04-09", "19560409", "9 April 1956")],
+        "abc",
+        "",
+    ),
+    "two dates": ([note("Ida Roy", born="1956-04-09"), note("Ida Roy", born="1990-11-23")], "a b", ""),
+    "day and month swapped": ([note("Ida Roy", born="1956-04-09"), note("Ida Roy", born="1956-09-04")], "a b", "a?b"),
+    "a date picks a namesake": (
+        [
+            note("Ida Roy", mrn="1", born="1956-04-09"),
+            note("Ida Roy", mrn="2", born="1990-11-23"),
+            note("Ida Roy", born="19901123"),
+        ],
+        "a bc",
+        "",
+    ),
+    "a mistyped surname": (names("Ida Pemberton", "Ida Pembreton", **HOME), "ab", ""),
+    "a mistyped surname alone": (names("Ida Pemberton", "Ida Pembreton"), "a b", "a?b"),
+    "a new surname": (names("Ida Pemberton", "Ida Roy", also=(), **HOME), "a b", "a?b"),
+    "twins": (names("John Hale", "Joan Hale", **HOME), "a b", "a?b"),
+    "twins with the surname first": (names("Wang Wei", "Wang Wen", **HOME), "a b", "a?b"),
+    "twins by their middle names": (names("Ana Eva Roy", "Ana Ava Roy", **HOME), "a b", "a?b"),
+    "father and son": ([note("Ned Roy", mrn=mrn, home="4 Tanner Row") for mrn in ("100431", "100432")], "a b", ""),
+    "junior": (names("Ned Roy Jr.", "Ned Roy", "Roy, Ned, Jr"), "ac b", "ac?b"),
+    "John and Joan": (names("John Smith", "Joan Smith"), "a b", "a?b"),
+    # Short forms
+    "an initial": (names("J. Smith", "John Smith", "John Paul Smith", "J. P. Smith"), "abcd", ""),
+    "an initial that fits two": (names("J. Smith", "John Smith", "Jay Smith"), "a b c", "a?b a?c"),
+    "an initial beside one of two": ([*names("J. Smith", "John Smith", thread="t"), note("Jay Smith")], "ab c", ""),
+    "an initial with a number": (
+        [note("Jo Hale", mrn="17"), note("J. Hale", mrn="17"), note("Jun Hale", mrn="52"), note("J. Hale")],
+        "ab c d",
+        "ab?d c?d",
+    ),
+    "a nickname": (names("Bob Hale", "Robert Hale"), "ab", ""),
+    "a nickname that fits two": (names("Chris Hale", "Christopher Hale", "Christine Hale"), "a b c", "a?b a?c"),
+    "a surname": ([*names("Ida van Dam", "van Dam", thread="t"), note("van Dam", thread="u")], "ab c", "ab?c"),
+    "a surname that fits two": (names("Ida Roy", "Ned Roy", "Roy", thread="t"), "a b c", "a?c b?c"),
+    "a first name": (names("Ida Roy", "Ida", thread="t"), "a b", "a?b"),
+    "Mrs": (names("Mrs Smith", "John Smith", thread="t"), "a b", "a?b"),
+    "a title that both have": (names("Dr Ames", "Dr Ruth Ames", "Mr Ames", thread="t"), "ab c", "ab?c"),
+    "an acronym": (
+        [
+            *names("Quay Road Veterans Association", "QRVA", type="Organization", thread="t"),
+            note("QRVA", "Organization"),
+        ],
+        "ab c",
+        "ab?c",
+    ),
+    # Threads and hosts
+    "a namesake's thread": ([JOHN_17 | {"thread": "t"}, JOHN_52, note("John Smith", thread="t")], "ac b", ""),
+    "bare namesakes": (
+        [JOHN_17, JOHN_52, *(note("John Smith", thread=thread) for thread in "ttu")],
+        "a b cd e",
+        "a?cd a?e b?cd b?e",
+    ),
+    "a thread of another source": (
+        [JOHN_17 | {"thread": "t"}, JOHN_52, note("John Smith", thread="t", source="chat")],
+        "a b c",
+        "a?c b?c",
+    ),
+    "short forms of about": ([JOHN_17, JOHN_52, *names("John", "J. Smith", "Smith", **CHART_17)], "acde b", ""),
+    "a relative in the chart": ([JOHN_17, *names("Mrs Smith", "Dr Smith", **CHART_17)], "a b c", "a?b a?c"),
+    "a son in the chart": (
+        [JOHN_17, note("John", also=[triple("John Smith", "parent_of", "John")], **CHART_17)],
+        "a b",
+        "a?b",
+    ),
+    "a short form of the speaker": ([note("Ida Roy"), note("Ida", speaker="Ida Roy")], "ab", ""),
+    "a record's id as about": (
+        [note("P-0017-AB", about="P-0017-AB", about_id={"has_mrn": "17"}), note("Al Li", mrn="17")],
+        "ab",
+        "",
+    ),
+}
+
+
+@pytest.fixture(scope="module")
+def graph(tmp_path_factory):
+    clinic = Clinic(tmp_path_factory.mktemp("rules"))
+    hosts = [
+        episode("a", "2025-01-01", about="Ida Roy", speaker="night desk", namespace="hosts"),
+        episode("b", "2025-01-02", speaker="Ned Roy", speaker_id={"has_email": "Ned@x.org"}, namespace="hosts"),
+    ]
+    clinic.build(*hosts, *(each for case, (notes, *_) in CASES.items() for each in numbered(*notes, namespace=case)))
+    return clinic
+
+
+@pytest.mark.parametrize("case", CASES)
+def test_case(graph, case):
+    _, entities, doubtful = CASES[case]
+    assert grouping(graph, case) == entities
+    assert doubtful is None or doubts(graph, case) == doubtful
+
+
+@pytest.mark.parametrize(
+    ("case", "name", "type"),
+    [
+        ("a record's id as about", "Al Li", "Person"),
+        ("an initial", "John Paul Smith", "Person"),
+        ("an untyped name", "Boston", "City"),
+    ],
+)
+def test_an_entity_takes_its_fullest_human_name_and_a_stated_type(graph, case, name, type):
+    assert graph.sql("SELECT name, type FROM entities WHERE entity_id = ?", subjects(graph, case)["a"]) == [
+        (name, type)
+    ]
+
+
+def test_about_is_a_mention_and_a_speaker_only_with_an_id(graph):
+    assert graph.sql("SELECT name FROM entities WHERE namespace = 'hosts' ORDER BY 1") == [("Ida Roy",), ("Ned Roy",)]
+
+
+def test_an_identifier_finds_its_entity(graph):
+    for who, id in (("has_mrn=17", "a"), ("has_mrn=017", "b")):
+        found = graph.graph.facts(who, namespace="leading zeros")
+        assert {fact.subject_id for fact in found} == {subjects(graph, "leading zeros")[id]}
+
+
+def test_merges_link_every_mention_of_an_entity(graph):
+    unlinked = """FROM (SELECT entity_id, count(*) AS total FROM mentions GROUP BY ALL)
+        LEFT JOIN (SELECT entity_id, sum(mentions) AS linked FROM merges GROUP BY ALL) USING (entity_id)
+        WHERE total <> coalesce(linked, 0) + 1"""
+    assert graph.sql(unlinked) == []
+    rules = {"identifier", "same_name", "same_thread", "host", "short_form", "similar_record"}
+    assert {rule for (rule,) in graph.sql("SELECT rule FROM merges")} == rules
+
+
+def test_a_later_namesake_undoes_a_short_form(clinic):
+    before = Resolved(clinic, *numbered(note("J. Smith"), note("John Smith")))
+    after = Resolved(clinic, *numbered(note("Jay Smith"), start=2))
+    assert (grouping(before), grouping(after), doubts(after)) == ("ab", "a b c", "a?b a?c")
+
+
+def test_one_name_in_four_builds_is_one_entity_with_one_id(clinic):
+    notes = numbered(*(note("QRVA", "Organization", thread=thread) for thread in "tuvw"))
+    assert len({entity_id for each in notes for entity_id in subjects(Resolved(clinic, each)).values()}) == 1
