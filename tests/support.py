@@ -38,11 +38,17 @@ class Clinic:
     def __init__(self, folder, config=""):
         self.data = folder / "data"
         self.files = folder / "files"
-        self.data.mkdir(parents=True)
-        self.files.mkdir()
+        self.data.mkdir(parents=True, exist_ok=True)
+        self.files.mkdir(exist_ok=True)
         self._numbers = count(1)
         self._shift = timedelta()
-        self.configure(config)
+        if config is not None:
+            self.configure(config)
+
+    @classmethod
+    def at(cls, data):
+        """A folder named `data` that is already there."""
+        return cls(data.parent, config=None)
 
     def configure(self, config):
         (self.data / "citegraph.toml").write_text(config if "[search]" in config else config + "\n" + NO_VECTORS)

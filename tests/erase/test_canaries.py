@@ -1,0 +1,57 @@
+"""A canary in every field, through the real commands: found before the erasure, and in no file after it."""
+
+import json
+
+from citegraph.erase.scan import find_text
+from tests.extract.oracle import asked, is_reading, proposal, verdicts
+from tests.model_server import ModelServer, error
+from tests.support import episode, triple
+
+FIELDS = ("content", "id", "speaker", "thread", "about", "number", "tag", "source", "revision")
+ELSEWHERE = ("filename", "foldername", "coined", "invented", "failed", "badline", "unreadable")
+CANARY = {field: f"zq{field}xv" for field in FIELDS + ELSEWHERE}
+
+
+def model(request):
+    if not is_reading(request):
+        return verdicts(request)
+    text = asked(request)["text"]
+    if CANARY["failed"] in text:
+        return f"I can't read {text}"
+    kept = proposal("Oda Brandt", CANARY["coined"], text.split()[-1], text)
+    return {"triples": [kept, proposal(CANARY["invented"], "likes", "tea", CANARY["invented"])]}
+
+
+def test_no_canary_survives_and_no_model_is_called(clinic):
+    record = {name: CANARY[name] for name in ("id", "speaker", "thread", "about", "source")}
+    record |= {"about_id": {"has_mrn": CANARY["number"]}, "tags": {CANARY["tag"]: CANARY["tag"]}}
+    lines = [
+        json.dumps(record | {"content": f"Oda Brandt keeps {CANARY['revision']}"}),
+        json.dumps(record | {"content": f"Oda Brandt keeps {CANARY['content']}"}),
+        json.dumps({"content": f"Oda Brandt said {CANARY['failed']}"}),
+        json.dumps({"content": f"Oda Brandt said {CANARY['badline']}", "occurred_at": CANARY["badline"]}),
+    ]
+    inbox = clinic.data / "inbox" / "ward" / CANARY["foldername"]
+    inbox.mkdir(parents=True)
+    (inbox / f"{CANARY['filename']}.jsonl").write_text("\n".join(lines))
+    (inbox / "letter.pdf").write_text(f"%PDF-1.4 Oda Brandt {CANARY['unreadable']}")
+    others = clinic.write(*(episode(f"n{n}", None, triple("Ivo Lund", "likes", f"tune {n}")) for n in range(101)))
+
+    with ModelServer(model) as server:
+        clinic.configure(server.config())
+        assert clinic.run("build", others).returncode == 2
+        assert [name for name, canary in CANARY.items() if not find_text(clinic.store.folder, canary)] == []
+        assert clinic.cli("verify", "--absent", CANARY["content"]).exit_code == 2
+
+        server.handler, calls = lambda request: error(500), len(server.requests)
+        hundred = [word for n in range(100) for word in ("--episode", f"n{n}")]
+        assert clinic.cli("requests", "add", *hundred).exit_code == 0
+        erased = clinic.run("erase", "--subject", "Oda Brandt", "--yes", "--reference", "T-7")
+        assert (erased.returncode, len(server.requests)) == (0, calls), erased.stderr
+
+    assert "T-7" in erased.stdout
+    absent = [word for text in (*CANARY.values(), "Brandt") for word in ("--absent", text)]
+    verified = clinic.cli("verify", *absent)
+    assert verified.exit_code == 0, verified.stdout
+    assert clinic.sql("SELECT statement FROM facts") == [("Ivo Lund likes tune 100",)]
+    assert clinic.sql("SELECT count(*), count(DISTINCT issued_at) FROM receipts") == [(2, 1)]

@@ -1,0 +1,100 @@
+"""An erasure that is killed, runs out of disk, or races another writer."""
+
+import json
+import os
+import shutil
+import signal
+import subprocess
+import sys
+from concurrent.futures import ThreadPoolExecutor
+from itertools import count
+
+import pytest
+
+from citegraph.erase.requests import Request, file_request, queued_requests
+from citegraph.erase.scan import find_text
+from citegraph.erase.serve import serve
+from citegraph.erase.verify import verify
+from citegraph.stages import PROJECT, refresh
+from tests.support import Clinic, episode, triple
+
+CONSENT = triple("Ada Finch", "consented_to", "biopsy")
+FORM = episode("form", "2020-01-01", CONSENT)
+WITHDRAWAL = episode("no", "2020-02-01", CONSENT | {"negated": True}, content="Quillfeather says no.")
+
+
+@pytest.fixture(scope="module")
+def template(tmp_path_factory):
+    clinic = Clinic(tmp_path_factory.mktemp("template"))
+    waiting = clinic.data / "inbox" / "default" / "both.jsonl"
+    waiting.parent.mkdir(parents=True)
+    waiting.write_text(f"{json.dumps(FORM)}\n{json.dumps(WITHDRAWAL)}\n")
+    os.utime(waiting, (0, 0))
+    clinic.build()
+    return clinic.data
+
+
+def crashed(template, folder, *how):
+    clinic = Clinic.at(shutil.copytree(template, folder / "data"))
+    command = [sys.executable, "-m", "tests.erase.crashing", clinic.data, *map(str, how)]
+    return clinic, subprocess.run(command, capture_output=True).returncode
+
+
+def assert_no_early_receipt(clinic):
+    if json.loads(clinic.store.folder.manifest.read_text())["files"].get("receipts"):
+        assert find_text(clinic.store.folder, "Quillfeather") == []
+
+
+def assert_erased(clinic, receipts=1):
+    assert find_text(clinic.store.folder, "Quillfeather") == []
+    assert clinic.sql("SELECT id, status FROM episodes, facts WHERE predicate = 'consented_to' AND id = 'form'") == [
+        ("form", "ended")
+    ]
+    assert clinic.sql("SELECT count(*) FROM receipts") == [(receipts,)]
+    assert queued_requests(clinic.store.folder) == []
+
+
+def test_killed_at_each_step_it_is_finished_by_the_next_build(template, tmp_path):
+    # The first step queues the request. Until then nothing has been asked for.
+    for step in count(2):
+        clinic, exit_code = crashed(template, tmp_path / str(step), "kill", step)
+        if exit_code == 0:
+            break
+        assert exit_code == -signal.SIGKILL
+        assert_no_early_receipt(clinic)
+        clinic.build()
+        assert_erased(clinic)
+    assert step > 8
+
+
+@pytest.mark.parametrize("largest_file", [600, 100_000])
+def test_out_of_disk_it_is_finished_by_the_next_command(template, tmp_path, largest_file):
+    clinic, exit_code = crashed(template, tmp_path, "disk", largest_file)
+    assert exit_code == 1
+    assert clinic.sql("SELECT count(*) FROM receipts") == [(0,)]
+    assert clinic.cli("erase", "--episode", "no", "--yes").exit_code == 0
+    assert_erased(clinic)
+
+
+def test_what_a_build_computed_before_an_erasure_is_not_published_after_it(clinic):
+    clinic.build(FORM, WITHDRAWAL)
+    clinic.configure("[sources.default]\nauthority = 2")
+    with clinic.store.session() as session:
+        refresh(session, PROJECT)
+    file_request(clinic.store.folder, Request(episodes=["no"]))
+    serve(clinic.store)
+    clinic.publish()
+    assert_erased(clinic)
+
+
+def test_erasures_and_builds_at_once(clinic):
+    pet = episode("pet", "2020-01-01", triple("Ada Finch", "owns", "Quillfeather"))
+    clinic.build(FORM, WITHDRAWAL, pet)
+    with ThreadPoolExecutor() as pool:
+        work = [pool.submit(clinic.erase, episodes=[id]) for id in ("no", "pet")]
+        work += [pool.submit(clinic.build, WITHDRAWAL, pet, episode(id, None)) for id in ("new", "newer")]
+        for each in work:
+            each.result()
+    assert_erased(clinic, receipts=2)
+    assert clinic.sql("SELECT id FROM episodes ORDER BY 1") == [("form",), ("new",), ("newer",)]
+    assert all(finding.passed for finding in verify(clinic.store))
