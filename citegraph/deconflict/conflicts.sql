@@ -14,7 +14,8 @@ SELECT a.number, b.number, 'single_valued'
 FROM contested AS a JOIN contested AS b USING (subject_id, predicate)
 WHERE NOT a.is_crowded AND gives_another_value(b, a)
 UNION ALL
-SELECT a.number, b.number, CASE WHEN b.is_end THEN 'stated_end' WHEN negates(b, a) THEN 'negation' ELSE 'single_valued' END
+SELECT a.number, b.number,
+    CASE WHEN b.is_end THEN 'stated_end' WHEN negates(b, a) THEN 'negation' ELSE 'single_valued' END
 FROM neighbours JOIN contested AS a USING (number) JOIN contested AS b ON b.number = rival
 WHERE negates(b, a) OR gives_another_value(b, a)
 UNION ALL

@@ -19,7 +19,8 @@ FROM statuses_at(moment) WHERE status IN ('current', 'disputed') AND NOT negated
 COMMENT ON MACRO TABLE facts_at IS 'The facts that held at a time. Disputed ones are kept, negated ones left out.';
 
 CREATE VIEW current_facts AS FROM facts_at(now());
-COMMENT ON VIEW current_facts IS 'The facts that hold now, by the clock. Disputed ones are kept, negated ones left out.';
+COMMENT ON VIEW current_facts IS
+    'The facts that hold now, by the clock. Disputed ones are kept, negated ones left out.';
 
 -- A summary is rendered from facts whenever it is read, so it can hold nothing that they don't.
 CREATE MACRO summaries_at(moment) AS TABLE
@@ -30,7 +31,8 @@ WITH sides AS (
 ), listed AS (
     -- An entity's own facts of one predicate share a sentence while they hold. Any other fact has one to itself.
     SELECT *, coalesce(protected, false) AND NOT negated AND status <> 'ended' AS warns,
-        if(is_subject AND status IN ('current', 'disputed'), concat_ws(' ', status, negated, predicate), fact_id) AS topic,
+        if(is_subject AND status IN ('current', 'disputed'), concat_ws(' ', status, negated, predicate), fact_id)
+            AS topic,
         row_number() OVER (PARTITION BY entity_id, topic ORDER BY parents DESC, valid_at DESC, object) AS place,
         place <= if(warns, 25, 5) AS is_named
     FROM sides LEFT JOIN predicates USING (predicate)
@@ -57,8 +59,8 @@ WITH sides AS (
 -- What is protected, such as an allergy, comes first, so that the bound on length cuts it last.
 SELECT entity_id, namespace, row_number() OVER (
         PARTITION BY entity_id
-        ORDER BY NOT is_subject, NOT warns, list_position(['disputed', 'current', 'upcoming', 'ended'], status), negated,
-            if(status = 'ended', 0, parents) DESC, latest DESC, sentence
+        ORDER BY NOT is_subject, NOT warns, list_position(['disputed', 'current', 'upcoming', 'ended'], status),
+            negated, if(status = 'ended', 0, parents) DESC, latest DESC, sentence
     ) AS position,
     sentence, status, fact_ids, (sum(facts) OVER (PARTITION BY entity_id))::BIGINT AS entity_facts
 FROM written
