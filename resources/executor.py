@@ -1,5 +1,6 @@
 """Where a build's steps run, as `[dagster]` chooses."""
 
+import warnings
 from importlib.util import find_spec
 from typing import TYPE_CHECKING, Any
 
@@ -22,6 +23,8 @@ def executor_of(settings: DagsterConfig) -> dg.ExecutorDefinition:
     arguments = _celery_arguments(settings)
     from dagster_celery import celery_executor
 
+    # dagster-celery declares its one task anew for every step, and Celery remarks on it.
+    warnings.filterwarnings("ignore", "Task name 'execute_plan' is already registered")
     return celery_executor.configured(arguments)
 
 
