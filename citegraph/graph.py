@@ -11,6 +11,8 @@ import duckdb
 from citegraph import database
 from citegraph.config import Config, load_config
 from citegraph.dates import utc_now
+from citegraph.erase.receipt import Receipt, read_receipts
+from citegraph.erase.requests import Request, file_request
 from citegraph.errors import CitegraphError
 from citegraph.query import listing, policy
 from citegraph.query.changes import Changes, last_changes
@@ -20,9 +22,10 @@ from citegraph.query.history import History, Summary, history_of, summarise
 from citegraph.query.listing import FactFilter, as_known_time, as_tags, as_time
 from citegraph.query.lookup import find_entity, find_namespace
 from citegraph.query.reader import Reader
-from citegraph.store.folder import DataFolder
+from citegraph.store import DataFolder, Store
 
 if TYPE_CHECKING:
+    from citegraph.erase.preview import Preview
     from citegraph.search import Context, FactHit, Hit, Over, Searcher, Weight
 
 Time = str | date | datetime
@@ -196,6 +199,30 @@ class Graph:
         return hand_over(
             self.folder, ({**fields, **each} for each in ([given] if isinstance(given, Mapping) else given))
         )
+
+    def preview_erasure(self, **selectors: Any) -> "Preview":
+        """What `erase` would do. The selectors are the fields of `citegraph.erase.requests.Request`."""
+        from citegraph.erase.plan import plan
+
+        return plan(Store(self.folder.root), Request.by_this_user(**selectors), with_preview=True).preview
+
+    def erase(self, **selectors: Any) -> Receipt:
+        """Erase, publish and check. If a legal hold keeps everything, it raises, and the erasure waits for release."""
+        from citegraph import runner
+
+        receipt, _ = runner.erase(self.folder.root, Request.by_this_user(**selectors))
+        self.close()
+        if receipt is None:
+            raise CitegraphError("A legal hold keeps all of it. The erasure goes ahead on release.")
+        return receipt
+
+    def request_erasure(self, **selectors: Any) -> str:
+        """Queue an erasure for the sensor or the next build. Returns the id that its receipt will have."""
+        return file_request(self.folder, Request.by_this_user(**selectors))
+
+    def receipts(self) -> list[Receipt]:
+        with self.reader.cursor() as db:
+            return read_receipts(db)
 
     def close(self) -> None:
         """Let go of the published file. A later call opens it again."""

@@ -10,7 +10,7 @@ import click
 from citegraph.cli import options
 from citegraph.cli.erasure_output import print_preview, print_receipt
 from citegraph.cli.output import counted, print_json, print_table, say
-from citegraph.erase.requests import Request, login_name
+from citegraph.erase.requests import Request
 from citegraph.errors import CitegraphError, NotFoundError, unknown
 from citegraph.store import Store
 from citegraph.store.manifest import Manifest
@@ -33,9 +33,9 @@ def request_options(command: Callable[..., None]) -> Callable[..., None]:
     """Gives a command the selectors, as its argument `request`."""
 
     @wraps(command)
-    def with_request(episodes: tuple[str, ...], operator: str | None, **arguments: Any) -> None:
+    def with_request(episodes: tuple[str, ...], **arguments: Any) -> None:
         fields = {name: arguments.pop(name) for name in Request.model_fields if name in arguments}
-        command(request=Request.of(episodes=episodes or None, operator=operator or login_name(), **fields), **arguments)
+        command(request=Request.by_this_user(episodes=episodes or None, **fields), **arguments)
 
     for option in reversed(_SELECTOR_OPTIONS):
         with_request = option(with_request)
@@ -61,7 +61,7 @@ def erase(request: Request, dry_run: bool, yes: bool, as_json: bool, data: str |
             raise
         print_json(finished[-1]) if as_json else say("Nothing more matches.")
         return
-    if planned.preview:
+    if dry_run or not yes:
         print_json(planned.preview) if as_json else print_preview(planned.preview)
     if dry_run:
         return

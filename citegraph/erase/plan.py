@@ -23,7 +23,7 @@ from citegraph.store import Session, Store
 class Plan:
     episodes: frozenset[str]
     partitions: list[str]
-    preview: Preview | None
+    preview: Preview
 
 
 def plan(store: Store, request: Request, *, with_preview: bool) -> Plan:
@@ -34,7 +34,7 @@ def plan(store: Store, request: Request, *, with_preview: bool) -> Plan:
         order = request_order(session, request, "preview", session.now)
         widen_and_hold(session, [order])
         partitions = partitions_of(session, [order])
-        preview = carry_out(session, [order])[order] if with_preview else None
+        preview = carry_out(session, [order])[order] if with_preview else Preview()
         return Plan(frozenset(order.selection.episodes), partitions, preview)
 
 

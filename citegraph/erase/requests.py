@@ -15,10 +15,12 @@ from citegraph.errors import CitegraphError, unknown
 from citegraph.records import Name, OptionalTime, Strict
 from citegraph.store.files import write_atomically
 from citegraph.store.folder import DataFolder
+from citegraph.store.manifest import Manifest
 from citegraph.validation import explain
 
 _SELECTORS = ("episodes", "subject", "source", "namespace", "file", "before", "all")
 _REASON_SUFFIX = ".refused"
+_OUR_PREFIX = "citegraph-"
 
 
 class Request(Strict):
@@ -62,6 +64,10 @@ class Request(Strict):
         except ValidationError as error:
             raise CitegraphError(explain(error, cls)) from None
 
+    @classmethod
+    def by_this_user(cls, *, operator: str | None = None, **fields: Any) -> Self:
+        return cls.of(operator=operator or login_name(), **fields)
+
 
 @dataclass(frozen=True)
 class Queued:
@@ -91,10 +97,9 @@ def file_request(folder: DataFolder, request: Request) -> str:
     """Queue a request and return its id, which its receipt will carry. It takes no lock."""
     folder.require_store()
     folder.create()
-    path = folder.requests / f"{secrets.token_hex(8)}.json"
+    request_id = secrets.token_hex(6)
     content = request.model_dump_json(exclude_defaults=True).encode()
-    request_id = _request_id(path, content)
-    write_atomically(path, content, folder.requests)
+    write_atomically(folder.requests / f"{_OUR_PREFIX}{request_id}.json", content, folder.requests)
     return request_id
 
 
@@ -103,9 +108,10 @@ def queued_requests(folder: DataFolder) -> list[Queued]:
     for path in folder.requests.glob("[!.]*.[jJ][sS][oO][nN]"):
         try:
             content, filed_at = path.read_bytes(), datetime.fromtimestamp(path.stat().st_mtime, UTC)
+            request_id = _request_id(folder, path, content)
         except FileNotFoundError:
             continue  # Served just now.
-        request_id, reason = _request_id(path, content), reason_path(path)
+        reason = reason_path(path)
         try:
             request = Request.model_validate_json(content.removeprefix(b"\xef\xbb\xbf"))
             refusal = reason.read_text("utf-8") if reason.exists() else None
@@ -127,8 +133,9 @@ def reason_path(request: Path) -> Path:
     return request.with_name(request.name + _REASON_SUFFIX)
 
 
-def _request_id(path: Path, content: bytes) -> str:
-    """Our own files have random names. Another system's may be named after a person, so its time salts the digest."""
-    ours = len(path.stem) == 16 and set(path.stem) <= set("0123456789abcdef")
-    salt = b"" if ours else str(path.stat().st_mtime_ns).encode()
-    return hashlib.sha256(b"\0".join([os.fsencode(path.name), salt, content])).hexdigest()[:12]
+def _request_id(folder: DataFolder, path: Path, content: bytes) -> str:
+    """Another system's file may be named after a person, and a receipt's id must not let a guess be tested."""
+    if path.name.startswith(_OUR_PREFIX):
+        return path.stem.removeprefix(_OUR_PREFIX)
+    key = Manifest.load(folder.manifest).key if folder.manifest.exists() else ""
+    return hashlib.sha256(repr((key, path.name, path.stat().st_mtime_ns, content)).encode()).hexdigest()[:12]
