@@ -22,13 +22,13 @@ from citegraph.store import Store
 
 PLACES = 10
 CATEGORIES = {1: "multi-hop", 2: "temporal", 3: "open-domain", 4: "single-hop"}
+_SELF_STANDING = ("bm25", "vector", "graph")
 SEARCHES: dict[str, tuple[Over, Sequence[str]]] = {
     "episodes, default": ("episodes", ROUTES),
-    "episodes, no vectors": ("episodes", ["bm25", "graph"]),
-    "episodes, no graph": ("episodes", ["bm25", "vector"]),
-    **{f"episodes, {route} alone": ("episodes", [route]) for route in ROUTES},
+    **{f"episodes, without {route}": ("episodes", [each for each in ROUTES if each != route]) for route in ROUTES[1:]},
+    **{f"episodes, {route} alone": ("episodes", [route]) for route in _SELF_STANDING},
     "facts, default": ("facts", ROUTES),
-    **{f"facts, {route} alone": ("facts", [route]) for route in ROUTES},
+    **{f"facts, {route} alone": ("facts", [route]) for route in _SELF_STANDING},
 }
 
 

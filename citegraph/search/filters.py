@@ -7,6 +7,7 @@ import numpy as np
 
 from citegraph.database import Connection
 from citegraph.query.facts import HOLDING
+from citegraph.query.listing import _TAGGED
 from citegraph.query.lookup import among
 from citegraph.search.loaded import LoadedIndex, Mask
 from citegraph.search.request import Scope
@@ -15,18 +16,13 @@ from citegraph.search.routes import marked
 _MOST_REMEMBERED = 64
 _IN_PERIOD = """occurred_at >= coalesce($since::TIMESTAMPTZ, '-infinity')
     AND occurred_at < coalesce($until::TIMESTAMPTZ, 'infinity')"""
-_HAS_TAGS = "list_has_all(map_entries(tags), map_entries(MAP($keys::VARCHAR[], $values::VARCHAR[])))"
-_MATCHING_PARENTS = """
-    SELECT fact_id, count(*) AS matching FROM (
-        SELECT fact_id FROM parent_tags WHERE value = MAP($keys::VARCHAR[], $values::VARCHAR[])[key]
-        GROUP BY fact_id, episode_id HAVING count(*) = len($keys::VARCHAR[])
-    ) GROUP BY fact_id"""
+_HAS_TAGS = "list_has_all(map_entries(tags), map_entries(MAP($tag_keys::VARCHAR[], $tag_values::VARCHAR[])))"
 
 
 class Allowed:
     def __init__(self, db: Connection, index: LoadedIndex, scope: Scope) -> None:
         self._db, self._index, self._scope = db, index, scope
-        self._tags = {"keys": [key for key, _ in scope.tags], "values": [value for _, value in scope.tags]}
+        self._tags = {"tag_keys": [key for key, _ in scope.tags], "tag_values": [value for _, value in scope.tags]}
 
     @property
     def facts(self) -> Mask:
@@ -58,9 +54,7 @@ class Allowed:
             conditions.append(among("predicate", [scope.predicate]))
         if scope.tags:
             enough = "matching = parents" if scope.require == "all" else "true"
-            conditions.append(
-                f"fact_id IN (SELECT fact_id FROM ({_MATCHING_PARENTS}) JOIN facts USING (fact_id) WHERE {enough})"
-            )
+            conditions.append(f"fact_id IN (SELECT fact_id FROM ({_TAGGED}) JOIN facts USING (fact_id) WHERE {enough})")
             parameters |= self._tags
         kept = f"SELECT fact_id FROM statuses_at($at) WHERE namespace = $namespace AND {' AND '.join(conditions)}"
         mask = self._mask("search_facts", len(index.facts.subject), f"fact_id IN ({kept})", parameters)

@@ -69,8 +69,8 @@ class LoadedIndex:
             (end - start).astype(np.float32), episode, thread, opens & np.roll(opens, -1), asks, day
         )
         *ends, weight = self._arrays(db, "search_facts", "subject_number, predicate_number, object_number, weight")
-        subject, predicate, object = map(_as_indexes, ends)
-        self.facts = Facts(subject, predicate, object, weight)
+        subjects, predicates, objects = map(_as_indexes, ends)
+        self.facts = Facts(subjects, predicates, objects, weight)
         for number, total in feedback_totals(db, namespace).items():
             self.facts.weight[number] += total
         (self.entity_words,) = self._arrays(db, "search_entities", "words::FLOAT")
