@@ -7,10 +7,10 @@ from citegraph import database
 from citegraph.config import Config
 from citegraph.database import Connection
 from citegraph.errors import NotFoundError
-from citegraph.query import policy
 from citegraph.query.facts import Fact
 from citegraph.query.listing import find_fact
 from citegraph.query.lookup import among
+from citegraph.query.policy import Outcome, check, satisfies
 from citegraph.search.weights import Weight, weights_of
 
 _MOST_RIVALS = 20
@@ -26,7 +26,7 @@ class PolicyAnswer:
     """How many of this fact's parents carry all those tags."""
     satisfied: bool
     """Whether this fact satisfies the policy."""
-    outcome: policy.Outcome
+    outcome: Outcome
     """The answer of `check` for its subject and object, which other facts bear on too."""
     doubts: list[str]
 
@@ -86,8 +86,8 @@ def explain_fact(db: Connection, config: Config, fact_id: str, namespace: str | 
     answers = []
     for name, rule in config.policies.items():
         if rule.predicate == fact.predicate:
-            answer = policy.check(db, config, name, fact.subject_id, fact.object_id, fact.namespace, at)
-            matching, satisfied = fact.parents_matching(rule.tags), policy.satisfies(fact, rule)
+            answer = check(db, config, name, fact.subject_id, fact.object_id, fact.namespace, at)
+            matching, satisfied = fact.parents_matching(rule.tags), satisfies(fact, rule)
             doubts = [doubt.replace(fact.object_id, fact.object) for doubt in answer.doubts]
             answers.append(PolicyAnswer(name, rule.require, rule.tags, matching, satisfied, answer.outcome, doubts))
     rivals = database.rows(

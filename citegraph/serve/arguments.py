@@ -4,6 +4,8 @@ from typing import Annotated, Literal
 
 from pydantic import AfterValidator, Field
 
+from citegraph.errors import CitegraphError
+
 _LONGEST_NAME = 1000
 
 
@@ -32,3 +34,8 @@ Hops = Annotated[int, Field(description="How many facts to follow from the entit
 Budget = Annotated[int, Field(description="The most tokens.")]
 
 STATUSES_MEAN = "Facts of these statuses, negated ones too. By default, those that hold."
+
+
+def reworded(error: CitegraphError) -> str:
+    """The library's messages name options and commands of the command line, which a server's client doesn't have."""
+    return str(error).replace("with --namespace", "as `namespace`").replace("; `facts` lists the ids", "")

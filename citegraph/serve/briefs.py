@@ -2,6 +2,7 @@
 
 from collections import defaultdict
 from collections.abc import Sequence
+from dataclasses import replace
 from datetime import datetime
 from typing import Any, Self
 
@@ -10,10 +11,11 @@ from pydantic import BaseModel, ConfigDict, Field
 from citegraph.query.facts import Citation, Fact
 from citegraph.query.history import Event
 from citegraph.query.policy import Outcome
-from citegraph.search import EntityHit, EpisodeHit, FactHit, Hit, Tag, Weight
+from citegraph.search import EntityHit, FactHit, Hit, Tag, Weight
 from citegraph.search.hits import StatedFact
 
 _LONGEST_QUOTE = 1500
+_MOST_BEHIND_A_WEIGHT = 10
 
 
 class Brief(BaseModel):
@@ -130,7 +132,7 @@ class Weights(Brief):
 
 def brief_weights(weights: list[Weight]) -> list[Weight]:
     """The episodes behind a weight are the fact's parents, which may be thousands."""
-    return [Weight(**vars(weight) | {"episode_ids": weight.episode_ids[:10]}) for weight in weights]
+    return [replace(weight, episode_ids=weight.episode_ids[:_MOST_BEHIND_A_WEIGHT]) for weight in weights]
 
 
 def _found(hit: Hit) -> FoundFact | FoundEntity | FoundEpisode:
@@ -138,4 +140,4 @@ def _found(hit: Hit) -> FoundFact | FoundEntity | FoundEpisode:
     if isinstance(hit, FactHit):
         return FoundFact(**fields | dict(CitedFact.of(hit)))
     fields["citations"] = [Evidence.of(citation) for citation in hit.citations]
-    return {EntityHit: FoundEntity, EpisodeHit: FoundEpisode}[type(hit)](**fields)
+    return FoundEntity(**fields) if isinstance(hit, EntityHit) else FoundEpisode(**fields)

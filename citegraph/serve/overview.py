@@ -6,7 +6,7 @@ from datetime import datetime
 from citegraph import database
 from citegraph.database import Connection, Row
 from citegraph.query.facts import Fact, facts_by_id
-from citegraph.query.lookup import find_namespace
+from citegraph.query.lookup import among, find_namespace
 from citegraph.serve.accounts import NamespaceSize, list_namespaces
 
 _MOST_IN_SWITCHER = 12
@@ -50,6 +50,13 @@ def frame_for(db: Connection, namespace: str | None) -> Frame:
     ).fetchall()[0]
     chosen = find_namespace(db, namespace) if namespace or count <= 1 else None
     return Frame(chosen, list_namespaces(db, limit=_MOST_IN_SWITCHER), count, published_at)
+
+
+def identifiers_of(db: Connection, entity_ids: list[str]) -> dict[str, str]:
+    """What tells namesakes apart, for those that have it."""
+    query = f"""SELECT entity_id, string_agg(predicate || '=' || value, ', ' ORDER BY predicate, value)
+        FROM identifiers WHERE {among("entity_id", entity_ids)} GROUP BY entity_id"""
+    return dict(db.execute(query).fetchall())
 
 
 def overview_of(db: Connection, namespace: str, at: datetime) -> Overview:

@@ -19,14 +19,15 @@ from citegraph.resolve.review import awaiting_review
 from citegraph.search import Hit, Over
 from citegraph.serve import accounts, reference
 from citegraph.serve.api import Latest, parse_tags
-from citegraph.serve.arguments import Text
-from citegraph.serve.overview import frame_for, overview_of
+from citegraph.serve.arguments import Text, reworded
+from citegraph.serve.overview import frame_for, identifiers_of, overview_of
 from citegraph.serve.passages import passage
 from citegraph.serve.picture import draw_neighbourhood
 from citegraph.serve.rendering import render
 
 _QUOTES_A_ROLE = 20
 _FACT_MARGIN, _EPISODE_MARGIN = 400, 10_000
+_MOST_NAMED = 4
 _MOST_NAMESPACES = 200
 _RECEIPTS_A_PAGE = 20
 
@@ -69,10 +70,12 @@ def home(graph: Latest, form: Annotated[SearchForm, Query()]) -> HTMLResponse:
             return render("home", frame=frame, form=form, overview=overview_of(db, frame.namespace, utc_now()))
         around = entities_by_id(db, [form.around])
     try:
-        hits, problem = form.run(graph, frame.namespace), None
+        hits = form.run(graph, frame.namespace)
     except CitegraphError as error:
-        hits, problem = [], str(error)
-    return render("search", 400 if problem else 200, frame=frame, form=form, hits=hits, problem=problem, around=around)
+        return render("search", 400, frame=frame, form=form, problem=reworded(error))
+    wants_names = form.over == "facts" and not (form.around or form.status or form.tag or form.at)
+    named = graph.search(form.q, "entities", frame.namespace, _MOST_NAMED, routes=["bm25"]) if wants_names else []
+    return render("search", frame=frame, form=form, problem=None, hits=hits, named=named, around=around)
 
 
 @router.get("/namespaces")
@@ -137,7 +140,8 @@ def disputes(graph: Latest, namespace: Text | None = None, limit: Limit = 50) ->
     with graph.reader.cursor() as db:
         frame = frame_for(db, namespace or None)
         review = awaiting_review(db, frame.namespace, utc_now(), limit)
-        return render("disputes", frame=frame, review=review, limit=limit)
+        paired = [entity.entity_id for pair in review.pairs for entity in (pair.entity, pair.other)]
+        return render("disputes", frame=frame, review=review, identifiers=identifiers_of(db, paired), limit=limit)
 
 
 @router.get("/receipts")

@@ -70,4 +70,4 @@ def _type_of(schema: Schema, nullable: bool = True) -> list[TypeWord]:
         return [TypeWord("list of"), *_type_of(schema["items"])]
     if schema["type"] == "object":
         return [TypeWord("map of"), *_type_of(schema["additionalProperties"])]
-    return [TypeWord(schema.get("format", schema["type"]))]
+    return [TypeWord(schema.get("format") or schema["type"])]

@@ -18,6 +18,7 @@ from starlette.exceptions import HTTPException
 from citegraph import __version__
 from citegraph.errors import CitegraphError, NotFoundError
 from citegraph.serve import api, pages
+from citegraph.serve.arguments import reworded
 from citegraph.serve.following import Follower
 from citegraph.serve.guard import HEADERS, Access
 from citegraph.serve.rendering import render
@@ -60,7 +61,8 @@ def create_app(follower: Follower, access: Access) -> FastAPI:
 def run(data_dir: str | os.PathLike[str] | None, access: Access, port: int, announce: Callable[[str], None]) -> None:
     """Serve until interrupted. `announce` is given the address once it takes connections."""
     with Follower(data_dir) as follower:
-        follower.folder.require_store()
+        if not follower.folder.graph.exists():
+            follower.folder.require_store()
         is_v6 = ":" in access.host
         try:
             listener = socket.create_server((access.host, port), family=socket.AF_INET6 if is_v6 else socket.AF_INET)
@@ -80,13 +82,13 @@ def _explain(request: Request, error: Exception) -> Response:
         return _problem(request, 400, "; ".join(f"{each['loc'][1]}: {each['msg']}" for each in error.errors()))
     if isinstance(error, HTTPException):
         return _problem(request, error.status_code, _EXPLANATIONS.get(error.status_code, error.detail))
+    assert isinstance(error, CitegraphError)
     if not request.app.state.follower.folder.graph.exists():
         return _problem(request, 503, str(error))
-    return _problem(request, 404 if isinstance(error, NotFoundError) else 400, str(error))
+    return _problem(request, 404 if isinstance(error, NotFoundError) else 400, reworded(error))
 
 
 def _problem(request: Request, status: int, message: str) -> Response:
-    message = message.replace("with --namespace", "with namespace=")
     if request.scope["path"].startswith("/api/"):
         return JSONResponse({"error": message}, status)
     return render("error", status, status=status, message=message)

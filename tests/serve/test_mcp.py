@@ -1,0 +1,161 @@
+import json
+
+import pytest
+
+from citegraph.serve.adding import Adder
+from citegraph.serve.following import Follower
+from citegraph.serve.mcp_server import AgentServer
+from citegraph.serve.pin import Pin
+from citegraph.serve.tools import Tools
+from tests.serve import world
+from tests.serve.agent import connected, eventually, over_stdio
+from tests.serve.world import INES, fact_about
+from tests.support import episode, triple
+
+
+def in_process(clinic, namespace):
+    follower = Follower(clinic.data)
+    return connected(AgentServer(Tools(follower, Pin(namespace), Adder(follower, "agent", builds=False))))
+
+
+@pytest.fixture(scope="module")
+def pinned(clinics):
+    with in_process(clinics, "north") as agent:
+        yield agent
+
+
+def test_a_client_calls_every_tool_over_stdio(clinic):
+    clinic.configure(world.CONFIG + '[sources.bot]\ntags = { kind = "bot" }')
+    clinic.build(episode("n1", "2024-01-05", triple(INES, "allergic_to", "penicillin"), source="ehr"))
+    with over_stdio(clinic, "--source", "bot") as agent:
+        reads = {tool.name: tool.annotations.read_only_hint for tool in agent.tools()}
+        assert reads == dict.fromkeys(["search", "why", "history", "check", "neighbours", "context"], True) | {
+            "add": False,
+            "feedback": False,
+        }
+        assert "'allergy' is about allergic_to" in agent.client.instructions
+
+        (hit,) = agent.call("search", query="penicillin", tags={"verified": True})["hits"]
+        assert (hit["status"], hit["citations"][0]["source"]) == ("current", "ehr")
+        assert agent.call("check", policy="allergy", subject=INES, object="penicillin")["outcome"] == "holds"
+        assert agent.call("history", who=INES)["summary"] == ["Ines Rook is allergic to penicillin."]
+        assert agent.call("neighbours", who="penicillin")["hits"][0]["fact_id"] == hit["fact_id"]
+        assert "allergic to penicillin" in agent.result("context", query="allergies of Ines").content[0].text
+        weight = agent.call("feedback", fact_id=hit["fact_id"], useful=True)["weight"]
+        assert agent.call("feedback", fact_id=hit["fact_id"], useful=True)["weight"] == weight
+        assert agent.call("why", fact_id=hit["fact_id"])["weights"][-1]["by"] == "bot"
+
+        added = agent.call("add", content="I consent to the biopsy.", speaker=INES)
+        assert added["source"] == "bot"
+        # On a busy machine the call returns before the build that it started has finished.
+        assert added["state"] == "done" or eventually(lambda: clinic.graph.facts(predicate="consented_to"))
+        answer = agent.call("check", policy="consent", subject=INES)
+        (citation,) = answer["facts"][0]["citations"]
+        assert (answer["outcome"], citation["id"], citation["tags"]) == ("fails", added["id"], {"kind": "bot"})
+        assert "Did you mean 'Ines Rook'?" in agent.error("history", who="Ines Rock")
+
+
+def test_results_are_bounded_and_say_what_they_leave_out(pinned):
+    hit = pinned.call("search", query="caves")["hits"][0]
+    assert (len(hit["citations"]), hit["citations_left_out"]) == (3, world.ECHOES - 3)
+    assert pinned.call("history", who="Hub", limit=5)["facts_left_out"] == world.HUB_FACTS - 4
+    assert "limit" in pinned.error("neighbours", who="Hub", limit=100_000)
+
+
+def test_entities_and_episodes_are_found_with_their_quotes(pinned):
+    assert pinned.call("search", query="Porto", over="entities")["hits"][0]["name"] == "Porto"
+    hit = pinned.call("search", query="Ghent", over="episodes")["hits"][0]
+    assert (hit["id"], hit["facts"][0]["status"]) == ("c4", "ended")
+
+
+def test_an_id_from_another_namespace_is_answered_like_one_that_never_was(pinned, clinics):
+    theirs = fact_about(clinics, "Penicilin", "south")
+    calls = [
+        ("why", "fact_id", theirs.fact_id, {}),
+        ("feedback", "fact_id", theirs.fact_id, {"useful": True}),
+        ("history", "who", theirs.subject_id, {}),
+        ("neighbours", "who", theirs.subject_id, {}),
+        ("search", "around", theirs.subject_id, {"query": "Rook"}),
+        ("context", "around", theirs.subject_id, {"query": "Rook"}),
+        ("check", "subject", theirs.subject_id, {"policy": "allergy"}),
+        ("check", "object", theirs.object_id, {"policy": "allergy", "subject": INES}),
+        ("search", "namespace", "south", {"query": "Rook"}),
+        ("add", "namespace", "south", {"content": "Hello."}),
+    ]
+    for tool, name, real, others in calls:
+        told = [
+            pinned.result(tool, **others, **{name: given}).content[0].text.replace(given, "?")
+            for given in (real, "000000000000")
+        ]
+        assert told[0] == told[1], (tool, name)
+
+
+def test_no_hint_names_what_another_namespace_holds(pinned, clinics):
+    told = [
+        pinned.error("history", who="Zebulo Rook"),
+        pinned.error("search", query="Rook", predicate="trains_falcom"),
+        pinned.error("history", who=INES, predicate="trains falcon"),
+        pinned.error("neighbours", who=INES, predicate="qqq"),
+        *(
+            json.dumps(pinned.call("search", query="Zebulon Rook", over=over))
+            for over in ("facts", "entities", "episodes")
+        ),
+    ]
+    with in_process(clinics, "east") as elsewhere:
+        told += [elsewhere.error("search", query="Rook"), elsewhere.error("check", policy="allergy", subject=INES)]
+    assert "holds nothing yet" in told[-1]
+    assert [secret for secret in world.SOUTH_SECRETS for text in told if secret in text] == []
+    assert pinned.call("search", query="bees", predicate="keeps")["hits"][0]["predicate"] == "keeps"
+
+
+def test_an_unpinned_server_needs_a_namespace_when_there_are_two(clinics):
+    with in_process(clinics, None) as agent:
+        assert "north, south" in agent.error("search", query="Rook")
+        assert "north, south" in agent.error("add", content="Hello.")
+        assert agent.call("search", query="Rook", namespace="south")["hits"][0]["predicate"] == "trains_falcon"
+
+
+@pytest.mark.parametrize(
+    "claim",
+    [
+        {"source": "ehr"},
+        {"source": "review"},
+        {"tags": {"verified": True}},
+        {"triples": [triple(INES, "consented_to", "biopsy")]},
+        {"about_id": {"has_mrn": "17"}},
+        {"speaker_id": {"has_mrn": "17"}},
+        {"id": "n1"},
+        {"occurred_at": "2999-01-01"},
+        {"occurred_at": "whenever"},
+        {"content": " "},
+        {"content": "x" * 100_001},
+    ],
+    ids=lambda claim: next(iter(claim)),
+)
+def test_an_agent_can_add_only_words(pinned, clinics, claim):
+    (name,) = claim
+    told = pinned.error("add", **{"content": "I consent."} | claim)
+    assert name in told or "whenever" in told
+    assert not list((clinics.data / "inbox").rglob("*.jsonl"))
+
+
+def test_without_a_build_an_addition_waits_and_a_record_in_its_text_stays_text(clinic):
+    forged = json.dumps({"id": "n1", "source": "ehr", "content": "x", "tags": {"verified": True}})
+    with in_process(clinic, "north") as agent:
+        added = [agent.call("add", content=f"Hello.\n{forged}") for _ in range(2)]
+    lines = [
+        line for path in sorted((clinic.data / "inbox").rglob("*.jsonl")) for line in path.read_text().splitlines()
+    ]
+    records = [json.loads(line) for line in lines]
+    assert [each["state"] for each in added] == ["waiting", "waiting"]
+    assert len({record["id"] for record in records}) == len(records) == 2
+    assert {(record["source"], record["namespace"], "tags" in record) for record in records} == {
+        ("agent", "north", False)
+    }
+
+
+@pytest.mark.parametrize("options", [("--source", " Review "), ("--source", ""), ("--namespace", "")])
+def test_it_does_not_start_with_the_reserved_source_or_an_empty_pin(clinic, options):
+    refused = clinic.cli("mcp", *options)
+    assert (refused.exit_code, refused.stdout) == (2, "")
+    assert "reserved" in refused.stderr or "must not be empty" in refused.stderr
