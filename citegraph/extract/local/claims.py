@@ -6,7 +6,7 @@ from datetime import datetime, timedelta
 
 from citegraph.config.ontology import Predicate
 from citegraph.extract.local.clauses import Clause
-from citegraph.extract.local.lexicon import is_person_noun, lemmas, listed
+from citegraph.extract.local.lexicon import is_person_noun, is_role, lemmas, listed
 from citegraph.extract.local.objects import Item
 from citegraph.extract.local.patterns import Slot
 from citegraph.extract.local.people import Part, Person
@@ -27,35 +27,6 @@ _TELLING = {
     "reports_to",
     "married_to",
     "allergic_to",
-}
-_DOUBTS = {
-    "not",
-    "no",
-    "never",
-    "outgrew",
-    "outgrown",
-    "grew",
-    "gone",
-    "resolved",
-    "ruled",
-    "negative",
-    "removed",
-    "wrong",
-}
-_NOES = {
-    "no",
-    "n",
-    "none",
-    "not",
-    "negative",
-    "denied",
-    "denies",
-    "unknown",
-    "false",
-    "declined",
-    "absent",
-    "n/a",
-    "pending",
 }
 _DEEDS = {"bought", "returned", "acquired", "acquired/bought"}
 _SOON = timedelta(days=92)
@@ -88,14 +59,14 @@ class ClaimMaker:
             affirmed = [item for item in items if not item.negated]
             is_choice = bool(affirmed) and "or" in sentence.words[affirmed[0].end : affirmed[-1].start]
             # "My milk allergy" may go on "... turned out to be nothing".
-            if clause.group == "asides" and slot.predicate == "allergic_to" and _DOUBTS & set(sentence.words):
+            if clause.group == "asides" and slot.predicate == "allergic_to" and listed("doubts") & set(sentence.words):
                 continue
             for item in items:
                 for subject in clause.subjects:
                     claim = None if _is_taken_back(sentence, clause, item) else self.claim(subject, slot, item)
                     claim = claim and self._with_polarity(claim, sentence, clause, slot)
                     claim = claim and self._with_dates(claim, clause, times)
-                    is_plausible = claim and (not subject.is_doubtful or _tells_of_a_name(claim, clause, sentence))
+                    is_plausible = claim and _suits(subject, claim, clause, sentence)
                     # "Allergic to penicillin or amoxicillin" is sure of neither.
                     if claim and is_plausible and (claim.negated or not is_choice or claim.predicate == "dislikes"):
                         yield claim
@@ -198,18 +169,30 @@ def _is_taken_back(sentence: Sentence, clause: Clause, item: Item) -> bool:
 
 def _is_a_no(sentence: Sentence, index: int) -> bool:
     word = sentence[index].word
-    return word in _NOES and (word != "no" or not sentence[index + 1].open)
+    return word in listed("noes") and (word != "no" or not sentence[index + 1].open)
 
 
 def _guess_type(subject: Person, predicate: str) -> str:
     """For a name that could be a person's or a firm's."""
     words = (subject.name or "").split()
-    if subject.is_doubtful or words[-1].isupper():
+    if (subject.is_doubtful and not subject.may_be_given_name) or words[-1].isupper():
         return "Organization"
     if len(words) > 1:
         is_ordinary = words[-1].lower().endswith("s") and bool(lemmas(words[-1].lower()))
         return "Organization" if is_ordinary or all(lemmas(word.lower()) for word in words) else "Person"
     return "Organization" if predicate in ("uses", "acquired", "headquartered_in") else "Person"
+
+
+def _suits(subject: Person, claim: Claim, clause: Clause, sentence: Sentence) -> bool:
+    """Whether a subject whose name doesn't tell what it is could be the subject of this claim."""
+    if subject.type:
+        return True
+    if sentence[clause.verb].word == "located":
+        return False  # So are buildings and towns.
+    if clause.group == "asides" and claim.subject.type == "Person" and claim.predicate != "lives_in":
+        words = (subject.name or "").lower().split()
+        return not all(map(lemmas, words)) and not any(map(is_role, words))
+    return not subject.is_doubtful or subject.may_be_given_name or _tells_of_a_name(claim, clause, sentence)
 
 
 def _tells_of_a_name(claim: Claim, clause: Clause, sentence: Sentence) -> bool:

@@ -155,9 +155,10 @@ class ClauseReader:
         if sentence[index].word == "that" and not (sentence[index - 1].open and verb_after(sentence, index + 1)):
             return None
         end = index - (sentence[index - 1].word in (",", "("))
-        mentions = (self._mentions.people.get(start) for start in range(max(end - 8, 0), end))
-        person = next((mention[1] for mention in mentions if mention and mention[0] == end), NOBODY)
-        if sentence[index].word != "who" and person.type == "Person":
+        ending_here = ((at, one) for at, (after, one) in self._mentions.people.items() if after == end)
+        start, person = next(ending_here, (0, NOBODY))
+        is_part_of_a_name = sentence[start - 1].word in ("of", "for") and sentence[start - 2].capital
+        if (sentence[index].word != "who" and person.type == "Person") or is_part_of_a_name:
             person = NOBODY
         elif sentence[index].word == "who" and self._is_about_patient and not self._names_another(index):
             person = self._subjects[0]  # "58M with gout who ..."

@@ -4,6 +4,7 @@ import re
 from dataclasses import replace
 
 from citegraph.extract.local.lexicon import (
+    AUXILIARIES,
     has_ending,
     is_condition,
     is_drug,
@@ -141,7 +142,8 @@ def finding(phrase: Phrase) -> Span | None:
 
 def _follows_ailment(phrase: Phrase) -> bool:
     before = phrase.sentence.words[max(phrase.start - 5, 0) : phrase.start]
-    return any(is_condition(word) or is_symptom(word) for word in before)
+    is_prose = bool(AUXILIARIES & set(phrase.sentence.words[: phrase.start]))
+    return not is_prose and any(is_condition(word) or is_symptom(word) for word in before)
 
 
 def allergen(phrase: Phrase) -> Span | None:

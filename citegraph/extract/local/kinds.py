@@ -146,19 +146,7 @@ def named_tool(phrase: Phrase) -> Span | None:
 def request(phrase: Phrase) -> Span | None:
     """The channel in "just text me", where a word shows that this is a standing wish."""
     sentence = phrase.sentence
-    is_standing = {
-        "just",
-        "only",
-        "always",
-        "please",
-        "instead",
-        "rather",
-        "prefer",
-        "best",
-        "free",
-        "hate",
-        "never",
-    } & set(sentence.words)
+    is_standing = listed("standing_wishes") & set(sentence.words)
     is_once = any(
         token.aside and token.word not in listed("adverbs", "interjections")
         for token in sentence.tokens[phrase.start + 2 :][:1]

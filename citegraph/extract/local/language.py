@@ -31,7 +31,8 @@ def is_english(content: str) -> bool:
             share = 0 if lower.isascii() else 0.3 if "LATIN" in unicodedata.name(word[0], "") else 1
             foreign, unknown = foreign + share, unknown + 1 - share
     is_telling = foreign >= 1 or (foreign >= 0.3 and unknown > 2.5 and not english)
-    return not (is_telling and foreign + unknown > max(1.5 * english, 1.5) and 6 * foreign >= unknown)
+    is_frequent = unknown <= foreign * (6 if foreign >= 2 else 3)  # Misspelt words hit on a foreign one now and then.
+    return not (is_telling and is_frequent and foreign + unknown > max(1.5 * english, 1.5))
 
 
 def _weight_without_capitals(word: str) -> float:

@@ -11,6 +11,7 @@ from citegraph.extract.local.phrases import is_namelike, is_verb, name_end
 from citegraph.extract.local.tokens import Sentence
 
 _GENDERS = {"he": "m", "him": "m", "his": "m", "she": "f", "her": "f", "mr": "m", "mrs": "f", "ms": "f", "miss": "f"}
+_LONGEST_PLAIN_NAME = 5
 _DOCTORS = ("dr", "doctor", "prof", "professor", "nurse")
 _BEFORE_THINGS = {"in", "at", "the", "a", "an", "on", "into", "near", "of"}
 _BEFORE_PEOPLE = {"met", "with", "and", "married", "saw", "told", "called", "named", "asked", "to", "by", "hired"}
@@ -33,6 +34,8 @@ class Person:
     gender: str | None = None
     is_doubtful: bool = False
     """An ordinary word, which may have its capital only for starting the sentence."""
+    may_be_given_name: bool = False
+    """Doubtful, but short and plain enough for one: Wren, Ash."""
     named_at: int | None = None
     """The offset of the sentence that gave the name."""
     context_ids: tuple[str, ...] = ()
@@ -161,11 +164,14 @@ class Cast:
         is_person = words[0].lower() in listed("titles", "given_names") or words[0].endswith(".")
         is_firm = " ".join(words) in listed("companies") or (len(words) > 1 and words[-1] in listed("organizations"))
         kind = "Organization" if is_firm else "Person" if is_person or is_person_noun(noun) or is_role(noun) else None
+        if not kind and len(words) > 1 and " ".join(words) in listed("places"):  # One word may be a person: Sydney.
+            kind = "Location"
         # A note is full of words such as "Neuro" and "ROS".
         is_doubtful = (
             end == start + 1 and not kind and (not is_namelike(sentence, start) or bool(self.patient and not start))
         )
-        return Person(name, Part.OTHER, kind, gender, is_doubtful, sentence.start)
+        is_short = len(name) <= _LONGEST_PLAIN_NAME and name.lower() not in listed("events", "goods", "animals")
+        return Person(name, Part.OTHER, kind, gender, is_doubtful, is_short and not self.patient, sentence.start)
 
     def _is_patient(self, words: list[str]) -> bool:
         known = set(re.findall(r"[^\s,]+", (self.patient or "").lower()))
@@ -193,7 +199,7 @@ class Cast:
         before, after = sentence[start - 1].word, sentence[end].word
         if person.part is not Part.OTHER:
             return person.part is Part.PATIENT and not (is_person_noun(after) or is_person_noun(sentence[end + 1].word))
-        if sentence.words[start] in ("we", "us", "our") or person.type == "Organization" or person.is_doubtful:
+        if sentence.words[start] in ("we", "us", "our") or person.type not in ("Person", None) or person.is_doubtful:
             return False
         following = sentence.past_asides(end + (after == ","))
         is_subject = is_verb(sentence, following) or sentence[following].word in ("who", "'s")
@@ -252,5 +258,7 @@ def _name_end(sentence: Sentence, start: int) -> int:
     is_ordinary = (
         word in listed("verbs") or verb_form(word) in ("past", "ing") or following.word in listed("given_names")
     )
-    is_noun = word in lemmas(word).get("NOUN", ()) or (following.word in ("has", "is") and word[-1] != "s")
+    is_noun = word in lemmas(word).get("NOUN", ()) or (
+        following.word in ("has", "is", "lives", "works") and word[-1] != "s"
+    )
     return start if is_ordinary or (end == start + 1 and not is_noun) else end

@@ -11,6 +11,7 @@ import pytest
         ("Ylva owns a canoe. Ylva sold her canoe.", "Ylva owns canoe; Ylva !owns canoe"),
         ("Ylva moved from Hull to Derby.", "Ylva !lives_in Hull; Ylva lives_in Derby"),
         ("Will lives in Hull. Rose loves opera.", "Will lives_in Hull; Rose likes opera"),
+        ("Wren likes opera. Production moved to Hull.", "Wren likes opera"),
         ("Ann and Joss both live in Hull.", "Ann lives_in Hull; Joss lives_in Hull"),
         ("Ann Roe, our treasurer, reports to Bo Ng.", "Ann Roe reports_to Bo Ng; Ann Roe has_role treasurer"),
         ("Varn, which is based in Cork, was bought by Teld.", "Varn headquartered_in Cork; Teld acquired Varn"),
