@@ -9,7 +9,8 @@ WHERE NOT is_expired(occurred_at, ingested_at, retain_days);
 CREATE OR REPLACE TEMP VIEW judgeable AS
 SELECT triple_id, episode_id, subject_id, object_id, predicate, (subject_id, predicate, object_id) AS claim,
     predicates.predicate IS NOT NULL AS is_declared, (occurred_at, source, id, quote_start, predicate, object) AS place
-FROM triples JOIN triple_entities USING (triple_id) JOIN episodes USING (episode_id) LEFT JOIN predicates USING (predicate)
+FROM triples JOIN triple_entities USING (triple_id) JOIN episodes USING (episode_id)
+LEFT JOIN predicates USING (predicate)
 WHERE NOT negated AND protected IS NOT TRUE;
 
 CREATE OR REPLACE TEMP VIEW judged_claims AS

@@ -3,7 +3,8 @@
 -- compared only with the claim before it, so that the questions don't grow with the square of the claims.
 CREATE OR REPLACE TEMP TABLE questions AS
 WITH claims AS MATERIALIZED (
-    SELECT claim, subject_id, predicate, object_id, is_declared, arg_max(triple_id, place) AS triple_id, max(place) AS place
+    SELECT claim, subject_id, predicate, object_id, is_declared, arg_max(triple_id, place) AS triple_id,
+        max(place) AS place
     FROM judgeable SEMI JOIN showable USING (episode_id)
     WHERE subject_id IN (SELECT subject_id FROM judgeable WHERE NOT is_declared)
     GROUP BY ALL

@@ -82,7 +82,7 @@ class _NameStep:
         """Names of one length are never short for each other, so they are settled together."""
         clusters = self.clusters
         clusters.join((group for name in names for group in self._with_a_trait_in_common(name)), "same_name", TELLING)
-        plain, contested = [], []
+        plain, contested = list[Name](), list[Name]()
         for name in names:
             (contested if self._is_contested(name) else plain).append(name)
         clusters.join((_equal(name, name.parts) for name in plain), "same_name", TELLING)

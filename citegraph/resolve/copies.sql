@@ -13,7 +13,8 @@ WITH digested AS (
         CASE WHEN strlen(content) >= 200 THEN content ELSE concat(epoch_us(occurred_at), speaker, chr(31), content) END
     ) AS digest
     FROM comparable
-    WHERE strlen(content) >= 200 OR (occurred_at IS NOT NULL AND (speaker IS NOT NULL OR occurred_at <> occurred_at::DATE))
+    WHERE strlen(content) >= 200
+        OR (occurred_at IS NOT NULL AND (speaker IS NOT NULL OR occurred_at <> occurred_at::DATE))
 )
 SELECT episode, min(episode) OVER (PARTITION BY topic, digest) AS other FROM digested QUALIFY episode <> other;
 
@@ -28,7 +29,8 @@ WITH printed AS MATERIALIZED (
     SELECT (255::UBIGINT << (8 * low)::UBIGINT) | (255::UBIGINT << (8 * high)::UBIGINT) AS band
     FROM range(8) AS lows(low), range(8) AS highs(high) WHERE low < high
 ), banded AS MATERIALIZED (
-    SELECT episode, fingerprint, hash(topic, band, fingerprint & band) AS bucket FROM printed, bands WHERE episode = first
+    SELECT episode, fingerprint, hash(topic, band, fingerprint & band) AS bucket FROM printed, bands
+    WHERE episode = first
 ), leading_in_bucket AS (
     FROM banded QUALIFY row_number() OVER (PARTITION BY bucket ORDER BY episode) <= 32
 )

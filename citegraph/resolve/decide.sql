@@ -3,7 +3,8 @@ CREATE OR REPLACE TEMP TABLE decided AS
 SELECT mentions.*,
     CASE
         WHEN entity_id <> getvariable('other') THEN 1
-        WHEN len(getvariable('chosen_names')) > 0 AND NOT list_contains(getvariable('chosen_names')::VARCHAR[], name) THEN 1
+        WHEN len(getvariable('chosen_names')) > 0
+            AND NOT list_contains(getvariable('chosen_names')::VARCHAR[], name) THEN 1
         WHEN len(getvariable('chosen_episodes')) > 0
             AND NOT list_has_any(getvariable('chosen_episodes')::VARCHAR[], [episode_id, id]) THEN 1
         ELSE 2

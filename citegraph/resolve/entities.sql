@@ -8,7 +8,9 @@ LEFT JOIN placements AS by_scope USING (profile, scope)
 LEFT JOIN (FROM placements WHERE scope = 0) AS whole ON whole.profile = mentioned.profile;
 
 CREATE OR REPLACE TEMP TABLE alike_mentions AS
-SELECT cluster, profile, scope, spelling, min(episode) AS episode, count(*) AS mentions FROM placed_mentions GROUP BY ALL;
+SELECT cluster, profile, scope, spelling, min(episode) AS episode, count(*) AS mentions
+FROM placed_mentions
+GROUP BY ALL;
 
 -- An entity takes its id from its earliest mention, and its name from the fullest that a person would write.
 CREATE OR REPLACE TEMP TABLE clusters AS
@@ -39,7 +41,8 @@ CREATE OR REPLACE TEMP VIEW entities AS SELECT entity_id, namespace, name, type 
 CREATE OR REPLACE TEMP VIEW mentions AS
 SELECT entity_id, episode_id, spellings.name, coalesce(nullif(spellings.type, ''), clusters.type) AS type,
     spellings.type = '' AS is_host
-FROM placed_mentions JOIN clusters USING (cluster) JOIN spellings USING (spelling) JOIN numbered_episodes USING (episode);
+FROM placed_mentions JOIN clusters USING (cluster) JOIN spellings USING (spelling)
+JOIN numbered_episodes USING (episode);
 
 CREATE OR REPLACE TEMP VIEW triple_entities AS
 WITH placed AS (SELECT episode, spelling, entity_id FROM placed_mentions JOIN clusters USING (cluster))
@@ -66,7 +69,8 @@ WITH firsts AS (
     SELECT profile, arg_min(predicate || '=' || value, trait) AS identifier
     FROM profile_traits WHERE kind IN ('exclusive', 'identifier') GROUP BY profile
 ), joined AS (
-    SELECT firsts.cluster, alike.episode, alike.spelling, firsts.episode AS other_episode, firsts.spelling AS other_spelling,
+    SELECT firsts.cluster, alike.episode, alike.spelling, firsts.episode AS other_episode,
+        firsts.spelling AS other_spelling,
         mentions - ((alike.episode, alike.spelling) = (firsts.episode, firsts.spelling))::INTEGER AS mentions,
         CASE WHEN own.form <> profiles.form THEN 'host' WHEN identifier IS NOT NULL THEN 'identifier'
             ELSE 'same_name' END AS rule,
@@ -94,5 +98,6 @@ FROM standing_decisions JOIN placed_mentions USING (episode, spelling) JOIN clus
 GROUP BY ALL
 UNION ALL
 SELECT episode_id, 'settle', operator, decided_at, clusters.namespace, list_sort(list(DISTINCT entity_id)), episode_id
-FROM settlements JOIN numbered_episodes USING (episode_id) JOIN placed_mentions USING (episode) JOIN clusters USING (cluster)
+FROM settlements JOIN numbered_episodes USING (episode_id) JOIN placed_mentions USING (episode)
+JOIN clusters USING (cluster)
 GROUP BY ALL;

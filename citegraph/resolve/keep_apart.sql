@@ -21,7 +21,9 @@ WITH moved AS MATERIALIZED (
     SELECT *, dense_rank() OVER (PARTITION BY cluster ORDER BY first_place) AS side
     FROM (SELECT *, min(place) OVER (PARTITION BY cluster, was) AS first_place FROM keyed)
 ), splits AS (
-    SELECT cluster, opaque_id('erasure' || session_time() || string_agg(mention_key || side, '' ORDER BY mention_key)) AS decision_id
+    SELECT cluster,
+        opaque_id('erasure' || session_time() || string_agg(mention_key || side, '' ORDER BY mention_key))
+            AS decision_id
     FROM sided GROUP BY cluster HAVING max(side) > 1
 )
 SELECT decision_id, 'erasure' AS kind, side, record_id, mention_key, NULL AS operator, decision_time() AS decided_at

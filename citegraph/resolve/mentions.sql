@@ -20,7 +20,8 @@ WITH hosts AS (
     SELECT episode_id, speaker, speaker_id, false
     FROM episodes
     -- Where a father speaks about a son of his name, the name means the son.
-    WHERE speaker IS NOT NULL AND NOT coalesce(speaker = about AND list_has_any(map_keys(speaker_id), map_keys(about_id)), false)
+    WHERE speaker IS NOT NULL
+        AND NOT coalesce(speaker = about AND list_has_any(map_keys(speaker_id), map_keys(about_id)), false)
 )
 SELECT episode, namespace, name, ids, is_about FROM hosts JOIN numbered_episodes USING (episode_id);
 
@@ -49,7 +50,8 @@ WITH typed AS (
     SELECT DISTINCT namespace, own_family AS family, own_form AS form FROM written_names WHERE NOT is_untyped
 ), readings AS (
     SELECT spelling, type, namespace, family, normal_form(family, name) AS form
-    FROM written_names JOIN (SELECT DISTINCT namespace, family FROM typed UNION SELECT namespace, 'person' FROM named_hosts)
+    FROM written_names
+    JOIN (SELECT DISTINCT namespace, family FROM typed UNION SELECT namespace, 'person' FROM named_hosts)
         USING (namespace)
     WHERE is_untyped
 ), hosts AS (
@@ -80,7 +82,8 @@ WINDOW same AS (PARTITION BY namespace, family, form, title);
 CREATE OR REPLACE TEMP TABLE numbered_triples AS
 SELECT triple_id, episode, subjects.spelling AS subject, predicate, objects.spelling AS object, negated
 FROM named_triples AS said
-JOIN spellings AS subjects ON (subjects.namespace, subjects.name, subjects.type) = (said.namespace, subject, subject_type)
+JOIN spellings AS subjects
+    ON (subjects.namespace, subjects.name, subjects.type) = (said.namespace, subject, subject_type)
 JOIN spellings AS objects ON (objects.namespace, objects.name, objects.type) = (said.namespace, object, object_type);
 
 DROP TABLE named_triples;

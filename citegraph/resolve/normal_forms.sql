@@ -38,7 +38,8 @@ CREATE OR REPLACE TEMP MACRO unpunctuated(text) AS
 
 CREATE OR REPLACE TEMP MACRO organization_form(name) AS regexp_replace(
     unpunctuated(replace(replace(unaccented(name), '.', ''), '&', ' and ')),
-    '^the |( (inc|incorporated|corp|corporation|(and )?co|(and )?company|ltd|limited|llc|llp|plc|pty|gmbh|ag|sa|bv|nv))+$',
+    '^the |( (inc|incorporated|corp|corporation|(and )?co|(and )?company|ltd|limited'
+    || '|llc|llp|plc|pty|gmbh|ag|sa|bv|nv))+$',
     '', 'g'
 );
 

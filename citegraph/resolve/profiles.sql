@@ -8,7 +8,8 @@ WITH described AS (
     GROUP BY episode, name_number
 )
 SELECT episode, name_number, traits,
-    CASE WHEN name_number IN (SELECT name_number FROM spellings WHERE is_nameless) AND NOT is_identified THEN episode ELSE 0 END AS alone_in
+    CASE WHEN name_number IN (SELECT name_number FROM spellings WHERE is_nameless) AND NOT is_identified
+        THEN episode ELSE 0 END AS alone_in
 FROM described;
 
 CREATE OR REPLACE TEMP TABLE profiled_mentions AS
@@ -60,11 +61,12 @@ JOIN spellings ON spelling = profile & 4294967295
 LEFT JOIN described_mentions ON (episode, described_mentions.name_number) = ((profile >> 32)::INTEGER, spelling);
 
 CREATE OR REPLACE TEMP TABLE profile_traits AS
-SELECT profile, namespace, traits.* FROM (SELECT profile, namespace, unnest(traits) AS trait FROM profiles) JOIN traits USING (trait);
+SELECT profile, namespace, traits.*
+FROM (SELECT profile, namespace, unnest(traits) AS trait FROM profiles) JOIN traits USING (trait);
 
 -- Two profiles can join only if they share a block: a trait, a name, or for people, organizations and places the
--- first word, last word or first two initials of one. A block is closed if an exclusive identifier tells all of it apart.
--- The profiles of the open blocks go to Python, and each of the others is an entity as it is.
+-- first word, last word or first two initials of one. A block is closed if an exclusive identifier tells all of it
+-- apart. The profiles of the open blocks go to Python, and each of the others is an entity as it is.
 CREATE OR REPLACE TEMP TABLE open_profiles AS
 WITH worded AS (
     SELECT *, string_split(regexp_replace(form, ' (jr|sr|ii|iii|iv)$', ''), ' ') AS words
@@ -114,7 +116,8 @@ WITH seen AS (
     WHERE NOT negated AND predicate NOT IN (SELECT predicate FROM telling_predicates) AND NOT is_placeholder(form)
     GROUP BY profile
 )
-SELECT profile, namespace, family, if(is_nameless, '', form) AS form, title, scopes, coalesce(told.traits, []) AS traits,
+SELECT profile, namespace, family, if(is_nameless, '', form) AS form, title, scopes,
+    coalesce(told.traits, []) AS traits,
     coalesce(attributes, []) AS attributes
 FROM profiles JOIN seen USING (profile) LEFT JOIN told USING (profile) LEFT JOIN said USING (profile)
 ORDER BY first_episode, profile;

@@ -5,7 +5,8 @@
 --   split       a side of a split
 --   merge       a merge that it is part of
 CREATE OR REPLACE TEMP TABLE telling_predicates AS
-SELECT predicate, CASE WHEN NOT identifies THEN 'unchanging' WHEN single_valued THEN 'exclusive' ELSE 'identifier' END AS kind
+SELECT predicate,
+    CASE WHEN NOT identifies THEN 'unchanging' WHEN single_valued THEN 'exclusive' ELSE 'identifier' END AS kind
 FROM predicates
 WHERE identifies OR unchanging;
 
@@ -46,7 +47,8 @@ WITH present AS MATERIALIZED (
 ), fitting AS (
     -- Nothing says that "Mrs Hale" or "Dr Hale" is the Hale whom a note is about, unless the title is theirs too.
     SELECT episode, spelling, any_value(long) AS form
-    FROM nearby SEMI JOIN (FROM (SELECT DISTINCT short, long FROM nearby) WHERE abbreviates(short, long)) USING (short, long)
+    FROM nearby
+    SEMI JOIN (FROM (SELECT DISTINCT short, long FROM nearby) WHERE abbreviates(short, long)) USING (short, long)
     WHERE short_title IN ('', title) OR (title = '' AND contains(short, ' '))
     GROUP BY episode, spelling HAVING count(DISTINCT long) = 1
 ), matched AS (
@@ -60,7 +62,8 @@ WITH present AS MATERIALIZED (
 ), contradicted AS (
     SELECT matched.episode, matched.spelling
     FROM matched JOIN stated_traits AS own USING (episode, spelling)
-    JOIN stated_traits AS theirs ON (theirs.episode, theirs.spelling, theirs.predicate) = (matched.episode, host, own.predicate)
+    JOIN stated_traits AS theirs
+        ON (theirs.episode, theirs.spelling, theirs.predicate) = (matched.episode, host, own.predicate)
     WHERE distance = 1 AND own.value <> theirs.value
     UNION ALL
     -- "John Hale is the father of John" names two people.
@@ -104,7 +107,8 @@ QUALIFY min(side) OVER (PARTITION BY decision_id) < max(side) OVER (PARTITION BY
 
 CREATE OR REPLACE TEMP TABLE held_traits AS
 WITH held AS MATERIALIZED (
-    SELECT episode, coalesce(guests.name_number, spellings.name_number) AS name_number, namespace, kind, predicate, value
+    SELECT episode, coalesce(guests.name_number, spellings.name_number) AS name_number, namespace, kind, predicate,
+        value
     FROM stated_traits JOIN spellings USING (spelling) LEFT JOIN guests USING (episode, spelling)
 ), overused AS (
     -- An identifier that goes with this many names is some system's way to say "unknown".

@@ -8,13 +8,9 @@ from citegraph.resolve.decisions import merge, settle, split, split_off, withdra
 from tests.resolve.notes import Resolved, doubts, grouping, note, numbered, subjects
 from tests.support import episode, triple
 
-POLICIES = """
-[policies.allergy]
-predicate = "allergic_to"
-require = "any"
-[policies.consent]
-predicate = "consented_to"
-require = "all"
+POLICIES = """[policies]
+allergy = { predicate = "allergic_to", require = "any" }
+consent = { predicate = "consented_to", require = "all" }
 """
 
 
