@@ -28,11 +28,14 @@ def discreetly(on_error: Callable[[BaseException], None] = lambda error: None) -
 
 
 def _is_interruption(error: BaseException | None) -> bool:
-    """DuckDB wraps an interruption in an error of its own, and so may whatever cleans up after one."""
+    """DuckDB replaces an interruption with an error of its own, and whatever cleans up after one may raise too."""
     if error is None:
         return False
-    is_one = isinstance(error, KeyboardInterrupt | dg.DagsterExecutionInterruptedError)
-    return is_one or _is_interruption(error.__cause__ or error.__context__)
+    return (
+        isinstance(error, KeyboardInterrupt | dg.DagsterExecutionInterruptedError)
+        or (isinstance(error, RuntimeError) and str(error) == "Query interrupted")
+        or _is_interruption(error.__context__)
+    )
 
 
 def _account(error: BaseException) -> str:
