@@ -43,7 +43,7 @@ def _fingerprint_new_episodes(session: Session) -> None:
 
 
 def _fingerprint(gist: str) -> int | None:
-    from simhash import Simhash
+    from simhash import Simhash  # type: ignore[import-untyped]
 
     if len(gist) < _LEAST_FOR_SIMHASH:
         return None
