@@ -1,4 +1,4 @@
-"""What an export holds, read in batches so that its size doesn't depend on memory."""
+"""What an export holds, read in batches so that it need not fit in memory at once."""
 
 from collections.abc import Iterator
 from dataclasses import dataclass
@@ -8,7 +8,8 @@ from citegraph import database
 from citegraph.database import Connection
 from citegraph.query.lookup import Entity
 
-_ENTITIES_A_BATCH = 1000
+# Ids are scattered, so each batch reads much of every table: a small one would make the whole slow.
+_ENTITIES_A_BATCH = 10_000
 
 
 @dataclass(frozen=True)

@@ -8,14 +8,14 @@ from fastapi import APIRouter, Depends, Query, Request
 from pydantic import Field
 
 from citegraph.dates import utc_now
-from citegraph.erase.receipt import Receipt, read_receipts
+from citegraph.erase.receipt import Receipt
 from citegraph.errors import CitegraphError
 from citegraph.graph import Graph
-from citegraph.query.entity import EntityAccount, explain_entity
+from citegraph.query.entity import EntityAccount
 from citegraph.query.facts import Fact
 from citegraph.query.history import History
 from citegraph.query.listing import as_time
-from citegraph.query.lookup import find_entity, find_namespace
+from citegraph.query.lookup import find_namespace
 from citegraph.query.policy import Answer
 from citegraph.resolve.review import Review, awaiting_review
 from citegraph.search import ROUTES, Context, FactHit, Hit, Over
@@ -144,8 +144,7 @@ def check(
 @router.get("/entity")
 def entity(graph: Latest, who: arg.Who, namespace: arg.InNamespace = None) -> EntityAccount:
     """An entity's names, identifiers and tags, the rules that merged its mentions, and its look-alikes."""
-    with graph.reader.cursor() as db:
-        return explain_entity(db, find_entity(db, who, namespace))
+    return graph.entity(who, namespace=namespace)
 
 
 @router.get("/history")
@@ -188,8 +187,7 @@ def disputes(graph: Latest, namespace: arg.InNamespace = None, limit: Limit = 10
 @router.get("/receipts")
 def receipts(graph: Latest) -> list[Receipt]:
     """The receipt of every erasure, oldest first."""
-    with graph.reader.cursor() as db:
-        return read_receipts(db)
+    return graph.receipts()
 
 
 @router.get("/namespaces")

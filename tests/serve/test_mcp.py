@@ -88,6 +88,7 @@ def test_an_id_from_another_namespace_is_answered_like_one_that_never_was(pinned
             for given in (real, "000000000000")
         ]
         assert told[0] == told[1], (tool, name)
+    assert pinned.call("check", policy="allergy", subject=INES, object=theirs.object)["outcome"] == "unknown"
 
 
 def test_no_hint_names_what_another_namespace_holds(pinned, clinics):
