@@ -72,8 +72,9 @@ def test_out_of_disk_it_is_finished_by_the_next_command(template, tmp_path, larg
     clinic, exit_code = crashed(template, tmp_path, "disk", largest_file)
     assert exit_code == 1
     assert clinic.sql("SELECT count(*) FROM receipts") == [(0,)]
+    still_queued = len(queued_requests(clinic.store.folder))
     assert clinic.cli("erase", "--episode", "no", "--yes").exit_code == 0
-    assert_erased(clinic)
+    assert_erased(clinic, receipts=1 + still_queued)
 
 
 def test_what_a_build_computed_before_an_erasure_is_not_published_after_it(clinic):
