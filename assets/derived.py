@@ -1,5 +1,6 @@
 """The assets that are recomputed from what survives."""
 
+from collections.abc import Callable
 from typing import Any
 
 import dagster as dg
@@ -12,22 +13,27 @@ from citegraph.resources import JudgeResource, StoreResource, Work
 from citegraph.stages import DECONFLICT, PROJECT, PUBLISH, RESOLVE, Stage, refresh
 from citegraph.store import Store
 
+_Decorator = Callable[[Callable[..., Result]], dg.AssetsDefinition]
+
 
 def derived_assets(naming: Naming) -> list[dg.AssetsDefinition]:
-    def derived(stage: Stage, after: str, table: str) -> dict[str, Any]:
+    def derived(stage: Stage, after: str, table: str, description: str) -> _Decorator:
         key = naming.key(ASSET_OF_STAGE[stage.name])
-        return {
-            "key": key,
-            "deps": [naming.key(after)],
-            "metadata": schema_of(table),
-            "group_name": "citegraph",
-            "kinds": {"duckdb"} if stage is PUBLISH else {"duckdb", "parquet"},
-            "check_specs": [input_spec(key)] if stage is PUBLISH else invariant_specs(key, stage),
-        }
+        return dg.asset(
+            key=key,
+            deps=[naming.key(after)],
+            description=description,
+            metadata=schema_of(table),
+            group_name="citegraph",
+            kinds={"duckdb"} if stage is PUBLISH else {"duckdb", "parquet"},
+            check_specs=[input_spec(key)] if stage is PUBLISH else invariant_specs(key, stage),
+        )
 
-    @dg.asset(
-        description="One row is one entity: a set of mentions that are the same thing. A merge keeps every mention.",
-        **derived(RESOLVE, "extracted_triples", "entities"),
+    @derived(
+        RESOLVE,
+        "extracted_triples",
+        "entities",
+        "One row is one entity: a set of mentions that are the same thing. A merge keeps every mention.",
     )
     def deduplicated_entities(
         context: dg.AssetExecutionContext,
@@ -41,26 +47,32 @@ def derived_assets(naming: Naming) -> list[dg.AssetsDefinition]:
                 _warn(context, citegraph_work, f"The judge stopped early, so some pairs stay apart: {stopped}")
             return _refreshed(store, citegraph_work, RESOLVE, "entities")
 
-    @dg.asset(
-        description="One row is one fact: the triples that agree, over one interval, with what ended or disputes it.",
-        **derived(DECONFLICT, "deduplicated_entities", "facts"),
+    @derived(
+        DECONFLICT,
+        "deduplicated_entities",
+        "facts",
+        "One row is one fact: the triples that agree, over one interval, with what ended or disputes it.",
     )
     def deconflicted_facts(citegraph_store: StoreResource, citegraph_work: dg.ResourceParam[Work]) -> Result:
         with citegraph_work.discreetly():
             return _refreshed(citegraph_store.open(), citegraph_work, DECONFLICT, "facts")
 
-    @dg.asset(
-        description="One row is one tag of one fact, with how many of the fact's parents carry it.",
-        **derived(PROJECT, "deconflicted_facts", "fact_tags"),
+    @derived(
+        PROJECT,
+        "deconflicted_facts",
+        "fact_tags",
+        "One row is one tag of one fact, with how many of the fact's parents carry it.",
     )
     def projected_tags(citegraph_store: StoreResource, citegraph_work: dg.ResourceParam[Work]) -> Result:
         with citegraph_work.discreetly():
             return _refreshed(citegraph_store.open(), citegraph_work, PROJECT, "fact_tags")
 
-    @dg.asset(
-        description="graph.duckdb, built fresh and renamed into place. One row of its main table is one fact. Once "
+    @derived(
+        PUBLISH,
+        "projected_tags",
+        "facts",
+        "graph.duckdb, built fresh and renamed into place. One row of its main table is one fact. Once "
         "an erasure is published and checked, its receipt is issued here.",
-        **derived(PUBLISH, "projected_tags", "facts"),
     )
     def published_graph(
         context: dg.AssetExecutionContext, citegraph_store: StoreResource, citegraph_work: dg.ResourceParam[Work]
@@ -79,7 +91,7 @@ def derived_assets(naming: Naming) -> list[dg.AssetsDefinition]:
                 work.receipts = issue(session)
                 counts = row_counts(session, "facts", ["entities", "citations", "receipts"])
             issued = ", ".join(receipt.receipt_id for receipt in work.receipts)
-            metadata = counts | {"recomputed": work.published, "receipts issued": issued}
+            metadata: dict[str, Any] = counts | {"recomputed": work.published, "receipts issued": issued}
             return dg.MaterializeResult(metadata=metadata, check_results=[check_input(store.folder)])
 
     return [deduplicated_entities, deconflicted_facts, projected_tags, published_graph]

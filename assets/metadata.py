@@ -1,14 +1,17 @@
 """What the UI shows of an asset's tables."""
 
-from typing import Any, TypeAlias
+from typing import TYPE_CHECKING, Any
 
 import dagster as dg
 
 from citegraph.store import Session
 from citegraph.store.catalog import tables
 
-# Only by the bare class does Dagster know that an asset has no value for an I/O manager to store.
-Result: TypeAlias = dg.MaterializeResult  # type: ignore[type-arg]
+if TYPE_CHECKING:
+    Result = dg.MaterializeResult[None]
+else:
+    # Only by the bare class does Dagster know that an asset has no value for an I/O manager to store.
+    Result = dg.MaterializeResult
 
 
 def schema_of(table: str) -> dict[str, Any]:

@@ -6,7 +6,7 @@ asset was last materialized. So a missed night is caught up by the next run, and
 """
 
 from datetime import UTC, datetime
-from typing import Any
+from typing import Any, TypedDict
 
 import dagster as dg
 
@@ -16,7 +16,14 @@ from citegraph.store import Session
 _PAGE = 1_000
 
 
-def partitioned(naming: Naming) -> dict[str, Any]:
+class _Arguments(TypedDict):
+    partitions_def: dg.DynamicPartitionsDefinition
+    backfill_policy: dg.BackfillPolicy
+    group_name: str
+    kinds: set[str]
+
+
+def partitioned(naming: Naming) -> _Arguments:
     """The arguments that both partitioned assets have."""
     return {
         "partitions_def": naming.partitions,

@@ -2,15 +2,12 @@
 
 import warnings
 from importlib.util import find_spec
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 import dagster as dg
 
 from citegraph.config import DagsterConfig
 from citegraph.errors import CitegraphError
-
-if TYPE_CHECKING:
-    from celery import Celery
 
 _PING_SECONDS = 15
 
@@ -28,12 +25,12 @@ def executor_of(settings: DagsterConfig) -> dg.ExecutorDefinition:
     return celery_executor.configured(arguments)
 
 
-def celery_app(settings: DagsterConfig) -> "Celery":
+def celery_app(settings: DagsterConfig) -> Any:
     arguments = _celery_arguments(settings)
     from dagster_celery.executor import CeleryExecutor
     from dagster_celery.make_app import make_app
 
-    return make_app(CeleryExecutor.for_cli(**arguments).app_args())
+    return make_app(CeleryExecutor.for_cli(**arguments).app_args())  # type: ignore[no-untyped-call]
 
 
 def why_no_worker_is_ready(settings: DagsterConfig) -> str | None:

@@ -6,4 +6,4 @@ from citegraph.resources.executor import celery_app
 from citegraph.store import Store
 
 app = celery_app(Store().config.dagster)
-create_task(app)
+create_task(app)  # type: ignore[no-untyped-call]

@@ -1,6 +1,7 @@
 """`citegraph demo`, `init` and `ui`."""
 
 import os
+import signal
 import socket
 import sys
 from pathlib import Path
@@ -86,6 +87,8 @@ def ui(port: int, data: str | None) -> None:
     environment = os.environ | {"DAGSTER_HOME": str(folder.dagster), "CITEGRAPH_DATA": str(folder.root)}
     # `dagster dev` reads a .env file in its working folder, and imports modules from there.
     os.chdir(folder.dagster)
+    # A shell's background job ignores SIGINT, and Dagster would then ignore SIGTERM as well.
+    signal.signal(signal.SIGINT, signal.SIG_DFL)
     python = [sys.executable, "-W", "ignore:Function `dev_command` is superseded"]
     dagster = ["-m", "dagster", "dev", "-m", "citegraph.definitions", "--log-level", "warning"]
     os.execve(sys.executable, [*python, *dagster, "--host", _LOOPBACK, "--port", str(port)], environment)
