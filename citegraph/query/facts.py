@@ -115,7 +115,7 @@ def _attach_citations(db: Connection, facts: list[Fact], at: datetime) -> None:
             Citation(
                 **{key: row[key] for key in ("role", "quote", "quote_start", "quote_end", "reason")},
                 **{key: episode[key] for key in ("episode_id", "id", "source", "occurred_at", "speaker", "file")},
-                place=_place(episode, start),
+                place=place_in(episode, start),
                 before=episode["content"][max(0, start - _SURROUNDING_CHARACTERS) : start],
                 after=episode["content"][end : end + _SURROUNDING_CHARACTERS],
                 extractor=extractor,
@@ -140,7 +140,7 @@ def _past_disputes(db: Connection, fact_ids: list[str], at: datetime) -> list[da
     return database.rows(db, query, [at])
 
 
-def _place(episode: database.Row, offset: int) -> str | None:
+def place_in(episode: database.Row, offset: int) -> str | None:
     sections = [section["label"] for section in episode["sections"] or () if section["start"] <= offset]
     return ", ".join(filter(None, [episode["place"], *sections[-1:]])) or None
 

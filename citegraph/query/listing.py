@@ -19,7 +19,7 @@ _HAS_HOUR = re.compile(r"\dT\d|\d{10}")
 _YEAR_OR_MONTH = re.compile(r"\d{4}(-\d\d)?")
 
 # Facts with a parent that has every wanted tag, and how many such parents each has.
-_TAGGED = """
+TAGGED = """
     SELECT fact_id, count(*) AS matching FROM (
         SELECT fact_id FROM parent_tags WHERE value = MAP($tag_keys::VARCHAR[], $tag_values::VARCHAR[])[key]
         GROUP BY fact_id, episode_id HAVING count(*) = len($tag_keys::VARCHAR[])
@@ -64,7 +64,7 @@ def list_facts(db: Connection, config: Config, wanted: FactFilter, now: datetime
     if wanted.tags:
         every = wanted.require == "all"
         conditions.append(
-            f"(fact_id, parents) IN ({_TAGGED})" if every else f"fact_id IN (SELECT fact_id FROM ({_TAGGED}))"
+            f"(fact_id, parents) IN ({TAGGED})" if every else f"fact_id IN (SELECT fact_id FROM ({TAGGED}))"
         )
         parameters |= {"tag_keys": list(wanted.tags), "tag_values": list(wanted.tags.values())}
     return select_facts(db, " AND ".join(conditions), parameters, wanted.at or now, wanted.limit)

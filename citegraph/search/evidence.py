@@ -9,7 +9,7 @@ import numpy as np
 
 from citegraph import database
 from citegraph.database import Connection, Row
-from citegraph.query.facts import Citation, Fact, _place, select_facts
+from citegraph.query.facts import Citation, Fact, place_in, select_facts
 from citegraph.query.lookup import among, entities_by_id
 from citegraph.search.hits import EntityHit, EpisodeHit, FactHit, StatedFact, Tag
 from citegraph.search.loaded import LoadedIndex
@@ -133,7 +133,7 @@ def _citation(role: str, episode: Row, start: int, end: int) -> Citation:
         model=None,
         prompt_version=None,
         role=role,
-        place=_place(episode, start),
+        place=place_in(episode, start),
         quote=content[start:end],
         quote_start=start,
         quote_end=end,

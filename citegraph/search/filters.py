@@ -7,7 +7,7 @@ import numpy as np
 
 from citegraph.database import Connection
 from citegraph.query.facts import HOLDING
-from citegraph.query.listing import _TAGGED
+from citegraph.query.listing import TAGGED
 from citegraph.query.lookup import among
 from citegraph.search.loaded import LoadedIndex, Mask
 from citegraph.search.request import Scope
@@ -54,7 +54,7 @@ class Allowed:
             conditions.append(among("predicate", [scope.predicate]))
         if scope.tags:
             enough = "matching = parents" if scope.require == "all" else "true"
-            conditions.append(f"fact_id IN (SELECT fact_id FROM ({_TAGGED}) JOIN facts USING (fact_id) WHERE {enough})")
+            conditions.append(f"fact_id IN (SELECT fact_id FROM ({TAGGED}) JOIN facts USING (fact_id) WHERE {enough})")
             parameters |= self._tags
         kept = f"SELECT fact_id FROM statuses_at($at) WHERE namespace = $namespace AND {' AND '.join(conditions)}"
         mask = self._mask("search_facts", len(index.facts.subject), f"fact_id IN ({kept})", parameters)
