@@ -39,12 +39,11 @@ def _index(parts: Sequence[Part]) -> list[Name]:
     names: dict[tuple[str, str, str], dict[str, Name]] = defaultdict(dict)
     for part in parts:
         if part.form:
-            # With only a surname, the title is part of the name: Dr Hale is not Mrs Hale.
-            title = "" if " " in part.form else part.title
+            title = part.title if _needs_its_title(part) else ""
             titled = names[part.namespace, part.family, part.form]
             (titled.get(title) or titled.setdefault(title, Name(part.form, title))).parts.append(part)
     for (namespace, family, form), titled in names.items():
-        if long := titled.get(""):
+        for long in titled.values() if " " in form else ():
             for kind, forms in (
                 ("anywhere", forms_anywhere),
                 ("in_thread", forms_in_thread),
@@ -54,6 +53,11 @@ def _index(parts: Sequence[Part]) -> list[Name]:
                     for name in names.get((namespace, family, short), {}).values():
                         getattr(name, kind).append(long)
     return [name for titled in names.values() for name in titled.values()]
+
+
+def _needs_its_title(part: Part) -> bool:
+    """Dr Hale is not Mrs Hale, and Mrs J. Hale may be John Hale's wife."""
+    return " " not in part.form or (part.title == "mrs" and part.form[1] == " ")
 
 
 def _longer(name: Name) -> list[Name]:
@@ -101,7 +105,9 @@ class _NameStep:
 
     def _is_contested(self, name: Name) -> bool:
         """Whether what the name means may depend on where it is used."""
-        longer = _parts_of(name.anywhere)
+        longer = _parts_of([*name.anywhere, *name.in_doubt]) if name.anywhere else []
+        if name.title and longer and all(part.title != name.title for part in longer):
+            return True
         if len(self.clusters.roots(longer)) > 1 or self.clusters.clash([*name.parts, *longer], TELLING):
             return True
         scopes = {scope for part in name.parts for scope in part.scopes} if name.in_thread else set()

@@ -12,7 +12,8 @@ from rapidfuzz.distance import OSA
 
 from citegraph.resolve.clusters import BINDING, Clusters, Group, Part
 from citegraph.resolve.doubts import Doubt
-from citegraph.resolve.short_forms import is_code, is_given_name
+from citegraph.resolve.given_names import LEADING_SURNAMES, is_given_name
+from citegraph.resolve.short_forms import is_code, ordinals
 
 _MOST_COMPARED = 50
 """Records are compared in pairs only where this few share a birth date and a word of their names."""
@@ -75,9 +76,13 @@ def _is_enough(form: str, other: str, agreeing: int, shares_a_home: bool) -> boo
     # Twins may differ only in a second given name.
     if words[0] != others[0] or (min(len(words), len(others)) > 2 and words[1:-1] != others[1:-1]):
         return False
+    if _letters(words) != _letters(others) or ordinals(form) != ordinals(other):
+        return False
     if words[-1] != others[-1] and is_given_name(words[-1]) and is_given_name(others[-1]):
         return False
     # Where the surname is written first, as in "Wang Wei" and "Wang Wen", it is the last word that tells twins apart.
+    if words[0] in LEADING_SURNAMES:
+        return False
     is_surname_last = is_given_name(words[0])
     if OSA.distance(form, other) <= 2 and (
         is_surname_last or max(len(words[-1]), len(others[-1])) >= _LEAST_FOR_A_TYPO
@@ -85,6 +90,11 @@ def _is_enough(form: str, other: str, agreeing: int, shares_a_home: bool) -> boo
         return agreeing >= 2
     # The surname changed, or is missing.
     return is_surname_last and shares_a_home and agreeing >= 3 and max(len(words), len(others)) == 2
+
+
+def _letters(words: list[str]) -> list[str]:
+    """A middle initial, or the "A" and "B" of newborn twins."""
+    return [word for word in words if len(word) == 1]
 
 
 def _agreeing(one: _Record, other: _Record) -> list[str]:

@@ -48,20 +48,29 @@ def join_identified(clusters: Clusters, parts: Sequence[Part], shared: Collectio
         for (_, predicate, value), holding in holders(parts, kind).items():
             if len(holding) < 2:
                 continue
-            evidence, forms = f"{predicate}={value}", {part.form for part in holding}
             is_shared = kind == "identifier" and predicate in shared
+            joining = _without_spouses(holding) if is_shared else holding
+            evidence, forms = f"{predicate}={value}", {part.form for part in joining}
             if is_shared and not all(may_be_one_person(*pair) for pair in combinations(forms, 2)):
                 common.extend(Group(named, evidence) for named in _by_name(holding))
             elif _unrelated_names(forms) > _MOST_UNRELATED_NAMES:
                 groups.extend(Group(named, evidence) for named in _by_name(holding))
             else:
-                (common if is_shared else groups).append(Group(holding, evidence))
+                (common if is_shared else groups).append(Group(joining, evidence))
             reason = f"both have {evidence}, but something else about them differs"
             doubts.append(Doubt(holding, holding, "identifier", reason, PERSONAL if is_shared else BINDING))
     clusters.join(exclusive, "identifier", BINDING)
     clusters.join(own, "identifier", BINDING)
     clusters.join(common, "identifier", PERSONAL | {"title"})
     return doubts
+
+
+def _without_spouses(parts: list[Part]) -> list[Part]:
+    """The "Mrs Hale" at John Hale's mailbox is not he. She is the one whose full name has that title too."""
+    titles = {part.title for part in parts if " " in part.form}
+    if not titles:
+        return parts
+    return [part for part in parts if part.title in titles or ("title", "sex") not in part.traits]
 
 
 def _unrelated_names(forms: Collection[str]) -> int:

@@ -9,7 +9,7 @@ from citegraph.resolve.by_names import join_named
 from citegraph.resolve.by_records import join_similar_records
 from citegraph.resolve.by_traits import holders, join_decided, join_identified
 from citegraph.resolve.clusters import TELLING, Clusters, Group, Part, Traits
-from citegraph.resolve.doubts import Doubt, Pairs, doubtful_pairs, misspellings, ordered
+from citegraph.resolve.doubts import Doubt, Pairs, doubtful_pairs, misspellings, ordered, variants
 from citegraph.store import Session
 
 _SEX_OF_TITLE = {"mr": "male", "sir": "male", "mrs": "female", "ms": "female", "miss": "female", "dame": "female"}
@@ -33,7 +33,7 @@ def run_cascade(session: Session) -> None:
     doubts.extend(join_similar_records(clusters, parts, frozenset(rare)))
     parts, of_names = join_named(clusters, parts)
     doubts = [*_of_erasures(parts, {row[0] for row in decided if row[2] == "erasure"}), *doubts, *of_names]
-    doubts.extend(misspellings(parts))
+    doubts += [*misspellings(parts), *variants(parts)]
     places = {(part.profile, part.scope): part for part in parts}
 
     @cache

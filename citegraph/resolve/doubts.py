@@ -8,11 +8,13 @@ from typing import NamedTuple
 from rapidfuzz.distance import OSA
 
 from citegraph.resolve.clusters import BINDING, Clusters, Part
+from citegraph.resolve.given_names import related_names
 from citegraph.resolve.short_forms import is_code
 
 _MOST_LOOK_ALIKES = 20
 _PAIRS_PER_DOUBT = 20_000
 _LEAST_FOR_A_TYPO = 8
+_CROWD = "so many entities go by this name that only some of the pairs are listed"
 
 
 class Doubt(NamedTuple):
@@ -53,14 +55,34 @@ def misspellings(parts: Iterable[Part]) -> Iterator[Doubt]:
                 )
 
 
+def variants(parts: Iterable[Part]) -> Iterator[Doubt]:
+    """People's names that differ in a nickname, as "Bob Roy" and "Rob Roy" do, or in the order of their words."""
+    named = defaultdict(list)
+    for part in parts:
+        if part.family == "person" and " " in part.form:
+            named[part.namespace, part.form].append(part)
+    for (namespace, form), own in named.items():
+        first, rest = form.split(" ", 1)
+        for others, reason in (
+            (sorted(f"{name} {rest}" for name in related_names(first)), "one first name may be a form of the other"),
+            ([f"{rest} {first}"], "their names have the same words, in another order"),
+        ):
+            yield from (
+                Doubt(own, named[namespace, each], "spelling", reason) for each in others if (namespace, each) in named
+            )
+
+
 def doubtful_pairs(clusters: Clusters, doubts: Iterable[Doubt], urgent: Callable[[], Collection[Part]]) -> Pairs:
     """`urgent` gives the clusters to list first where not all can be. The first doubt about a pair is its reason."""
     pairs: Pairs = {}
     for doubt in doubts:
-        for one, other in _bounded(clusters.roots(doubt.parts), clusters.roots(doubt.others), urgent):
+        roots, others = clusters.roots(doubt.parts), clusters.roots(doubt.others)
+        is_cut = min(len(roots), len(others)) > _few(roots, others) and doubt.kind not in ("erasure", "identifier")
+        listed = doubt._replace(kind="crowd", reason=_CROWD) if is_cut else doubt
+        for one, other in _bounded(roots, others, urgent):
             pair = ordered(one, other)
             if one is not other and pair not in pairs and not _ruled_out(clusters, one, other, doubt):
-                pairs[pair] = doubt
+                pairs[pair] = listed
     return pairs
 
 
@@ -72,12 +94,16 @@ def _bounded(
     roots: list[Part], others: list[Part], urgent: Callable[[], Collection[Part]]
 ) -> Iterable[tuple[Part, Part]]:
     """Every pair if there are few. Otherwise each cluster is paired with the first few of the other side."""
-    if len(roots) * len(others) <= _MOST_LOOK_ALIKES**2:
+    few = _few(roots, others)
+    if min(len(roots), len(others)) <= few:
         return product(roots, others)
     first = urgent()
     roots, others = (sorted(side, key=lambda root: root not in first) for side in (roots, others))
-    few = max(2, min(_MOST_LOOK_ALIKES, _PAIRS_PER_DOUBT // (len(roots) + len(others))))
     return chain(product(roots, others[:few]), product(roots[:few], others[few:]))
+
+
+def _few(roots: list[Part], others: list[Part]) -> int:
+    return max(2, min(_MOST_LOOK_ALIKES, _PAIRS_PER_DOUBT // max(1, len(roots) + len(others))))
 
 
 def _ruled_out(clusters: Clusters, one: Part, other: Part, doubt: Doubt) -> bool:

@@ -13,11 +13,13 @@ FROM placed_mentions
 GROUP BY ALL;
 
 -- An entity takes its id from its earliest mention, and its name from the fullest that a person would write.
+-- Digits mark a record's id, but with a space it is likelier a name.
 CREATE OR REPLACE TEMP TABLE clusters AS
 WITH ranked AS (
     SELECT cluster, episode, spelling, namespace, name, type, is_untyped, family, own_family,
         (
-            is_nameless, family = 'person' AND is_code(name), -length(form), family = 'person' AND contains(name, ','),
+            is_nameless, family = 'person' AND is_code(name) AND NOT contains(name, ' '),
+            family = 'person' AND is_code(name), -length(form), family = 'person' AND contains(name, ','),
             name IN (upper(name), lower(name)) AND family <> 'thing', -sum(mentions) OVER (PARTITION BY cluster, name),
             episode, spelling
         ) AS rank

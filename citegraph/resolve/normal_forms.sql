@@ -49,9 +49,9 @@ CREATE OR REPLACE TEMP MACRO titled_form(name) AS unpunctuated(CASE
     ELSE regexp_replace(
         regexp_replace(
             regexp_replace(unaccented(name), '(,\s*(m\.?d|ph\.?d|r\.?n|np|dds|esq)\.?)+$', ''),
-            ',\s*(jr|sr|ii|iii|iv)\.?$', ' \1'
+            ',\s*(jn?r|sn?r|junior|senior|ii|iii|iv)\.?$', ' \1'
         ),
-        '^([^,]+),([^,]+?)( (?:jr|sr|ii|iii|iv))?$', '\2 \1\3'
+        '^([^,]+),([^,]+?)( (?:jn?r|sn?r|junior|senior|ii|iii|iv))?$', '\2 \1\3'
     )
 END);
 CREATE OR REPLACE TEMP MACRO title_pattern() AS
@@ -64,7 +64,9 @@ CREATE OR REPLACE TEMP MACRO is_code(name) AS regexp_matches(name, '[\d@]');
 
 CREATE OR REPLACE TEMP MACRO normal_form(family, name) AS coalesce(nullif(CASE
     WHEN family = 'identifier' THEN identifier_form(name)
-    WHEN family = 'person' AND NOT is_code(name) THEN regexp_replace(titled_form(name), title_pattern(), '')
+    WHEN family = 'person' AND NOT is_code(name) THEN regexp_replace(
+        regexp_replace(titled_form(name), title_pattern(), ''), ' (?:(j)(?:unior|nr)|(s)(?:enior|nr))$', ' \1\2r'
+    )
     WHEN family = 'organization' THEN organization_form(name)
     WHEN family = 'date' THEN date_form(name)
     ELSE value_form(name)
@@ -78,11 +80,22 @@ CREATE OR REPLACE TEMP MACRO is_placeholder(form) AS regexp_full_match(lower(for
     || '|missing|pending|undefined|unspecified|redacted|\[(redacted|deleted)\]|deleted user'
     || '|(no[-_.]?reply|do[-_.]?not[-_.]?reply|mailer-daemon|none|unknown|noemail)@.*');
 
--- Each word of the short name is a word of the long one, or its initial, in order.
-CREATE OR REPLACE TEMP MACRO abbreviates(short, long) AS length(short) > 1 AND regexp_matches(
-    long,
+-- Each word of the short name is a word of the long one, or its initial, in order. A numeral has no initial, and a
+-- part of "Baby of Ida Roy" or "Ida Roy's mother" names someone else.
+CREATE OR REPLACE TEMP MACRO with_numerals_marked(form) AS
+    regexp_replace(form, ' (i{2,3}|i[vx]|vi{1,3}|x[xvi]+|jr|sr)\b', ' #\1', 'g');
+CREATE OR REPLACE TEMP MACRO is_description(form) AS regexp_matches(form,
+    '^(baby|infant|newborn|twin) | (of|the|and|&) '
+    || '| (baby|mother|father|wife|husband|son|daughter|sister|brother|family)$');
+CREATE OR REPLACE TEMP MACRO abbreviates(short, long) AS
+length(short) > 1 AND NOT is_description(long) AND regexp_matches(
+    with_numerals_marked(long),
     '(^| )' || array_to_string(
-        [regexp_escape(word) || if(length(word) = 1, '\S*', '') FOR word IN string_split(short, ' ')], ' (.* )?'
+        [
+            regexp_escape(word) || if(length(word) = 1, '\S*', '')
+            FOR word IN string_split(with_numerals_marked(short), ' ')
+        ],
+        ' (.* )?'
     ) || '( |$)'
 );
 
