@@ -26,6 +26,8 @@ class Predicate(Strict):
     """What stands between subject and object in a statement. By default, the predicate's name."""
     single_valued: bool = False
     opposes: list[PredicateName] = Field(default_factory=list)
+    blanket_objects: list[Name] = Field(default_factory=list)
+    """Objects, in lower case, that stand for every object when negated: "I withdraw my consent"."""
     protected: bool = False
     unchanging: bool = False
     identifies: bool = False

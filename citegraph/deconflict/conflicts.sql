@@ -24,6 +24,10 @@ FROM opposing AS a JOIN opposites USING (predicate)
 JOIN opposing AS b ON a.subject_id = b.subject_id AND b.predicate = opposite
 WHERE a.number <> b.number AND (a.object_id = b.object_id OR later_and_broader(a, b) OR later_and_broader(b, a))
 UNION ALL
+SELECT unnest([a.number, b.number]), unnest([b.number, a.number]), 'negation'
+FROM positive AS a JOIN contested AS b USING (subject_id, predicate)
+WHERE b.triple_id IN (FROM blanket_denials) AND NOT b.is_end AND a.object_id <> b.object_id
+UNION ALL
 SELECT a.number, b.number, 'verdict'
 FROM judged JOIN positive AS a USING (triple_id)
 JOIN positive AS b ON b.triple_id = other_id AND a.subject_id = b.subject_id

@@ -7,6 +7,10 @@ SELECT triple_id, other_id FROM conflict_verdicts WHERE conflicts
 UNION
 SELECT other_id, triple_id FROM conflict_verdicts WHERE conflicts;
 
+CREATE OR REPLACE TEMP TABLE blanket_denials AS
+SELECT triple_id FROM triples JOIN predicates USING (predicate)
+WHERE negated AND list_contains(blanket_objects, lower(object));
+
 -- Most triples conflict with nothing. Only a topic, a subject and predicate, that has been said in two ways can.
 CREATE OR REPLACE TEMP TABLE contested AS
 WITH opposed AS (

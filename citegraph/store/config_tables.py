@@ -16,6 +16,7 @@ _COLUMNS = {
         "negated_phrase": _TEXT,
         "single_valued": _FLAG,
         "opposes": "VARCHAR[]",
+        "blanket_objects": "VARCHAR[]",
         "protected": _FLAG,
         "unchanging": _FLAG,
         "identifies": _FLAG,
