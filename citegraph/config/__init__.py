@@ -56,6 +56,8 @@ class DagsterConfig(Strict):
 
 
 class Config(Strict):
+    memory_gb: Annotated[float, Field(ge=0.25, le=100_000)] = 5
+    """What DuckDB may use in a build, beyond which it spills into the store."""
     schedule: ScheduleConfig = Field(default_factory=ScheduleConfig)
     dagster: DagsterConfig = Field(default_factory=DagsterConfig)
     extraction: ExtractionConfig = Field(default_factory=ExtractionConfig)

@@ -46,6 +46,8 @@ def _next_graph(session: Session, start_from: Path | None = None) -> Iterator[No
     aside = session.folder.scratch / "graph.duckdb"
     if start_from:
         shutil.copyfile(start_from, aside)
+    # These two would add a third to the time of a publish, for a file that is a tenth smaller.
+    session.db.execute("SET disabled_compression_methods = 'fsst,zstd'")
     session.db.execute(f"ATTACH {literal(aside)} AS graph ({_FILE_OPTIONS})")
     yield
     session.db.execute("USE memory; CHECKPOINT graph; DETACH graph")

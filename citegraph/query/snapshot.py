@@ -25,7 +25,7 @@ class Snapshot(Session):
     def __init__(self, folder: DataFolder, manifest: Manifest, config: Config, now: datetime) -> None:
         super().__init__(folder, manifest, config, now, rehearsal=True)
         # The scratch folder belongs to the holder of the lock, and a spill file elsewhere would escape erasure.
-        self.db.execute("SET temp_directory = ''")
+        self.db.execute("SET temp_directory = ''; RESET memory_limit")
 
     def replace(self, table: str, query: str) -> int:
         rows = f"SELECT {tables()[table].typed_columns} FROM ({query})"

@@ -1,6 +1,5 @@
 """The store's tables, open in DuckDB while the lock is held."""
 
-import secrets
 from copy import deepcopy
 from datetime import datetime
 from pathlib import Path
@@ -16,8 +15,11 @@ from citegraph.store.files import flush
 from citegraph.store.folder import DataFolder
 from citegraph.store.manifest import Manifest
 
-# Each file costs every later read a little, so many small ones are packed into one.
-_SMALL_FILE_ROWS = 50_000
+# An erasure rewrites each file that it hits, so large writes are cut into several.
+_PARQUET_OPTIONS = """FORMAT parquet, COMPRESSION lz4, DICTIONARY_SIZE_LIMIT 4096, FILE_SIZE_BYTES '4MB',
+    FILENAME_PATTERN '{uuid}', APPEND, RETURN_STATS"""
+# Each file costs every later read a little, so many small ones are packed together.
+_SMALL_FILE_BYTES = 1_000_000
 _MOST_SMALL_FILES = 48
 
 
@@ -42,7 +44,7 @@ class Session:
         """Opened on first use, since a session that only looks at the manifest should cost nothing."""
         if self._db is None:
             self._db = database.connect(spill=self.folder.scratch)
-            self._db.execute("SET parquet_metadata_cache = true")
+            self._db.execute(f"SET parquet_metadata_cache = true; SET memory_limit = '{self.config.memory_gb}GB'")
             self._db.execute(f"CREATE MACRO store_key() AS {literal(self.manifest.key)}")
             self._db.execute(f"CREATE MACRO session_time() AS {literal(self.now.isoformat())}::TIMESTAMPTZ")
             for table in tables().values():
@@ -136,18 +138,19 @@ class Session:
             self._db.close()
 
     def _write(self, table: str, query: str, parameters: Parameters = None) -> int:
-        path = self.folder.store / table / f"{secrets.token_hex(8)}.parquet"
-        path.parent.mkdir(exist_ok=True)
+        folder = self.folder.store / table
         typed = f"SELECT {tables()[table].typed_columns} FROM ({query})"
-        count: int = self.value(f"COPY ({typed}) TO {literal(path)} (FORMAT parquet, COMPRESSION lz4)", parameters)
-        if count:
-            flush(path)
-            flush(path.parent)
-            self.manifest.files.setdefault(table, {})[path.name] = count
-        return count
+        written = self.rows(f"COPY ({typed}) TO {literal(folder)} ({_PARQUET_OPTIONS})", parameters)
+        counts = {Path(file["filename"]).name: file["count"] for file in written if file["count"]}
+        if counts:
+            for path in (*(folder / name for name in counts), folder):
+                flush(path)
+            self.manifest.files.setdefault(table, {}).update(counts)
+        return sum(counts.values())
 
     def _pack(self, table: str) -> None:
-        small = [name for name, count in self.manifest.files[table].items() if count < _SMALL_FILE_ROWS]
+        folder = self.folder.store / table
+        small = [name for name in self.manifest.files[table] if (folder / name).stat().st_size < _SMALL_FILE_BYTES]
         if len(small) > _MOST_SMALL_FILES:
             self._write(table, f"FROM {self._scan(table, small)}")
             self._forget(table, small)
