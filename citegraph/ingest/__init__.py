@@ -8,7 +8,7 @@ from citegraph.ingest.admit import admit
 from citegraph.ingest.arrivals import Arrival, IngestOptions, find_arrivals
 from citegraph.ingest.inbox import clear_inbox
 from citegraph.ingest.report import IngestReport, Notice
-from citegraph.ingest.snapshot import admit_snapshot
+from citegraph.ingest.snapshot import admit_snapshot, age
 from citegraph.ingest.staging import StagedFile, Staging
 from citegraph.records import Episode
 from citegraph.store import Session, Store
@@ -55,7 +55,7 @@ def take_in(session: Session, options: IngestOptions, on_progress: Callable[[int
     staging.finish()
     snapshots = [file for file in intake.files if session.config.source(file.arrival.source).mode == "snapshot"]
     admit(session, [file for file in intake.files if file not in snapshots], intake.report)
-    for file in sorted(snapshots, key=StagedFile.age):
+    for file in sorted(snapshots, key=age):
         admit_snapshot(session, file, intake.report)
     _remember_read_files(session, intake.files)
     return intake

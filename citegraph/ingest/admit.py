@@ -6,16 +6,44 @@ from citegraph.ingest.report import IngestReport
 from citegraph.ingest.staging import StagedFile
 from citegraph.store import Session
 
-_CHOSEN_COLUMNS = {"file_number": "INTEGER", "file_id": "VARCHAR", "file": "VARCHAR", "channel": "VARCHAR"}
+_CHOSEN_COLUMNS = {"file_number": "INTEGER"} | dict.fromkeys(("file_id", "own_id", "file", "channel"), "VARCHAR")
 
 
 def admit(session: Session, files: list[StagedFile], report: IngestReport) -> None:
     if not files:
         return
+    _judge(session, files)
+    _count(session, files, report)
+    for partition in session.column("SELECT DISTINCT partition FROM new_episodes"):
+        session.append("stored_episodes", "FROM new_episodes WHERE partition = ?", [partition])
+        report.partitions.add(partition)
+    session.append(
+        "file_episodes",
+        """SELECT DISTINCT file_id, episode_id
+        FROM (SELECT own_id AS file_id, episode_id, verdict FROM arrived JOIN chosen_files USING (file_number))
+        ANTI JOIN file_episodes USING (file_id, episode_id)
+        WHERE verdict = 'admitted' AND file_id <> ''""",
+    )
+    changes = "SELECT *, true AS stands, session_time() AS changed_at FROM (FROM revised UNION ALL FROM restated)"
+    if session.append("revisions", changes):
+        drop_triples_that_needed(session, "superseded")
+
+
+def turn_away(session: Session, file: StagedFile) -> None:
+    """A refused file will lie in `rejected/`, so tie it to the episodes that it holds, for erasure to find."""
+    _judge(session, [file])
+    file.barred = session.value("SELECT count(*) FROM arrived WHERE verdict = 'barred'")
+    held = "SELECT episode_id FROM stored_episodes SEMI JOIN arrived USING (record_id)"
+    links = f"SELECT $1 AS file_id, episode_id FROM ({held} UNION SELECT episode_id FROM arrived)"
+    session.append("file_episodes", f"{links} EXCEPT SELECT file_id, episode_id FROM file_episodes", [file.file_id])
+
+
+def _judge(session: Session, files: list[StagedFile]) -> None:
     chosen = [
         {
             "file_number": file.number,
-            "file_id": file.file_id,
+            "file_id": file.file_id if _may_have_grown(session, file) else "",
+            "own_id": file.file_id,
             "file": file.arrival.label,
             "channel": file.arrival.source,
         }
@@ -27,18 +55,11 @@ def admit(session: Session, files: list[StagedFile], report: IngestReport) -> No
         position=last_position(session),
         has_tombstones=session.manifest.rows("tombstones") > 0,
     )
-    _count(session, files, report)
-    for partition in session.column("SELECT DISTINCT partition FROM new_episodes"):
-        session.append("stored_episodes", "FROM new_episodes WHERE partition = ?", [partition])
-        report.partitions.add(partition)
-    session.append(
-        "file_episodes",
-        """SELECT DISTINCT file_id, episode_id FROM arrived ANTI JOIN file_episodes USING (file_id, episode_id)
-        WHERE verdict = 'admitted' AND file_id <> ''""",
-    )
-    changes = "SELECT *, true AS stands, session_time() AS changed_at FROM (FROM revised UNION ALL FROM restated)"
-    if session.append("revisions", changes):
-        drop_triples_that_needed(session, "superseded")
+
+
+def _may_have_grown(session: Session, file: StagedFile) -> bool:
+    """Such a file's old lines say nothing new. A snapshot, or a file handed over again, means every line anew."""
+    return not file.arrival.in_inbox and session.config.source(file.arrival.source).mode != "snapshot"
 
 
 def last_position(session: Session) -> int:

@@ -6,9 +6,9 @@ from dataclasses import dataclass, field
 from pathlib import Path
 
 from citegraph.config import CONFIG_FILE
-from citegraph.ingest.copying import still_being_written
+from citegraph.ingest.copying import still_being_written, version
 from citegraph.ingest.report import IngestReport, Notice
-from citegraph.read import is_litter
+from citegraph.read import is_litter, is_part_of_export
 from citegraph.records import DEFAULT
 from citegraph.store import DataFolder
 
@@ -39,8 +39,12 @@ def find_arrivals(folder: DataFolder, options: IngestOptions, report: IngestRepo
     arrivals = [Arrival(path, _printable(path), options.source or DEFAULT, options=options) for path in given]
 
     # Oldest first, so that of two revisions that waited together the later one stands.
-    waiting = sorted(inbox_files(folder), key=lambda path: (path.lstat().st_mtime_ns, path))
+    waiting = sorted(_walk(folder.inbox, [], report), key=lambda path: (version(path)[1], path))
     unfinished = still_being_written(waiting)
+    # Read without its list of users, a day of Slack would have ids for speakers. So an export waits as a whole.
+    coming = unfinished | set(inbox_files(folder)).difference(waiting)
+    sources = {inbox_source(folder, path) for path in coming if is_part_of_export(path)}
+    unfinished |= {path for path in waiting if is_part_of_export(path) and inbox_source(folder, path) in sources}
     for path in waiting:
         label = _printable(path.relative_to(folder.root))
         if path.is_symlink() or not path.is_file():
@@ -86,9 +90,11 @@ def _walk(top: Path, left_out: list[Path], report: IngestReport) -> Iterator[Pat
         report.problems.append(Notice(_printable(top), error.strerror or "can't be listed"))
         return
     for path in entries:
-        if is_litter(path) or path in left_out:
+        if path in left_out:
             continue
-        if path.is_dir() and not path.is_symlink():
+        if is_litter(path):
+            report.litter.append(Notice(_printable(path), "hidden, a system's own, or an unfinished download"))
+        elif path.is_dir() and not path.is_symlink():
             yield from _walk(path, left_out, report)
         else:
             yield path

@@ -26,4 +26,5 @@ def dry_run(store: Store, options: IngestOptions) -> tuple[list[Row], IngestRepo
         }
         for file in intake.files
     ]
+    intake.report.skipped += intake.report.litter
     return files, intake.report

@@ -6,15 +6,21 @@ from collections.abc import Sequence
 from itertools import count
 from pathlib import Path
 
+from citegraph.ingest.copying import version
 from citegraph.ingest.staging import StagedFile
-from citegraph.read import is_lookup
+from citegraph.read import Problem, is_lookup
 from citegraph.store import Session
 from citegraph.store.files import write_atomically
 from citegraph.store.rejected import REASON_SUFFIX
 
+_NOT_KEPT = Problem("the file also holds an erased record, so it is not kept; mend your own copy and hand it over")
+
 
 def clear_inbox(session: Session, files: list[StagedFile]) -> None:
-    handed_over = [file for file in files if file.arrival.in_inbox]
+    # One that has been replaced since it was read is a new arrival.
+    handed_over = [
+        file for file in files if file.arrival.in_inbox and version(file.arrival.path)[1] == file.modified_ns
+    ]
     lookups = [file for file in handed_over if not file.episodes and is_lookup(file.arrival.path)]
     for file in handed_over:
         if file in lookups:
@@ -46,7 +52,7 @@ def _keep_lookup(session: Session, lookup: StagedFile, files: Sequence[StagedFil
     """A look-up file has no episodes of its own, so it is tied to those that used it, and goes when one does."""
     folder = lookup.arrival.path.parent
     users = [file.file_id for file in files if file.episodes and file.arrival.path.is_relative_to(folder)]
-    if users and all(is_lookup(path) for path in folder.rglob("*.json")):
+    if users and all(is_lookup(path) for path in folder.rglob("*.[jJ][sS][oO][nN]")):
         links = "SELECT DISTINCT $1 AS file_id, episode_id FROM file_episodes WHERE file_id IN (SELECT unnest($2))"
         session.append("file_episodes", links, [lookup.file_id, users])
         session.commit()
@@ -59,10 +65,10 @@ def _set_aside(session: Session, file: StagedFile) -> None:
     folder = session.folder.rejected / file.arrival.source
     folder.mkdir(exist_ok=True)
     names = (folder / (path.name if n == 1 else f"{path.stem}-{n}{path.suffix}") for n in count(1))
-    target = next(name for name in names if not name.exists())
+    target = next(name for name in names if not (name.exists() or Path(f"{name}{REASON_SUFFIX}").exists()))
     lines = [problem.line for problem in file.problems if problem.line is not None]
     only_lines = bool(lines) and len(lines) == len(file.problems)
-    causes = file.problems or file.skipped
+    causes = [*(file.problems or file.skipped), *([_NOT_KEPT] if file.barred and not only_lines else [])]
     reason = {
         "rejected_at": session.now.isoformat(),
         "file_id": None if only_lines else file.file_id,
@@ -73,6 +79,8 @@ def _set_aside(session: Session, file: StagedFile) -> None:
     if only_lines:
         text = "".join(line.rstrip("\r\n") + "\n" for line in lines)
         write_atomically(target, text.encode(errors="replace"), session.folder.scratch)
+        path.unlink()
+    elif file.barred:
         path.unlink()
     else:
         shutil.move(path, target)

@@ -26,6 +26,8 @@ class IngestReport:
     expired: int = 0
     problems: list[Notice] = field(default_factory=list)
     skipped: list[Notice] = field(default_factory=list)
+    litter: list[Notice] = field(default_factory=list)
+    """Passed over in silence, except by a dry run."""
     partitions: set[str] = field(default_factory=set)
 
     def counts(self) -> dict[str, int]:

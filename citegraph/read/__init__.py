@@ -1,17 +1,19 @@
 """Files to episodes. Each parser is imported only when a file needs it."""
 
 from collections.abc import Iterator
+from contextlib import suppress
 from pathlib import Path
 
 from citegraph.config.mapping import ReadingConfig
 from citegraph.errors import CitegraphError
+from citegraph.read import limits
 from citegraph.read.decoding import decode
 from citegraph.read.draft import draft_mapping
 from citegraph.read.file import File
-from citegraph.read.formats import BY_SUFFIX, format_of
+from citegraph.read.formats import BY_SUFFIX, EPISODES, FHIR, format_of
 from citegraph.read.guard import as_errors, guarded
 from citegraph.read.interface import Problem, Reading, Skipped
-from citegraph.read.lookups import is_lookup
+from citegraph.read.lookups import is_lookup, is_part_of_export
 from citegraph.read.tables import describe_tables
 
 __all__ = [
@@ -21,9 +23,11 @@ __all__ = [
     "decode",
     "describe",
     "draft_mapping",
+    "holds_records",
     "is_document",
     "is_litter",
     "is_lookup",
+    "is_part_of_export",
     "read_file",
 ]
 
@@ -33,16 +37,21 @@ _LITTER_ENDINGS = (".part", ".partial", ".filepart", ".crdownload", ".download",
 _LITTER_ENDINGS_OF_SYSTEMS = ("~", ".lnk", ".crc", ":zone.identifier")
 
 
-def read_file(path: Path, settings: ReadingConfig) -> Iterator[Reading]:
+def read_file(path: Path, settings: ReadingConfig, origin: str = "") -> Iterator[Reading]:
     """The file's episodes, as a stream, among what could not be read or was left out.
 
     Never raises for a bad file, and never yields nothing. A Problem with no place means that the file was not read
     whole, even if episodes came before it.
     """
-    is_empty = True
-    for reading in guarded(_read(File(path, settings)), _kind(path)):
+    is_empty, problems = True, 0
+    for reading in guarded(_read(File(path, settings, origin=origin)), _kind(path)):
         is_empty = False
-        yield reading
+        is_bad_record = isinstance(reading, Problem) and reading.place is not None
+        problems += is_bad_record
+        if not is_bad_record or problems <= limits.PROBLEMS:
+            yield reading
+    if problems > limits.PROBLEMS:
+        yield Problem(f"{problems - limits.PROBLEMS:,} more of its records could not be read")
     if is_empty:
         yield Skipped("holds no records")
 
@@ -58,6 +67,14 @@ def describe(path: Path, settings: ReadingConfig) -> str:
             return describe_tables(file, format.load()) if format.is_table else format.name
     except CitegraphError as error:
         return f"not read: {error}"
+
+
+def holds_records(path: Path, settings: ReadingConfig) -> bool:
+    """Whether it is a table or a list of records, and not a document, mail or a day of chat."""
+    with suppress(CitegraphError), as_errors(_kind(path)):
+        format = format_of(File(path, settings))
+        return format.is_table or format in (EPISODES, FHIR)
+    return False
 
 
 def is_document(path: Path) -> bool:

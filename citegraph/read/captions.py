@@ -32,7 +32,7 @@ _NO_NAME = re.compile(
 )
 
 
-class _Cue(NamedTuple):
+class Cue(NamedTuple):
     start: str
     speaker: str | None
     text: str
@@ -58,6 +58,14 @@ def _read(file: File, format: str) -> Iterator[Reading]:
     cues = [cue for caption in captions for cue in _voices(caption.start[:8], caption.raw_text)]
     if not any(cue.speaker for cue in cues) and _has_labels(cues):
         cues = list(_labelled(cues))
+    yield from turns_of(cues)
+    # The parser drops a cue whose times it cannot read.
+    written = sum("-->" in line and bool(following) for line, following in pairwise(lines))
+    if (lost := written - sum(bool(caption.lines) for caption in captions)) > 0:
+        yield Problem(f"{lost} of {written} cues have times that cannot be read", "time codes")
+
+
+def turns_of(cues: list[Cue]) -> Iterator[Episode]:
     thread = thread_of("\n".join(f"{cue.start} {cue.speaker} {cue.text}" for cue in cues))
     for turn in _turns(cues):
         speaker, starts = turn[0].speaker, accumulate((len(cue.text) + 1 for cue in turn), initial=0)
@@ -69,10 +77,6 @@ def _read(file: File, format: str) -> Iterator[Reading]:
             place=turn[0].start,
             sections=[Section(start=start, label=cue.start) for start, cue in zip(starts, turn, strict=False)],
         )
-    # The parser drops a cue whose times it cannot read.
-    written = sum("-->" in line and bool(following) for line, following in pairwise(lines))
-    if (lost := written - sum(bool(caption.lines) for caption in captions)) > 0:
-        yield Problem(f"{lost} of {written} cues have times that cannot be read", "time codes")
 
 
 def _padded(time: re.Match[str]) -> str:
@@ -81,12 +85,12 @@ def _padded(time: re.Match[str]) -> str:
     return f"{hours or '':0>2}:{minutes:0>2}:{seconds:0>2}{mark}{fraction:0<3}"
 
 
-def _voices(start: str, raw: str) -> Iterator[_Cue]:
+def _voices(start: str, raw: str) -> Iterator[Cue]:
     pieces = _VOICE.split(raw)
     for speaker, text in zip([None, *pieces[1::2]], pieces[::2], strict=True):
         for line in html.unescape(_TAG.sub("", text)).split("\n"):
             if line.strip():
-                yield _Cue(start, speaker and html.unescape(speaker).strip(), " ".join(line.split()))
+                yield Cue(start, speaker and html.unescape(speaker).strip(), " ".join(line.split()))
 
 
 def _label(text: str) -> re.Match[str] | None:
@@ -96,13 +100,13 @@ def _label(text: str) -> re.Match[str] | None:
     return label if is_name else None
 
 
-def _has_labels(cues: list[_Cue]) -> bool:
+def _has_labels(cues: list[Cue]) -> bool:
     """Whether speakers are written as "Name:". One such line in a talk is more likely "Note:" or "Step one:"."""
     labels = Counter(label[1] or label[2] for cue in cues if (label := _label(cue.text)))
     return bool(labels) and (bool(_label(cues[0].text)) or sum(count > 1 for count in labels.values()) > 1)
 
 
-def _labelled(cues: list[_Cue]) -> Iterator[_Cue]:
+def _labelled(cues: list[Cue]) -> Iterator[Cue]:
     speaker = None
     for cue in cues:
         text = cue.text
@@ -111,11 +115,11 @@ def _labelled(cues: list[_Cue]) -> Iterator[_Cue]:
         elif text.startswith(_NEW_VOICE):
             speaker = None
         if text:
-            yield _Cue(cue.start, speaker, text)
+            yield Cue(cue.start, speaker, text)
 
 
-def _turns(cues: list[_Cue]) -> Iterator[list[_Cue]]:
-    turn: list[_Cue] = []
+def _turns(cues: list[Cue]) -> Iterator[list[Cue]]:
+    turn: list[Cue] = []
     length = 0
     for cue in cues:
         if turn:

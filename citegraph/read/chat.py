@@ -82,8 +82,14 @@ def time_of(value: Any, order: DateOrder | None = None) -> datetime | None:
 def _turns(
     messages: list[Record], name: Any, conversation: dict[str, Any], file: File, left_out: Counter[str]
 ) -> Iterator[Reading]:
-    thread = str(name) if name else thread_of(json.dumps([one.value for one in messages], sort_keys=True))
-    numbers = {message.place: number for number, message in enumerate(messages, 1)}
+    thread = str(name) if name else _unnamed_thread(messages, file)
+    repeats: Counter[str] = Counter()
+
+    def key_of(message: dict[str, Any], text: str) -> str:
+        """Not its position: a later file may hold only the later turns, which would replace the first."""
+        digest = thread_of(f"{message['role']}\n{message.get('name')}\n{_first(message, _TIME_KEYS)}\n{text}")[:12]
+        repeats[digest] += 1
+        return f"{digest}-{repeats[digest]}"
 
     def read_turn(record: Record) -> Iterator[Reading]:
         message = record.value
@@ -98,7 +104,7 @@ def _turns(
         # One chat's "User" is not the next one's.
         unnamed = {"chat_user_id": str(user_id)} if user_id else None if message.get("name") else only_in(thread, role)
         yield Episode(
-            id=f"{thread}/{message.get('id') or numbers[record.place]}",
+            id=f"{thread}/{message.get('id') or key_of(message, text)}",
             content=text,
             occurred_at=time_of(
                 _first(message, _TIME_KEYS) or _first(conversation, _TIME_KEYS), file.settings.date_order
@@ -111,6 +117,16 @@ def _turns(
         )
 
     return each_record(messages, read_turn, "a message")
+
+
+def _unnamed_thread(messages: list[Record], file: File) -> str:
+    """Known by where it stands and how it opens, so that it may grow, and its name tells nothing of its words."""
+    values = [message.value for message in messages]
+    if not (file.origin and messages):
+        return thread_of(json.dumps(values, sort_keys=True))
+    roles = [str(value.get("role")).lower() if isinstance(value, dict) else None for value in values]
+    asked = next((index for index, role in enumerate(roles) if role in ("user", "human")), 0)
+    return thread_of(json.dumps([file.origin, messages[0].place, values[: asked + 2]], sort_keys=True))
 
 
 def _first(record: dict[str, Any], keys: tuple[str, ...]) -> Any:

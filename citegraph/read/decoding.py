@@ -8,7 +8,7 @@ from typing import BinaryIO
 _ENCODINGS = ("ascii", "utf-8", "utf-8-sig", "utf-16", "utf-16-le", "utf-16-be", "cp1252")
 # What programs really write under these labels.
 _SUPERSETS = {"gb2312": "gb18030", "shift_jis": "cp932", "euc_kr": "cp949"}
-_LONGEST_SAMPLE = 1 << 20
+_SHORTEST_SAMPLE, _LONGEST_SAMPLE = 32, 1 << 20
 
 
 def decode(data: bytes, encoding: str | None = None) -> str:
@@ -29,7 +29,7 @@ def trusted_encoding(declared: str | None) -> str | None:
 def encoding_of(stream: BinaryIO) -> str:
     """The encoding of a stream too long to hold, judged by its lines up to the first that is not plain ASCII."""
     lines = iter(partial(stream.readline, _LONGEST_SAMPLE), b"")
-    sample = next(lines, b"")
+    sample = stream.read(_SHORTEST_SAMPLE) + next(lines, b"")
     if sample.isascii():
         sample += next((line for line in lines if not line.isascii()), b"")
     return _detect(sample)

@@ -8,7 +8,7 @@ from typing import Any, Literal
 
 from citegraph.dates import parse_time
 from citegraph.errors import CitegraphError
-from citegraph.read.allergies import denies_allergy
+from citegraph.read.clinical import allergens, plain_name
 
 Resource = dict[str, Any]
 Stance = Literal["holds", "ended", "denied", "silent"]
@@ -18,8 +18,6 @@ _ENDED = ("inactive", "resolved", "remission")
 # SNOMED CT's "no known allergy" and its kinds, and "not asked"; then the International Patient Summary's codes.
 _NO_ALLERGY_CODES = {"716186003", "409137002", "429625007", "428607008", "716184000", "160244002", "1631000175102"}
 _NOTHING_KNOWN = re.compile(r"no[ -]known\b.*|no-\w+-info|no current problems.*", re.IGNORECASE)
-_SEMANTIC_TAG = re.compile(r" \((substance|organism|product|medicinal product|disorder|finding|situation)\)$")
-_ALLERGY_TO = re.compile(r"^(allergy|intolerance) to | allergy$", re.IGNORECASE)
 
 
 @dataclass(frozen=True)
@@ -63,12 +61,12 @@ def _allergy(resource: Resource) -> Statement:
     clinical, verification = _status(resource.get("clinicalStatus")), _status(resource.get("verificationStatus"))
     # An unconfirmed allergy still warns.
     stance = _stance(clinical, verification)
-    if _names_nothing(resource.get("code")):
+    if _is_coded_as_nothing(resource.get("code")) or (names_given and not allergens(names_given)):
         stance = "silent"
     return Statement(
         "allergic_to",
         _title(names_given, stance, "substance"),
-        [_ALLERGY_TO.sub("", _SEMANTIC_TAG.sub("", name)) for name in names_given if not denies_allergy(name)],
+        allergens(names_given),
         stance,
         {"status": clinical, "verification": verification},
         time_in(resource, "recordedDate", "assertedDate"),
@@ -89,7 +87,7 @@ def _condition(resource: Resource) -> Statement:
     return Statement(
         "diagnosed_with",
         _title(names, stance, "condition"),
-        [_SEMANTIC_TAG.sub("", name) for name in names],
+        list(map(plain_name, names)),
         stance,
         {"status": clinical, "verification": verification},
         time_in(resource, "recordedDate", "assertedDate"),
@@ -178,11 +176,12 @@ def _codes(value: Resource | None) -> list[str]:
     return [str(one.get("code")) for one in (value or {}).get("coding", ())]
 
 
+def _is_coded_as_nothing(code: Resource | None) -> bool:
+    return any(one in _NO_ALLERGY_CODES or _NOTHING_KNOWN.fullmatch(one) for one in _codes(code))
+
+
 def _names_nothing(code: Resource | None) -> bool:
-    codes = _codes(code)
-    return bool(_NO_ALLERGY_CODES.intersection(codes)) or any(
-        map(_NOTHING_KNOWN.fullmatch, [*codes, concept(code) or ""])
-    )
+    return _is_coded_as_nothing(code) or bool(_NOTHING_KNOWN.fullmatch(concept(code) or ""))
 
 
 def _title(names: list[str], stance: Stance, missing: str) -> str:

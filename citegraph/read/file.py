@@ -25,6 +25,8 @@ class File:
     """An attachment's bytes. They are never written out, where erasure could not reach them."""
     depth: int = 0
     """How many mails lie around it."""
+    origin: str = ""
+    """An opaque id of the file, which stays the same when the file grows."""
 
     @property
     def size(self) -> int:

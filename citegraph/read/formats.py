@@ -18,6 +18,7 @@ from citegraph.read.tables import mappings_for_name, read_tables
 from citegraph.records import Episode
 
 _RECORDS_SAMPLED = 5
+_OWN_KEYS = {"namespace", "occurred_at"}
 _ROLES = ("user", "assistant", "system", "developer", "tool", "function", "human", "ai")
 
 
@@ -61,7 +62,7 @@ BY_SUFFIX = {
 _JSON_SUFFIXES = (".json", *LINE_SUFFIXES)
 JSON_TABLE = Format("JSON", "json_records.json_tables", is_table=True)
 EPISODES = Format("episodes", "episodes.read_episodes")
-_FHIR = Format("FHIR", "fhir.read_fhir")
+FHIR = Format("FHIR", "fhir.read_fhir")
 _CHATGPT = Format("ChatGPT export", "chatgpt.read_chatgpt")
 _SLACK = Format("Slack export", "slack.read_slack")
 _CONVERSATIONS = Format("chat", "chat.read_conversations")
@@ -97,6 +98,9 @@ def _json_format(file: File) -> Format:
         for record in islice(json_records(file), _RECORDS_SAMPLED):
             if isinstance(record, Record) and (shape := _shape(record.value, file)):
                 shapes[shape] += 1
+    # Among records of a known kind, one that looks foreign is a bad one.
+    if len(shapes) > 1 and not mappings_for_name(file):
+        del shapes[JSON_TABLE]
     return shapes.most_common(1)[0][0] if shapes else EPISODES if is_lines else JSON_TABLE
 
 
@@ -106,7 +110,7 @@ def _shape(value: Any, file: File) -> Format | None:
     if not isinstance(value, dict):
         return None
     if "resourceType" in value:
-        return _FHIR
+        return FHIR
     if isinstance(nodes := value.get("mapping"), dict) and any(_has(node, "message") for node in nodes.values()):
         return _CHATGPT
     if value.get("type") == "message" and "ts" in value:
@@ -119,7 +123,9 @@ def _shape(value: Any, file: File) -> Format | None:
         return JSON_TABLE
     if _is_message(value):
         return _MESSAGES
-    return EPISODES if _is_faulty_episode(value) else None
+    if _is_faulty_episode(value):
+        return EPISODES
+    return JSON_TABLE if _is_foreign(value) else None
 
 
 def _has(value: Any, key: str) -> bool:
@@ -139,7 +145,14 @@ def _is_faulty_episode(record: dict[str, Any]) -> bool:
     """Read as a row of text, an episode with a misspelt key would lose its namespace and triples without a word."""
     if record.keys() & {"triples", "about_id", "speaker_id"}:
         return True
-    return "content" in record and (
-        bool(record.keys() & {"namespace", "occurred_at"})
-        or all(get_close_matches(key.lower(), Episode.model_fields, 1, 0.8) for key in record)
-    )
+    return "content" in record and (bool(record.keys() & _OWN_KEYS) or all(map(_is_like_a_field, record)))
+
+
+def _is_foreign(record: dict[str, Any]) -> bool:
+    """Another system's record, and not an episode whose content is missing or misnamed."""
+    unlike = sum(not _is_like_a_field(key) for key in record)
+    return unlike > 1 and not record.keys() & {"content", *_OWN_KEYS}
+
+
+def _is_like_a_field(key: str) -> bool:
+    return bool(get_close_matches(key.lower(), Episode.model_fields, 1, 0.8))

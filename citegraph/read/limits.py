@@ -29,6 +29,8 @@ ROW_GROUP = 1024 * MB
 COLUMNS = 16_384
 LINES = 2_000_000
 """Of one mail or transcript."""
+PROBLEMS = 10_000
+"""Bad records of one file that are reported one by one. The rest are only counted."""
 
 
 def refuse_lines(count: int) -> None:

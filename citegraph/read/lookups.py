@@ -39,12 +39,19 @@ def is_lookup(path: Path) -> bool:
         return False
 
 
+def is_part_of_export(path: Path) -> bool:
+    """By its name alone, as it may be half written: a look-up file, or a file of messages that needs one."""
+    name = path.name.lower()
+    return name in _MARK_BY_NAME or bool(re.fullmatch(r"(\d{4}-\d\d-\d\d|conversations(-\d+)?)\.json", name))
+
+
 def load_lookup(path: Path) -> Any:
     """What a look-up file holds, or None if there is no such file."""
-    if path.is_symlink() or not path.is_file():
-        return None
-    status = path.stat()
-    return _load(path, status.st_size, status.st_mtime_ns)
+    for spelt in (path, path.with_suffix(path.suffix.upper()), path.with_name(path.name.upper())):
+        if spelt.is_file() and not spelt.is_symlink():
+            status = spelt.stat()
+            return _load(spelt, status.st_size, status.st_mtime_ns)
+    return None
 
 
 @lru_cache(maxsize=8)

@@ -100,7 +100,9 @@ def _read(message: Message, place: str, file: File, left_out: Counter[str]) -> I
 
     # A reply's history is dropped: kept, it would outlive the erasure of the mail that it quotes.
     is_reply = bool(_REPLY.match(subject) if subject else earlier)
-    kept = [quote for quote in body.quotes if quote.is_forward or not is_reply]
+    # Under a changed subject, only a quotation with headers of its own may be a forward.
+    may_reply = bool(earlier) and not _FORWARD.match(subject)
+    kept = [quote for quote in body.quotes if quote.is_forward or not (is_reply or (may_reply and not quote.subject))]
     left_out["quotations of earlier mail in replies"] += len(body.quotes) > len(kept)
     for number, episode in enumerate(_forwarded(kept, file), 1):
         yield _within(envelope, episode, f"forwarded {number}")
@@ -152,12 +154,16 @@ def _attachment(
         yield Skipped(f"an attachment of type {part.get_content_type()}", place)
         return
     attached = replace(file, path=Path(name), attached=mime.payload(part))
+    repeats: Counter[str] = Counter()
     for reading in guarded(format.read(attached), format.name) if attached.size else [Skipped("empty")]:
         if isinstance(reading, Problem | Skipped):
             yield replace(reading, place=", ".join(filter(None, (place, reading.place))))
         else:
             reading.occurred_at = reading.occurred_at or envelope.occurred_at
-            yield _within(envelope, reading, ", ".join(filter(None, (label, reading.place))))
+            # The place becomes the id, and two turns of a transcript may start within one second.
+            within = ", ".join(filter(None, (label, reading.place)))
+            repeats[within] += 1
+            yield _within(envelope, reading, within + (f" ({repeats[within]})" if repeats[within] > 1 else ""))
 
 
 def _within(envelope: Episode, episode: Episode, label: str) -> Episode:

@@ -8,8 +8,8 @@ from citegraph.config.mapping import ReadingConfig, TableMapping, TripleMapping
 from citegraph.config.ontology import built_in
 from citegraph.errors import CitegraphError
 from citegraph.read import limits
-from citegraph.read.allergies import denies_allergy
-from citegraph.read.cells import Cells, Dates, columns_of
+from citegraph.read.cells import NO_VALUE, Cells, Dates, columns_of
+from citegraph.read.clinical import allergens, plain_name
 from citegraph.read.file import UNDECODABLE, is_undecodable
 from citegraph.read.table import Row, Table, column_key
 from citegraph.records import Episode
@@ -24,7 +24,8 @@ def row_as_text(row: Row) -> Episode | None:
 
 
 class RowMapper:
-    def __init__(self, table: Table, mapping: TableMapping, settings: ReadingConfig) -> None:
+    def __init__(self, table: Table, mapping: TableMapping, settings: ReadingConfig, seen: dict[int, int]) -> None:
+        """`seen` holds hashes of each id and its row. The sheets of a workbook share it."""
         self._mapping = mapping
         triples = mapping.triples or ()
         predicates = built_in()["predicates"]
@@ -36,7 +37,7 @@ class RowMapper:
         templates = [template for triple in triples for template in (triple.valid_at, triple.invalid_at)]
         templates += [mapping.occurred_at, *(template for _, template in self._has_date_object)]
         self._dates = Dates(table, templates, settings)
-        self._content_by_id: dict[int, int] = {}
+        self._content_by_id = seen
 
     def episode(self, row: Row) -> Episode | None:
         mapping, cells, lines = self._mapping, Cells(row), _lines(row)
@@ -109,7 +110,8 @@ class RowMapper:
             return [time.date().isoformat()] if time else []
         text = cells.identifier(rule.object) or ""
         names = [" ".join(name.split()) for name in (text.split(rule.split) if rule.split else [text])]
-        return [name for name in names if name and not (rule.predicate == "allergic_to" and denies_allergy(name))]
+        names = [name for name in names if name not in NO_VALUE]
+        return allergens(names) if rule.predicate == "allergic_to" else list(map(plain_name, names))
 
 
 def _lines(row: Row) -> dict[str, str]:
@@ -119,7 +121,7 @@ def _lines(row: Row) -> dict[str, str]:
 @lru_cache(maxsize=4096)
 def _label(column: str) -> str:
     """In one spelling, so that a header saved in other letter case does not make every row a new episode."""
-    return " ".join(column.replace("_", " ").lower().split())
+    return " ".join(column.replace("_", " ").lower().removesuffix(":").split())
 
 
 def _content(lines: dict[str, str]) -> str:

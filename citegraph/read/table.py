@@ -127,7 +127,9 @@ def _header(top: list[tuple[int, list[str]]], mappings: Sequence[TableMapping]) 
             return line
     for line, count in zip(top, filled, strict=True):
         first = line[1][0]
-        is_remark = first.endswith(":") or first.startswith("# ")
+        # "Exported:" stands before its value, but a header may have a colon after each name.
+        is_label = first.endswith(":") and not (count > 1 and all(cell.endswith(":") for cell in line[1] if cell))
+        is_remark = is_label or first.startswith("# ")
         # The column of row numbers that pandas writes has no name.
         if not is_remark and count + (not first and count > 1) > full * 2 / 3:
             return line

@@ -18,13 +18,14 @@ Tables = Callable[[File], Iterable[Table]]
 
 
 def read_tables(file: File, tables: Tables) -> Iterator[Reading]:
+    seen: dict[int, int] = {}
     for table in tables(file):
         try:
             mapping = mapping_for(file, table)
         except CitegraphError as error:
             yield Problem(str(error), table.sheet and f'sheet "{table.sheet}"')
             continue
-        convert = RowMapper(table, mapping, file.settings).episode if mapping else row_as_text
+        convert = RowMapper(table, mapping, file.settings, seen).episode if mapping else row_as_text
         for row in table.rows():
             try:
                 if reading := (convert(row) if isinstance(row, Row) else row):

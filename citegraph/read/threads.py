@@ -4,7 +4,6 @@ from hashlib import sha256
 
 
 def thread_of(content: str) -> str:
-    """The same wherever the file lies and whatever it is called."""
     return sha256(content.encode("utf-8", "replace")).hexdigest()[:20]
 
 

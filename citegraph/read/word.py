@@ -1,5 +1,6 @@
 """Word documents, as they read with every tracked change accepted."""
 
+import re
 from collections.abc import Iterator
 from typing import Any
 
@@ -8,6 +9,7 @@ from docx.oxml import parse_xml
 from docx.oxml.ns import qn
 
 from citegraph.read import limits
+from citegraph.read.captions import Cue, turns_of
 from citegraph.read.document import heading, join_blocks
 from citegraph.read.file import File
 from citegraph.read.guard import silence
@@ -19,6 +21,11 @@ _CHARACTERS = {qn("w:br"): "\n", qn("w:cr"): "\n", qn("w:tab"): "\t", qn("w:noBr
 # A fallback repeats a text box for older programs.
 _FALLBACK = "{http://schemas.openxmlformats.org/markup-compatibility/2006}Fallback"
 _UNSEEN = {_FALLBACK, *map(qn, ("w:del", "w:moveFrom", "w:pPr", "w:rPr"))}
+# A paragraph of a Teams transcript: times, speaker and words on lines of their own, or "Speaker   1:07" over the words.
+_TEAMS_CUES = (
+    re.compile(r"(?P<time>\d+:\d+:\d+)\.\d+ --> [\d:.]+\n(?:(?P<speaker>.+)\n)?(?P<text>(?s:.+))"),
+    re.compile(r"(?P<speaker>\S.{0,80}?) {2,}(?P<time>(?:\d+:)?\d+:\d\d)\n(?P<text>(?s:.+))"),
+)
 
 
 def read_word(file: File) -> Iterator[Episode]:
@@ -31,9 +38,25 @@ def read_word(file: File) -> Iterator[Episode]:
         style.style_id for style in document.styles if (style.name or "").lower().startswith(("heading", "title"))
     }
     header, body = list(_margins(document, "header")), list(_blocks(document.element.body, styles))
+    footer = list(_margins(document, "footnotes", "endnotes", "footer"))
+    cues = [_cue(text) for _, text in body]
+    if is_transcript := 2 * sum(map(bool, cues)) > len(body):
+        body = [block for block, cue in zip(body, cues, strict=True) if not cue]
+        for number, turn in enumerate(turns_of(list(filter(None, cues))), 1):
+            # With no id, each turn would take the document's.
+            turn.id = None if file.attached else f"{turn.thread}/{number}"
+            yield turn
     if header and body:
         body[0] = (body[0][0] or "body", body[0][1])
-    yield join_blocks([*header, *body, *_margins(document, "footnotes", "endnotes", "footer")])
+    if (blocks := [*header, *body, *footer]) or not is_transcript:
+        yield join_blocks(blocks)
+
+
+def _cue(paragraph: str) -> Cue | None:
+    if not (found := next(filter(None, (layout.fullmatch(paragraph) for layout in _TEAMS_CUES)), None)):
+        return None
+    start = ":".join(number.zfill(2) for number in ["0", *found["time"].split(":")][-3:])
+    return Cue(start, found["speaker"], " ".join(found["text"].split()))
 
 
 def _margins(document: Any, *kinds: str) -> Iterator[tuple[str, str]]:

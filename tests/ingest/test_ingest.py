@@ -4,7 +4,7 @@ import os
 import pytest
 
 from citegraph import CitegraphError
-from citegraph.ingest import IngestOptions
+from citegraph.ingest import IngestOptions, ingest, take_in
 from citegraph.ingest.dry_run import dry_run
 from tests.support import episode, triple
 
@@ -123,3 +123,32 @@ def test_a_dry_run_changes_nothing(clinic):
     assert ([file["episodes"] for file in files], report.new, report.revised) == ([1, 1], 1, 1)
     assert waiting.exists()
     assert (clinic.data / "store" / "manifest.json").read_bytes() == before
+
+
+def test_a_dry_run_names_litter(clinic):
+    (clinic.files / "~$notes.docx").write_bytes(b"\0")
+    _, report = dry_run(clinic.store, IngestOptions([clinic.files]))
+    assert [notice.file for notice in report.skipped] == [str(clinic.files / "~$notes.docx")]
+
+
+def test_a_file_replaced_during_a_build_waits_for_the_next(clinic):
+    path = drop(clinic, "ehr/a.jsonl", json.dumps(A))
+    with clinic.store.session() as session:
+        intake = take_in(session, IngestOptions())
+        path.write_text(json.dumps(B))
+        os.utime(path, (5, 5))
+        intake.commit(session)
+    assert ingest(clinic.store).revised == 1
+
+
+def test_a_slack_export_waits_for_its_list_of_users(clinic):
+    message = {"type": "message", "user": "U1", "text": "Morning.", "ts": "1700000000.1"}
+    drop(clinic, "slack/export/ward/2023-11-14.json", json.dumps([message]))
+    users = drop(clinic, "slack/export/users.json", "")
+    with users.open("w") as copying:
+        assert ingest(clinic.store).new == 0
+        copying.write(json.dumps([{"id": "U1", "real_name": "Ada Finch"}]))
+    ingest(clinic.store)
+    with clinic.store.session() as session:
+        assert session.column("SELECT speaker FROM episodes") == ["Ada Finch"]
+    assert not any((clinic.data / "inbox" / "slack").iterdir())

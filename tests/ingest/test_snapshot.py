@@ -2,6 +2,9 @@ import os
 
 import pytest
 
+from citegraph.erase.scan import find_text
+from citegraph.extract.run import extract
+from citegraph.ingest import IngestOptions, ingest
 from tests.support import episode, triple
 
 
@@ -68,3 +71,44 @@ def test_nights_that_waited_together_apply_in_order(clinic, nightly):
         clinic.write(*rows(*names), name=f"{day}.jsonl") for day, names in (("20200102", "ab"), ("20200101", "abc"))
     ]
     assert (clinic.build(paths=paths, source="ehr").problems, held(clinic)) == ([], "ab")
+
+
+def export_table(clinic, path, *lines, modified=1000):
+    path.parent.mkdir(parents=True, exist_ok=True)
+    path.write_text("\n".join(["Name,Allergy", *lines]))
+    os.utime(path, (modified, modified))
+    return ingest(clinic.store, IngestOptions([path], source="ehr"))
+
+
+@pytest.mark.usefixtures("nightly")
+@pytest.mark.parametrize("name", ["allergies-2020-01-0{}.csv", "2020010{}/allergies.csv"])
+def test_names_that_differ_only_in_their_date_are_one_table(clinic, name):
+    def night(day, *lines):
+        return export_table(clinic, clinic.files / name.format(day), *lines)
+
+    night(2, "Ada,kiwi", "Bo,egg")
+    assert night(3, "Ada,kiwi and fig", "Bo,soy").withdrawn == 2
+    assert "much smaller" in night(4).problems[0].cause
+    assert "older" in night(1, "Ada,nuts", "Bo,oats").problems[0].cause
+
+
+def test_exports_of_one_day_are_told_apart_by_modification_time(nightly):
+    nightly("2020-01-02.jsonl", rows(*"abc"), 2000)
+    assert "modification time" in nightly("2020-01-02.jsonl", rows(*"ab"), 1000).problems[0].cause
+
+
+def test_an_erased_row_stays_in_no_refused_export(clinic):
+    mapping = 'id = "{Name}"\nabout = "{Name}"\ntriples = [{ predicate = "allergic_to", object = "{Allergy}" }]'
+    clinic.configure(f'[sources.ehr]\nmode = "snapshot"\n[[sources.ehr.tables]]\n{mapping}')
+    path = clinic.data / "inbox" / "ehr" / "allergies.csv"
+    for allergy, modified in (("egg", 1000), ("soy", 2000), ("egg", 3000)):
+        export_table(clinic, path, "Ada,quince", f"Bo,{allergy}", modified=modified)
+    assert export_table(clinic, path, "Ada,quince", "Bo,oats", modified=500).problems
+    extract(clinic.store)
+    clinic.erase(episodes=["Ada"])
+    assert (held(clinic), find_text(clinic.store.folder, "quince")) == ("egg", [])
+
+    assert export_table(clinic, path, "Ada,quince", "Bo,oats", modified=500).problems
+    assert export_table(clinic, path, "Ada,quince", "Bo,egg", "Cy,fig,stray", modified=4000).barred == 1
+    assert not find_text(clinic.store.folder, "quince")
+    assert "erased record" in clinic.cli("status").stdout

@@ -1,6 +1,7 @@
 import json
 
-from citegraph.read import is_lookup
+from citegraph.config import SourceConfig
+from citegraph.read import is_lookup, read_file
 
 
 def turns(*texts):
@@ -47,7 +48,23 @@ def test_parts_tool_calls_and_a_bad_message(read):
 
 def test_a_log_of_messages_is_grouped_by_session(read):
     lines = "\n".join(json.dumps({"role": "user", "content": "Hi", "session_id": name}) for name in "aba")
-    assert [one.id for one in read("a.jsonl", lines).episodes] == ["a/1", "a/2", "b/1"]
+    episodes = read("a.jsonl", lines).episodes
+    assert ([one.thread for one in episodes], len({one.id for one in episodes})) == (["a", "a", "b"], 3)
+
+
+def test_later_turns_in_another_file_do_not_replace_the_first(read):
+    monday, tuesday = (read("a.json", {"id": "c1", "messages": turns(text)}) for text in ("I ski.", "I row."))
+    assert monday.episodes[0].id != tuesday.episodes[0].id
+
+
+def test_a_list_with_no_id_may_grow(write):
+    def episodes(origin, *texts):
+        return list(read_file(write("a.json", turns(*texts)), SourceConfig(), origin))
+
+    first = episodes("here", "I ski.", "Where?")
+    assert episodes("here", "I ski.", "Where?", "In Åre.")[:2] == first
+    for other in (episodes("here", "I row.", "Where?"), episodes("elsewhere", "I ski.", "Where?")):
+        assert other[0].thread != first[0].thread
 
 
 def conversation(key, current="d"):
@@ -122,3 +139,9 @@ def test_a_lookup_is_known_by_its_content_and_never_through_a_link(read, write, 
     write("export/ward/x", "")
     (tmp_path / "export/users.json").symlink_to(tmp_path / "outside/users.json")
     assert read("export/ward/2026-03-25.json", [slack(1, "Hi")]).said == [("U1", "Hi")]
+
+
+def test_slacks_users_are_found_under_a_suffix_in_capitals(read, write):
+    write("users.JSON", [{"id": "U1", "real_name": "Tove Lind"}])
+    message = {"type": "message", "user": "U1", "text": "Hej.", "ts": "1700000000.1"}
+    assert read("ward/2023-11-14.JSON", [message]).said == [("Tove Lind", "Hej.")]

@@ -122,3 +122,15 @@ def test_an_encrypted_or_swollen_office_file_is_refused(read, monkeypatch, name)
     with zipfile.ZipFile(stream, "w", zipfile.ZIP_DEFLATED) as archive:
         archive.writestr("word/document.xml", bytes(2 * limits.MB))
     assert "unpacked" in read(name, stream.getvalue()).refusal
+
+
+@pytest.mark.parametrize("layout", ["0:1:{0}.50 --> 0:1:{0}.900\n{1}\n{2}", "\n{1}   1:0{0}\n{2}"])
+def test_a_teams_transcript_has_speakers_and_time_codes(read, layout):
+    document = docx.Document()
+    document.add_paragraph("Ward round")
+    for cue in ((3, "Pia Holt", "I keep bees."), (7, "Ulf Ek", "I sail.")):
+        document.add_paragraph(layout.format(*cue))
+    result = read("a.docx", saved(document.save))
+    assert result.said == [("Pia Holt", "I keep bees."), ("Ulf Ek", "I sail."), (None, "Ward round")]
+    assert [one.place for one in result.episodes] == ["00:01:03", "00:01:07", None]
+    assert len({one.id for one in result.episodes}) == 3

@@ -137,3 +137,22 @@ def test_no_parser_is_imported_until_it_is_needed():
     parsers = {"pypdf", "lxml", "openpyxl", "pyarrow", "chardet", "dateutil", "clevercsv"}
     code = f"import sys, citegraph.read; print(sorted(sys.modules.keys() & {parsers}))"
     assert subprocess.check_output([sys.executable, "-c", code], text=True).strip() == "[]"
+
+
+def test_json_lines_of_another_system_are_a_table_but_a_faulty_episode_is_not(read):
+    foreign = '{"id": "7", "name": "Tove", "town": "Lund"}\n'
+    assert read("a.jsonl", foreign).said == [(None, "id: 7\nname: Tove\ntown: Lund")]
+    for faulty in ('{"id": "7", "text": "Hi."}', foreign * 2 + '{"content": "Hi."}'):
+        assert "content: Field required" in read("a.jsonl", faulty).problems[0].cause
+
+
+def test_bad_records_past_a_limit_are_only_counted(read, monkeypatch):
+    monkeypatch.setattr(limits, "PROBLEMS", 2)
+    result = read("a.jsonl", "{broken\n" * 5 + '{"content": "Good."}')
+    assert [one.place for one in result.problems] == ["line 1", "line 2", None]
+    assert (result.problems[-1].cause[:6], result.said) == ("3 more", [(None, "Good.")])
+
+
+def test_utf_16_with_no_mark_may_open_with_a_short_line(read):
+    text = json.dumps([{"content": "Plain words, and enough of them."}], indent=1)
+    assert read("a.json", text.encode("utf-16-le")).said == [(None, "Plain words, and enough of them.")]

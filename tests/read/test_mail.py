@@ -161,3 +161,16 @@ def test_mail_within_mail_has_a_limit(read):
         message.add_attachment(inner)
     result = read("a.eml", bytes(message))
     assert (len(result.episodes), "deeper than the limit" in result.problems[0].cause) == (11, True)
+
+
+def test_a_reply_under_a_new_subject_keeps_no_history(read):
+    body = f"Good.\n\nOn Mon, 2 Mar 2026 at 09:00, Ulf Ek <ulf@example.org> wrote:\n> {OLD}\n"
+    result = read("a.eml", bytes(mail(body, "Honey", In_Reply_To="<1@example.org>")))
+    assert result.said == [("Pia Holt", "Subject: Honey\n\nGood.")]
+
+
+def test_attached_turns_that_start_in_one_second_have_their_own_ids(read):
+    message = mail()
+    cues = "WEBVTT\n\n00:01.000 --> 00:01.400\n<v Pia>Hi.\n\n00:01.500 --> 00:02.000\n<v Ulf>I keep bees.\n"
+    message.add_attachment(cues, filename="call.vtt")
+    assert len({episode.id for episode in read("a.eml", bytes(message)).episodes}) == 3

@@ -251,3 +251,38 @@ def test_the_manuals_example(write):
         ("latex", False),
         ("egg", True),
     ]
+
+
+LISTED = """[[tables]]
+id = "{No}"
+about = "{Name}"
+triples = [{ predicate = "allergic_to", object = "{Allergy}" }]"""
+
+
+@pytest.mark.parametrize(
+    ("cell", "objects"),
+    [
+        ("Kiwi (substance)", ["Kiwi"]),
+        ("Allergy to kiwi (finding)", ["kiwi"]),
+        ("No known allergy (situation)", []),
+        ("No known allergies except kiwi", ["No known allergies except kiwi"]),
+        ("No drug allergies, kiwi", ["No drug allergies, kiwi"]),
+    ],
+)
+def test_an_allergen_loses_its_wrapping_and_is_not_lost_in_a_denial(read, cell, objects):
+    result = read("a.csv", f'No,Name,Allergy\n1,Tove,"{cell}"\n', LISTED)
+    assert ([one.object for one in result.triples], result.problems) == (objects, [])
+
+
+def test_a_header_may_have_a_colon_after_each_name(read):
+    assert read("a.csv", "Name:,Town:\nTove,Lund\nUlf,Ystad\n").said[0] == (None, "name: Tove\ntown: Lund")
+
+
+def test_a_row_does_not_replace_one_of_another_sheet(read):
+    book, stream = openpyxl.Workbook(), io.BytesIO()
+    for sheet, name in ((book.active, "Tove"), (book.create_sheet("South"), "Ulf")):
+        sheet.append(["No", "Name", "Allergy"])
+        sheet.append([1, name, "kiwi"])
+    book.save(stream)
+    [problem] = read("a.xlsx", stream.getvalue(), LISTED).problems
+    assert (problem.place, "same id" in problem.cause) == ('sheet "South", row 2', True)
