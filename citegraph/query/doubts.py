@@ -15,11 +15,11 @@ from citegraph.query.lookup import Entity, among, describe_entity, entities_by_i
 _WIDEST_OFFSET = timedelta(hours=14)
 
 
-def awaiting_review(db: Connection, entity_ids: list[str]) -> list[tuple[str, str]]:
-    """The doubtful pairs of these entities, both ways round."""
+def awaiting_review(db: Connection, entity_ids: list[str]) -> list[tuple[str, str, str]]:
+    """The doubtful pairs of these entities, both ways round, each with its kind."""
     either = f"{among('entity_id', entity_ids)} OR {among('other_id', entity_ids)}"
-    pairs = db.execute(f"SELECT entity_id, other_id FROM doubtful_pairs WHERE {either}").fetchall()
-    return [(one, other) for pair in pairs for one, other in (pair, pair[::-1])]
+    pairs = db.execute(f"SELECT entity_id, other_id, kind FROM doubtful_pairs WHERE {either}").fetchall()
+    return [pair for one, other, kind in pairs for pair in ((one, other, kind), (other, one, kind))]
 
 
 class Doubts:
@@ -29,7 +29,8 @@ class Doubts:
         self._db, self._policy, self._subject, self._at = db, policy, subject, at
         self._rules = config.predicates[policy.predicate]
         pairs = awaiting_review(db, [subject.entity_id])
-        ids = [other for one, other in pairs if one == subject.entity_id]
+        ids = [other for one, other, _ in pairs if one == subject.entity_id]
+        self.has_unlisted_look_alikes = any(kind == "crowd" for *_, kind in pairs)
         self.look_alikes = {entity.entity_id: entity for entity in entities_by_id(db, ids)} if ids else {}
         opposed = [name for name, rules in config.predicates.items() if policy.predicate in rules.opposes]
         predicates = among("predicate", [policy.predicate, *self._rules.opposes, *opposed])
@@ -72,7 +73,8 @@ class Doubts:
         if fact.predicate != self._policy.predicate:
             return not fact.negated and fact.object_id in near
         is_another_value = self._rules.single_valued and not fact.negated and fact.object_id != held.object_id
-        if is_another_value and (not self._is_own(fact) or fact.status == "upcoming"):
+        denies_all = fact.negated and fact.object.lower() in self._rules.blanket_objects
+        if (is_another_value or denies_all) and (not self._is_own(fact) or fact.status == "upcoming"):
             return True
         # Joined to `held`, an ended or disputed fact would bring along what ended or disputes it.
         spoils = self._policy.require == "all" and fact.parents_matching(self._policy.tags) < fact.parents
@@ -87,14 +89,14 @@ class Doubts:
         return keys
 
     @cached_property
-    def _doubtful_objects(self) -> list[tuple[str, str]]:
+    def _doubtful_objects(self) -> list[tuple[str, str, str]]:
         return awaiting_review(self._db, list(self._keys))
 
     def _near(self, object_ids: set[str], keys: set[str]) -> set[str]:
         """These objects, and those that look like them or like one of these names."""
         keys = keys.union(*(self._keys[each] for each in object_ids))
         alike = {each for each, theirs in self._keys.items() if any(look_alike(a, b) for a in keys for b in theirs)}
-        return object_ids | alike | {other for one, other in self._doubtful_objects if one in object_ids}
+        return object_ids | alike | {other for one, other, _ in self._doubtful_objects if one in object_ids}
 
     def _is_own(self, fact: Fact) -> bool:
         return fact.subject_id == self._subject.entity_id

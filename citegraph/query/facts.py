@@ -8,13 +8,15 @@ from typing import Any
 
 from citegraph import database
 from citegraph.database import Connection
-from citegraph.query.lookup import among
+from citegraph.query.lookup import among, look_up
 
 STATUSES = ("upcoming", "current", "disputed", "ended")
 HOLDING = ("current", "disputed")
 PARENT_ROLES = ("supports", "context")
 _ROLES = (*PARENT_ROLES, "ends", "disputes")
 _SURROUNDING_CHARACTERS = 80
+_EPISODES = "SELECT episode_id, id, source, occurred_at, speaker, file, place, sections, content FROM episodes"
+_MAKERS = "SELECT triple_id, extractor, model, prompt_version FROM triples"
 
 
 @dataclass
@@ -92,22 +94,21 @@ def facts_by_id(db: Connection, ids: list[str], at: datetime) -> list[Fact]:
 
 def _attach_citations(db: Connection, facts: list[Fact], at: datetime) -> None:
     """Each table is looked up by its sort key and joined here, which is far quicker than a join over whole tables."""
-    of_facts = among("fact_id", [fact.fact_id for fact in facts])
-    cited = database.rows(db, f"FROM citations WHERE {of_facts}")
+    if not facts:
+        return
+    by_id = {fact.fact_id: fact for fact in facts}
+    cited = database.rows(db, look_up("FROM citations", "fact_id", [*by_id]))
     explained = {row["fact_id"] for row in cited if row["role"] == "disputes"}
     cited += _past_disputes(db, [f.fact_id for f in facts if f.status == "disputed" and f.fact_id not in explained], at)
-    of_episodes = among("episode_id", [row["episode_id"] for row in cited])
-    columns = "episode_id, id, source, occurred_at, speaker, file, place, sections, content"
-    episodes = {
-        row["episode_id"]: row for row in database.rows(db, f"SELECT {columns} FROM episodes WHERE {of_episodes}")
-    }
-    made_by = db.execute(f"SELECT triple_id, extractor, model, prompt_version FROM triples WHERE {of_episodes}")
-    makers = {triple_id: maker for triple_id, *maker in made_by.fetchall()}
+    ids = [row["episode_id"] for row in cited]
+    episodes = {row["episode_id"]: row for row in database.rows(db, look_up(_EPISODES, "episode_id", ids))}
+    makers = {triple_id: maker for triple_id, *maker in db.execute(look_up(_MAKERS, "episode_id", ids)).fetchall()}
     tags: dict[tuple[str, str], dict[str, str]] = defaultdict(dict)
-    for fact_id, episode_id, key, value in db.execute(f"FROM parent_tags WHERE {of_facts} ORDER BY key").fetchall():
+    for fact_id, episode_id, key, value in sorted(
+        db.execute(look_up("FROM parent_tags", "fact_id", [*by_id])).fetchall()
+    ):
         tags[fact_id, episode_id][key] = value
 
-    by_id = {fact.fact_id: fact for fact in facts}
     for row in cited:
         episode, start, end = episodes[row["episode_id"]], row["quote_start"], row["quote_end"]
         extractor, model, prompt_version = makers[row["triple_id"]]

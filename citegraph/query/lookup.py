@@ -8,6 +8,7 @@ from citegraph.errors import CitegraphError, NotFoundError, unknown
 from citegraph.records import DEFAULT, predicate_name
 
 _MOST_LISTED = 10
+_MOST_LOOKED_UP = 16
 
 
 @dataclass(frozen=True)
@@ -33,7 +34,7 @@ def find_namespace(db: Connection, given: str | None) -> str:
 
 def find_entity(db: Connection, who: str, namespace: str | None = None) -> Entity:
     """`who` is a name, an entity id, or an identifier such as `has_mrn=17`."""
-    by_id = entities_by_id(db, [who])
+    by_id = [] if " " in who or "=" in who else entities_by_id(db, [who])
     if by_id and namespace in (None, by_id[0].namespace):
         return by_id[0]
     namespace = find_namespace(db, namespace)
@@ -48,16 +49,18 @@ def find_entity(db: Connection, who: str, namespace: str | None = None) -> Entit
 
 def matching_entities(db: Connection, who: str, namespace: str) -> list[Entity]:
     predicate, is_identifier, value = who.partition("=")
-    ids = database.column(db, "SELECT entity_id FROM names WHERE key = name_key(?) AND namespace = ?", [who, namespace])
-    if is_identifier and not ids:
-        query = "SELECT entity_id FROM identifiers WHERE predicate = $1 AND value IN ($2, lower($2))"
-        ids = database.column(db, query, [predicate_name(predicate), value.strip()])
-    return [entity for entity in entities_by_id(db, ids) if entity.namespace == namespace]
+    if is_identifier:
+        query = look_up("SELECT entity_id, predicate FROM identifiers", "value", [value.strip(), value.strip().lower()])
+        ids = [entity_id for entity_id, each in db.execute(query).fetchall() if each == predicate_name(predicate)]
+        if found := [entity for entity in entities_by_id(db, ids) if entity.namespace == namespace]:
+            return found
+    query = "SELECT entity_id FROM names WHERE key = name_key(?) AND namespace = ?"
+    return entities_by_id(db, database.column(db, query, [who, namespace]))
 
 
 def entities_by_id(db: Connection, ids: list[str]) -> list[Entity]:
-    query = f"SELECT entity_id, namespace, name, type FROM entities WHERE {among('entity_id', ids)} ORDER BY name, 1"
-    return [Entity(**row) for row in database.rows(db, query)]
+    rows = database.rows(db, look_up("SELECT entity_id, namespace, name, type FROM entities", "entity_id", ids))
+    return sorted((Entity(**row) for row in rows), key=lambda entity: (entity.name, entity.entity_id))
 
 
 def aliases(db: Connection, entity_id: str) -> list[str]:
@@ -73,6 +76,13 @@ def describe_entity(db: Connection, entity: Entity) -> str:
 def among(column: str, ids: list[str]) -> str:
     """A condition on a sort key. As constants the ids let DuckDB skip row groups, which a bound list does not."""
     return f"{column} IN ({', '.join(map(database.literal, set(ids)))})" if ids else "false"
+
+
+def look_up(select: str, key: str, ids: list[str]) -> str:
+    """A query for the rows that have these sort keys. For a few, one equality each is far quicker than a list."""
+    if not 0 < len(set(ids)) <= _MOST_LOOKED_UP:
+        return f"{select} WHERE {among(key, ids)}"
+    return " UNION ALL ".join(f"{select} WHERE {key} = {database.literal(each)}" for each in set(ids))
 
 
 def _not_found(db: Connection, who: str, namespace: str) -> NotFoundError:

@@ -65,6 +65,8 @@ def check(
     if held and policy.require == "any" and config.predicates[policy.predicate].protected:
         return answer  # A warning is never softened to "unknown".
 
+    if doubts.has_unlisted_look_alikes:
+        answer.doubts.append("too many look-alikes await review to weigh them all")
     if has_unextracted(db):
         entity_ids = [subject.entity_id, *doubts.look_alikes]
         answer.doubts += unextracted_about(db, subject.namespace, entity_ids, names_for(db, entity_ids))

@@ -76,10 +76,10 @@ def doubtful_pairs(clusters: Clusters, doubts: Iterable[Doubt], urgent: Callable
     """`urgent` gives the clusters to list first where not all can be. The first doubt about a pair is its reason."""
     pairs: Pairs = {}
     for doubt in doubts:
-        roots, others = clusters.roots(doubt.parts), clusters.roots(doubt.others)
-        is_cut = min(len(roots), len(others)) > _few(roots, others) and doubt.kind not in ("erasure", "identifier")
-        listed = doubt._replace(kind="crowd", reason=_CROWD) if is_cut else doubt
-        for one, other in _bounded(roots, others, urgent):
+        candidates, is_cut = _bounded(clusters, doubt, urgent)
+        is_crowd = is_cut and doubt.kind not in ("erasure", "identifier")
+        listed = doubt._replace(kind="crowd", reason=_CROWD) if is_crowd else doubt
+        for one, other in candidates:
             pair = ordered(one, other)
             if one is not other and pair not in pairs and not _ruled_out(clusters, one, other, doubt):
                 pairs[pair] = listed
@@ -91,19 +91,23 @@ def ordered(one: Part, other: Part) -> tuple[Part, Part]:
 
 
 def _bounded(
-    roots: list[Part], others: list[Part], urgent: Callable[[], Collection[Part]]
-) -> Iterable[tuple[Part, Part]]:
-    """Every pair if there are few. Otherwise each cluster is paired with the first few of the other side."""
-    few = _few(roots, others)
+    clusters: Clusters, doubt: Doubt, urgent: Callable[[], Collection[Part]]
+) -> tuple[Iterable[tuple[Part, Part]], bool]:
+    """Every pair if there are few, else each cluster with the first few of the other side. Also whether any is lost."""
+    roots, others = clusters.roots(doubt.parts), clusters.roots(doubt.others)
+    few = max(2, min(_MOST_LOOK_ALIKES, _PAIRS_PER_DOUBT // max(1, len(roots) + len(others))))
     if min(len(roots), len(others)) <= few:
-        return product(roots, others)
+        return product(roots, others), False
     first = urgent()
-    roots, others = (sorted(side, key=lambda root: root not in first) for side in (roots, others))
-    return chain(product(roots, others[:few]), product(roots[:few], others[few:]))
 
+    def rank(root: Part) -> tuple[bool, bool]:
+        """Those with a record number come last, since most of their pairs are ruled out."""
+        return any(kind == "exclusive" for kind, _ in clusters.traits(root)), root not in first
 
-def _few(roots: list[Part], others: list[Part]) -> int:
-    return max(2, min(_MOST_LOOK_ALIKES, _PAIRS_PER_DOUBT // max(1, len(roots) + len(others))))
+    roots, others = sorted(roots, key=rank), sorted(others, key=rank)
+    next_in_line = chain(product([roots[few]], others[few:]), product(roots[few:], [others[few]]))
+    is_cut = any(one is not other and not _ruled_out(clusters, one, other, doubt) for one, other in next_in_line)
+    return chain(product(roots, others[:few]), product(roots[:few], others[few:])), is_cut
 
 
 def _ruled_out(clusters: Clusters, one: Part, other: Part, doubt: Doubt) -> bool:

@@ -1,4 +1,5 @@
 import json
+from string import ascii_letters
 
 import pytest
 
@@ -39,6 +40,7 @@ def unread(content, **more):
 
 CONSENT, LATER = own("consented_to", "gene study"), "2024-06-01"
 ALLERGY = own("allergic_to", "codeine")
+NAMESAKES = [episode(f"p{n}", "2019-01-01", about=WREN, about_id={"has_mrn": f"p{n}"}) for n in range(30)]
 
 # The policy, the object, the outcome, and the episodes.
 CASES = {
@@ -114,6 +116,32 @@ CASES = {
         "unknown",
         [CONSENT, stray("consented_to", "gene study", LATER, negated=True)],
     ),
+    "a look-alike's withdrawal of everything": (
+        "consent",
+        "gene study",
+        "unknown",
+        [CONSENT, stray("consented_to", "my consent", LATER, negated=True)],
+    ),
+    "a withdrawal of everything in local time": (
+        "consent",
+        "gene study",
+        "unknown",
+        [CONSENT, own("consented_to", "consent", "2025-01-01T09:00", negated=True)],
+    ),
+    "a consent after a withdrawal of everything": (
+        "consent",
+        "gene study",
+        "holds",
+        [CONSENT, own("consented_to", "consent", "2023-01-01", negated=True)],
+    ),
+    "too many strays to list": ("allergy", None, "unknown", [*NAMESAKES, *(stray("likes", n) for n in ascii_letters)]),
+    "a withdrawal among many namesakes": (
+        "consent",
+        None,
+        "unknown",
+        [*NAMESAKES, CONSENT, stray("consented_to", "gene study", LATER, negated=True)],
+    ),
+    "one stray among many namesakes": ("consent", None, "holds", [*NAMESAKES, CONSENT, stray("likes", "tea")]),
     "a look-alike's stated end": (
         "consent",
         None,
