@@ -11,20 +11,18 @@ from citegraph.erase.requests import queued_requests
 from citegraph.resources import StoreResource
 from citegraph.resources.discretion import discreetly
 from citegraph.sensors.jobs import Jobs
-from citegraph.sensors.launching import launch
+from citegraph.sensors.launching import is_running, launch, started_sensor
 
-_BUSY = "A build has the store; it erases what is due."
+_BUSY = "Another run has the store."
 
 
 def retention_sensor(naming: Naming, jobs: Jobs, store: StoreResource) -> dg.SensorDefinition:
-    @dg.sensor(
-        name=naming.name("retention_sensor"),
-        job=jobs.erase,
-        minimum_interval_seconds=60,
-        default_status=dg.DefaultSensorStatus.RUNNING,
-        description="Erases episodes that are past their source's retain_days, or that a released hold had kept.",
-    )
-    def sensor() -> dg.SensorResult:
+    @started_sensor(naming.name("retention_sensor"), jobs.erase, every_seconds=60)
+    def sensor(context: dg.SensorEvaluationContext) -> dg.SensorResult:
+        """Erases episodes that are past their source's retain_days, or that a released hold had kept."""
+        # An erasure that is under way looks like one that was cut short.
+        if is_running(context.instance, jobs.erase.name, minutes=10):
+            return dg.SensorResult(skip_reason="An erasure is running.")
         with discreetly():
             if not store.folder().manifest.exists():
                 return dg.SensorResult(skip_reason="Nothing is stored yet.")
@@ -43,14 +41,9 @@ def retention_sensor(naming: Naming, jobs: Jobs, store: StoreResource) -> dg.Sen
 
 
 def request_sensor(naming: Naming, jobs: Jobs, store: StoreResource) -> dg.SensorDefinition:
-    @dg.sensor(
-        name=naming.name("erasure_request_sensor"),
-        job=jobs.erase,
-        minimum_interval_seconds=15,
-        default_status=dg.DefaultSensorStatus.RUNNING,
-        description="Serves the erasure requests that are waiting in the data folder's requests/.",
-    )
+    @started_sensor(naming.name("erasure_request_sensor"), jobs.erase, every_seconds=15)
     def sensor() -> dg.SensorResult:
+        """Serves the erasure requests that are waiting in the data folder's requests/."""
         with discreetly():
             queue = [queued for queued in queued_requests(store.folder()) if queued.is_to_be_tried]
             if not queue:

@@ -8,21 +8,16 @@ from citegraph.read import is_lookup
 from citegraph.resources import StoreResource
 from citegraph.resources.discretion import discreetly
 from citegraph.sensors.jobs import Jobs
-from citegraph.sensors.launching import last_run_is_going, launch
+from citegraph.sensors.launching import is_running, launch, started_sensor
 from citegraph.store.manifest import Manifest
 
 
 def inbox_sensor(naming: Naming, jobs: Jobs, store: StoreResource) -> dg.SensorDefinition:
-    @dg.sensor(
-        name=naming.name("inbox_sensor"),
-        job=jobs.build,
-        minimum_interval_seconds=15,
-        default_status=dg.DefaultSensorStatus.RUNNING,
-        description="Launches a build when whole files are waiting in the inbox.",
-    )
+    @started_sensor(naming.name("inbox_sensor"), jobs.build, every_seconds=15)
     def sensor(context: dg.SensorEvaluationContext) -> dg.SensorResult:
+        """Launches a build when whole files are waiting in the inbox."""
         # Files that keep arriving during a long extraction would each leave a process waiting behind it.
-        if last_run_is_going(context):
+        if is_running(context.instance, jobs.build.name, minutes=60, tags={"dagster/sensor_name": context.sensor_name}):
             return dg.SensorResult(skip_reason="The last build is still running.")
         with discreetly():
             folder = store.folder()

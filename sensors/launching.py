@@ -2,13 +2,25 @@
 
 import hashlib
 import time
+from collections.abc import Callable
 from datetime import UTC, datetime, timedelta
+from typing import Any
 
 import dagster as dg
 
 from citegraph.assets.naming import Naming
 
 _RETRY_SECONDS = 3600
+
+
+def started_sensor(
+    name: str, job: Any, every_seconds: int
+) -> Callable[[Callable[..., dg.SensorResult]], dg.SensorDefinition]:
+    """The UI shows the decorated function's docstring."""
+    running = dg.DefaultSensorStatus.RUNNING
+    return lambda evaluate: dg.sensor(
+        name=name, job=job, minimum_interval_seconds=every_seconds, default_status=running, description=evaluate.__doc__
+    )(evaluate)
 
 
 def launch(naming: Naming, partition: str, cause: object) -> dg.SensorResult:
@@ -18,8 +30,8 @@ def launch(naming: Naming, partition: str, cause: object) -> dg.SensorResult:
     return dg.SensorResult([request], dynamic_partitions_requests=[naming.partitions.build_add_request([partition])])
 
 
-def last_run_is_going(context: dg.SensorEvaluationContext) -> bool:
-    """A run that was killed looks the same for ever, so one counts only for its first hour."""
-    since = datetime.now(UTC) - timedelta(seconds=_RETRY_SECONDS)
-    launched = dg.RunsFilter(tags={"dagster/sensor_name": context.sensor_name}, created_after=since)
-    return any(not run.is_finished for run in context.instance.get_runs(launched, limit=1))
+def is_running(instance: dg.DagsterInstance, job_name: str, minutes: int, tags: dict[str, str] | None = None) -> bool:
+    """A run that was killed looks the same for ever, so one counts only for its first `minutes`."""
+    since = datetime.now(UTC) - timedelta(minutes=minutes)
+    runs = instance.get_runs(dg.RunsFilter(job_name=job_name, tags=tags, created_after=since))
+    return any(not run.is_finished for run in runs)

@@ -71,6 +71,8 @@ def test_the_erasure_sensors_launch_only_for_what_is_due(clinic, instance):
     for sensor in ("retention_sensor", "erasure_request_sensor"):
         [request] = tick(clinic, instance, sensor).run_requests
         assert request.partition_key == todays_partition("ward")
+    instance.add_run(dg.DagsterRun("erase"))
+    assert not tick(clinic, instance, "retention_sensor").run_requests
 
 
 def test_the_documented_alerts_report_a_failed_command_and_a_refused_file(clinic, instance, monkeypatch):
