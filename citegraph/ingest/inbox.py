@@ -13,7 +13,7 @@ from citegraph.store import Session
 from citegraph.store.files import write_atomically
 from citegraph.store.rejected import REASON_SUFFIX
 
-_NOT_KEPT = Problem("the file also holds an erased record, so it is not kept; mend your own copy and hand it over")
+_NOT_KEPT = Problem("the file also holds an erased record, so it is kept empty; mend your own copy and hand it over")
 
 
 def clear_inbox(session: Session, files: list[StagedFile]) -> None:
@@ -65,7 +65,7 @@ def _set_aside(session: Session, file: StagedFile) -> None:
     folder = session.folder.rejected / file.arrival.source
     folder.mkdir(exist_ok=True)
     names = (folder / (path.name if n == 1 else f"{path.stem}-{n}{path.suffix}") for n in count(1))
-    target = next(name for name in names if not (name.exists() or Path(f"{name}{REASON_SUFFIX}").exists()))
+    target = next(name for name in names if not name.exists())
     lines = [problem.line for problem in file.problems if problem.line is not None]
     only_lines = bool(lines) and len(lines) == len(file.problems)
     causes = [*(file.problems or file.skipped), *([_NOT_KEPT] if file.barred and not only_lines else [])]
@@ -81,6 +81,7 @@ def _set_aside(session: Session, file: StagedFile) -> None:
         write_atomically(target, text.encode(errors="replace"), session.folder.scratch)
         path.unlink()
     elif file.barred:
+        target.touch()
         path.unlink()
     else:
         shutil.move(path, target)

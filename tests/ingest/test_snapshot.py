@@ -111,4 +111,4 @@ def test_an_erased_row_stays_in_no_refused_export(clinic):
     assert export_table(clinic, path, "Ada,quince", "Bo,oats", modified=500).problems
     assert export_table(clinic, path, "Ada,quince", "Bo,egg", "Cy,fig,stray", modified=4000).barred == 1
     assert not find_text(clinic.store.folder, "quince")
-    assert "erased record" in clinic.cli("status").stdout
+    assert "older than the last" in clinic.cli("status").stdout
