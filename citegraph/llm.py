@@ -1,4 +1,4 @@
-"""One structured call to an OpenAI-compatible server.
+"""Reaching an OpenAI-compatible server, and making one structured call to it.
 
 A server's errors and a model's replies may quote the prompt, so no message raised here repeats either.
 """
@@ -15,7 +15,7 @@ from typing import Any, Generic, Self, TypeVar
 from urllib.parse import urlsplit
 
 import openai
-from pydantic import BaseModel, Field, ValidationError
+from pydantic import BaseModel, Field, JsonValue, ValidationError
 
 from citegraph.config.extraction import ExtractionConfig
 from citegraph.extract.interface import EpisodeError, ExtractorUnavailableError, RequestError, TooLongError
@@ -23,8 +23,11 @@ from citegraph.extract.usage import Usage, tokens_in
 
 Reply = TypeVar("Reply", bound=BaseModel)
 
-_OPENAI = ("https", "api.openai.com")
-_LOOPBACK = re.compile(r"localhost|127(\.\d+){3}|::1")
+# Servers print 0.0.0.0 as their address, and users copy it.
+_THIS_MACHINE = re.compile(r"(.+\.)?localhost\.?|127(\.\d+){1,3}|0\.0\.0\.0|::1?")
+# A server that doesn't enforce the schema passes on the model's reasoning, and its Markdown.
+_REASONING = re.compile(r"\A(?!\s*[{`]).*?</think>", re.DOTALL)
+_FENCED = re.compile(r"^```(?:json)?\s*(\{.*\})\s*```", re.DOTALL | re.IGNORECASE | re.MULTILINE)
 _TOO_LONG = re.compile(r"context[ _](length|size|window)|maximum model length", re.IGNORECASE)
 _NO_SUCH_MODEL = re.compile(r"model_not_found|invalid model|model\b.{0,80}\b(not found|does not exist)", re.IGNORECASE)
 _before_send: ContextVar[Callable[[], None]] = ContextVar("before_send")
@@ -34,6 +37,39 @@ _before_send: ContextVar[Callable[[], None]] = ContextVar("before_send")
 class Answer(Generic[Reply]):
     reply: Reply
     usage: Usage
+
+
+def connect(
+    base_url: str, key: str | None, timeout: float, retries: int, before_send: Callable[[], None] = lambda: None
+) -> tuple[openai.OpenAI, dict[str, str | openai.Omit]]:
+    """A client, and the headers to give each of its requests. `before_send` runs before each attempt."""
+    # The SDK fills these from OPENAI_* variables, which are meant for OpenAI alone.
+    custom = re.findall(r"^\s*([^:\s]+)\s*:", os.environ.get("OPENAI_CUSTOM_HEADERS", ""), re.MULTILINE)
+    unsent = [] if _is_openai(base_url) else ["OpenAI-Organization", "OpenAI-Project", *custom]
+    headers: dict[str, str | openai.Omit] = dict.fromkeys(unsent, openai.omit)
+    headers["Authorization"] = f"Bearer {key}" if key else openai.omit
+    client = openai.OpenAI(
+        base_url=base_url,
+        api_key=key or "none",
+        max_retries=retries,
+        timeout=openai.Timeout(timeout, connect=min(timeout, 10)),
+        http_client=openai.DefaultHttpxClient(
+            # Neither a redirect nor a proxy may carry text meant for this machine to another.
+            follow_redirects=False,
+            trust_env=not is_this_machine(base_url),
+            event_hooks={"request": [lambda _: before_send()]},
+        ),
+    )
+    return client, headers
+
+
+def is_this_machine(base_url: str) -> bool:
+    return bool(_THIS_MACHINE.fullmatch(urlsplit(base_url).hostname or ""))
+
+
+def _is_openai(base_url: str) -> bool:
+    address = urlsplit(base_url)
+    return (address.scheme, address.hostname) == ("https", "api.openai.com")
 
 
 class ChatClient:
@@ -47,25 +83,13 @@ class ChatClient:
         self.usage = Usage()
         """Of every call that was answered, including those whose reply was of no use."""
 
-        address = urlsplit(settings.base_url)
-        is_openai = (address.scheme, address.hostname) == _OPENAI
-        self._key_variable = settings.api_key_env or ("OPENAI_API_KEY" if is_openai else None)
-        key = _key_in(self._key_variable) if self._key_variable else None
-        # The SDK fills these from OPENAI_* variables, which are meant for OpenAI alone.
-        self._headers: dict[str, str | openai.Omit] = {"Authorization": f"Bearer {key}" if key else openai.omit}
-        if not is_openai:
-            self._headers |= {"OpenAI-Organization": openai.omit, "OpenAI-Project": openai.omit}
-        self._client = openai.OpenAI(
-            base_url=settings.base_url,
-            api_key=key or "none",
-            max_retries=settings.max_retries,
-            timeout=openai.Timeout(settings.timeout_seconds, connect=min(settings.timeout_seconds, 10)),
-            http_client=openai.DefaultHttpxClient(
-                # Neither a redirect nor a proxy may carry text meant for this machine to another.
-                follow_redirects=False,
-                trust_env=not _LOOPBACK.fullmatch(address.hostname or ""),
-                event_hooks={"request": [lambda _: _before_send.get()()]},
-            ),
+        self._key_variable = settings.api_key_env or ("OPENAI_API_KEY" if _is_openai(settings.base_url) else None)
+        self._client, self._headers = connect(
+            settings.base_url,
+            _key_in(self._key_variable) if self._key_variable else None,
+            settings.timeout_seconds,
+            settings.max_retries,
+            before_send=lambda: _before_send.get()(),
         )
 
     def __enter__(self) -> Self:
@@ -92,8 +116,8 @@ class ChatClient:
         _before_send.set(before_send)
         completion = self._post(request)
         choice = completion.choices[0]
-        content = choice.message.content or ""
-        counted = completion.usage or _Counts()
+        content = choice.message.text
+        counted = completion.usage if isinstance(completion.usage, _Counts) else _Counts()
         usage = Usage(
             calls=1,
             input_tokens=counted.prompt_tokens or prompt_tokens(system + text, reply_model),
@@ -108,9 +132,12 @@ class ChatClient:
         if not content.strip():
             raise EpisodeError("the model's reply was empty")
         try:
-            return Answer(reply_model.model_validate_json(content), usage)
-        except ValidationError:
-            raise EpisodeError("the model's reply did not follow the schema") from None
+            return Answer(reply_model.model_validate_json(_unwrapped(content)), usage)
+        except ValidationError as error:
+            # The place is made of the schema's own names, never of the reply's words.
+            place = ".".join(map(str, error.errors()[0]["loc"]))
+            fault = f"has no valid {place}" if place else "is not a JSON object"
+            raise EpisodeError(f"the model's reply did not follow the schema: it {fault}") from None
 
     def _post(self, request: dict[str, Any]) -> "_Completion":
         # Given a body, or through `chat.completions.create`, the SDK would walk the whole schema at every call.
@@ -185,6 +212,11 @@ def response_format(reply_model: type[BaseModel]) -> dict[str, Any]:
     return {"type": "json_schema", "json_schema": named}
 
 
+def _unwrapped(content: str) -> str:
+    answer = _REASONING.sub("", content)
+    return fenced[1] if (fenced := _FENCED.search(answer)) else answer
+
+
 def _key_in(variable: str) -> str:
     key = os.environ.get(variable, "").strip()
     if not (key and key.isascii() and key.isprintable()):
@@ -192,9 +224,20 @@ def _key_in(variable: str) -> str:
     return key
 
 
+class _Part(BaseModel):
+    type: str = "text"
+    text: str = ""
+
+
 class _Message(BaseModel):
-    content: str | None = None
+    content: str | list[_Part] | None = None
     refusal: str | None = None
+
+    @property
+    def text(self) -> str:
+        if isinstance(self.content, list):
+            return "".join(part.text for part in self.content if part.type == "text")
+        return self.content or ""
 
 
 class _Choice(BaseModel):
@@ -209,4 +252,5 @@ class _Counts(BaseModel):
 
 class _Completion(BaseModel):
     choices: list[_Choice] = Field(min_length=1)
-    usage: _Counts | None = None
+    usage: _Counts | JsonValue = Field(default=None, union_mode="left_to_right")
+    """Counts that make no sense are estimated instead: the reply has been paid for."""

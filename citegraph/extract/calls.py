@@ -76,17 +76,13 @@ class _Calls:
         budget: Budget,
         jobs: Iterable[Job],
     ) -> None:
-        self._config, self._client, self._outbox, self._standing, self._budget = (
-            config,
-            client,
-            outbox,
-            standing,
-            budget,
-        )
+        self._config, self._client, self._outbox = config, client, outbox
+        self._standing, self._budget = standing, budget
         self._extractor = ModelExtractor(config, client)
         self._prompt_tokens = prompt_tokens(self._extractor.prompt.system, Triples)
         self._spent_before = outbox.usage
         self._pieces: Iterator[_Piece] = (piece for job in jobs for piece in self._pieces_of(job))
+        self._deferred: _Piece | None = None
         self._waiting: dict[str, _Call] = {}
         self._to_verify: deque[_Call] = deque()
         self._returned: SimpleQueue[tuple[_Call, list[Findings] | Exception]] = SimpleQueue()
@@ -143,12 +139,14 @@ class _Calls:
     def _next_call(self) -> _Call | None:
         if (self._stop and not isinstance(self._stop, BudgetError)) or len(self._suspects) >= _MOST_ERRORS_IN_A_ROW:
             return None
-        while not self._to_verify and not self._stop and (piece := next(self._pieces, None)):
+        while not self._to_verify and not self._stop and (piece := self._deferred or next(self._pieces, None)):
             try:
                 self._set_aside_for(piece)
             except BudgetError as error:
-                self._stop = error
+                # A call in flight may count both as promised and as spent, so the last word waits until all are in.
+                self._deferred, self._stop = piece, None if self._in_flight else error
                 break
+            self._deferred = None
             if not piece.is_read:
                 return [piece]
             self._await_verification(piece)

@@ -8,10 +8,10 @@ from pathlib import Path
 from string import Template
 from typing import Any
 
-from pydantic import BaseModel, ConfigDict, Field
+from pydantic import BaseModel, ConfigDict, Field, model_validator
 
 from citegraph.config import Config
-from citegraph.config.ontology import built_in
+from citegraph.config.ontology import Predicate, built_in
 from citegraph.dates import parse_time
 from citegraph.extract.interface import Candidate, Passage
 from citegraph.extract.spans import Span
@@ -27,14 +27,20 @@ class _Triple(BaseModel):
     # The quote comes first, so that a model finds its evidence before it makes its claim.
     quote: str
     subject: str
-    subject_type: str
+    subject_type: str = ""
     predicate: str
     object: str
-    object_type: str
-    negated: bool
+    object_type: str = ""
+    negated: bool = False
     valid_at: str | None = None
     invalid_at: str | None = None
     context: list[int] = Field(default_factory=list)
+
+    @model_validator(mode="before")
+    @classmethod
+    def _null_is_unset(cls, given: object) -> object:
+        """The schema requires every field, but not every server enforces it. Verification checks the polarity."""
+        return {key: value for key, value in given.items() if value is not None} if isinstance(given, dict) else given
 
 
 class Triples(BaseModel):
@@ -48,7 +54,7 @@ class Prompt:
         self.system = Template(Path(__file__).with_name("extraction_prompt.txt").read_text("utf-8")).substitute(
             predicate_rule=coined if config.extraction.coin_predicates else closed,
             types=_types(config),
-            predicates="; ".join(_described(name, entry.description) for name, entry in config.predicates.items()),
+            predicates="; ".join(_predicate(name, entry) for name, entry in config.predicates.items()),
         )
         self.version = hashlib.sha256((self.system + VERIFICATION).encode()).hexdigest()[:8]
 
@@ -60,6 +66,11 @@ def _types(config: Config) -> str:
         name if entry.description == usual.get(name) else _described(name, entry.description)
         for name, entry in config.types.items()
     )
+
+
+def _predicate(name: str, entry: Predicate) -> str:
+    blanket = [f'object "{word}" if the denial names none' for word in entry.blanket_objects[:1]]
+    return _described(name, "; ".join(filter(None, [entry.description, *blanket])))
 
 
 def _described(name: str, description: str) -> str:

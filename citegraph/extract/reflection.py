@@ -5,6 +5,7 @@ from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, field, replace
 
 from citegraph.config import Config
+from citegraph.config.ontology import Predicate
 from citegraph.extract.interface import Candidate, Passage
 from citegraph.extract.names import why_not_a_name
 from citegraph.extract.spans import Text, fold
@@ -60,7 +61,10 @@ class Reflection:
         subject_type = self._type(candidate.subject_type, entry.subject_type if entry else None)
         object_type = self._type(candidate.object_type, entry.object_type if entry else None)
         subject = self._name(candidate.subject, subject_type, "subject", cited)
-        value = self._name(candidate.object, object_type, "object", cited)
+        if is_blanket_denial(candidate, entry):
+            value = fold(candidate.object)  # The ontology's word, which "she no longer agrees" need not hold.
+        else:
+            value = self._name(candidate.object, object_type, "object", cited)
         if fold(subject) == fold(value):
             raise _RejectedError("the subject and the object are the same")
         # An identifier joins entities, so nothing less than its whole value, within the quote, will do.
@@ -131,6 +135,11 @@ class Reflection:
         if given in self._config.types:
             return given
         return next((known for known in self._config.types if fold(known) == fold(given)), usual or "Thing")
+
+
+def is_blanket_denial(candidate: Candidate, entry: Predicate | None) -> bool:
+    """Whether it denies every object of its predicate, as "I withdraw my consent" does."""
+    return candidate.negated and entry is not None and fold(candidate.object) in entry.blanket_objects
 
 
 def _texts_of(passage: Passage, content: Text) -> list[Text]:

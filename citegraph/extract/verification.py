@@ -10,7 +10,7 @@ from citegraph.config import Config
 from citegraph.extract.backlog import Job
 from citegraph.extract.interface import Candidate, EpisodeError
 from citegraph.extract.prompt import as_json, describe
-from citegraph.extract.reflection import Findings, Rejection
+from citegraph.extract.reflection import Findings, Rejection, is_blanket_denial
 from citegraph.extract.spans import Span
 
 
@@ -67,4 +67,5 @@ def _claim(config: Config, triple: Candidate) -> str:
     phrase = phrase or "not " * triple.negated + triple.predicate.replace("_", " ")
     dates = {"from": triple.valid_at, "until": triple.invalid_at}
     when = "".join(f" {word} {date.date()}" for word, date in dates.items() if date)
-    return f"{triple.subject} {phrase} {triple.object}{when}"
+    value = "anything" if is_blanket_denial(triple, entry) else triple.object
+    return f"{triple.subject} {phrase} {value}{when}"

@@ -1,9 +1,7 @@
 """Vectors from the OpenAI-compatible server that `[search]` names."""
 
 import os
-import re
 from collections.abc import Sequence
-from urllib.parse import urlsplit
 
 import numpy as np
 import openai
@@ -11,10 +9,10 @@ from numpy.typing import NDArray
 
 from citegraph.config.search import SearchConfig
 from citegraph.embedding import ModelUnavailableError
+from citegraph.llm import connect
 
 _TEXTS_A_REQUEST = 64
 _BUILD_SECONDS, _QUERY_SECONDS = 120, 5
-_LOOPBACK = re.compile(r"localhost|127\.[\d.]+|::1")
 
 
 class EmbeddingClient:
@@ -23,17 +21,8 @@ class EmbeddingClient:
         if key == "":
             raise ModelUnavailableError(f"${config.api_key_env}, which search.api_key_env names, is not set.")
         self._model = str(config.model)
-        # The server gets nothing of the OPENAI_* variables, and no redirect or proxy takes local text elsewhere.
-        unsent = ["OpenAI-Organization", "OpenAI-Project", *([] if key else ["Authorization"])]
-        self._headers = dict.fromkeys(unsent, openai.omit)
-        is_local = _LOOPBACK.fullmatch(urlsplit(str(config.base_url)).hostname or "")
-        self._client = openai.OpenAI(
-            base_url=config.base_url,
-            api_key=key or "none",
-            timeout=_BUILD_SECONDS if building else _QUERY_SECONDS,
-            max_retries=2 if building else 0,
-            http_client=openai.DefaultHttpxClient(follow_redirects=False, trust_env=not is_local),
-        )
+        seconds, retries = (_BUILD_SECONDS, 2) if building else (_QUERY_SECONDS, 0)
+        self._client, self._headers = connect(str(config.base_url), key, seconds, retries)
 
     def embed(self, texts: Sequence[str]) -> NDArray[np.float32]:
         try:

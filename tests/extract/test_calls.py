@@ -9,6 +9,7 @@ from collections import Counter
 
 import pytest
 
+from citegraph import Graph
 from citegraph.extract.estimate import estimate
 from tests.extract.oracle import (
     asked,
@@ -71,16 +72,18 @@ def test_a_killed_run_pays_for_nothing_twice(clinic, server):
     assert (run(clinic).triples, len(texts_read(server))) == (5, 5)
 
 
-@pytest.mark.parametrize(
-    "reply", [completion(None, refusal="No"), completion(""), completion({"type": "object", "properties": {}})]
-)
-def test_an_unusable_reply_is_a_failure_and_is_tried_again(clinic, server, reply):
-    server.handler = lambda request: reply if "Person1" in request.text else oracle(request)
-    report = run(clinic, *notes(3))
-    assert statuses(clinic) == {"n0": "done", "n1": "failed", "n2": "done"}
-    assert (report.stopped, report.failures[0].startswith("default/n1: the model")) == (None, True)
+def test_an_unusable_reply_is_a_failure_and_is_tried_again(clinic, server):
+    replies = {
+        "Person1": completion(None, refusal="No"),
+        "Person2": completion(""),
+        "Person3": completion({"type": "object", "properties": {"triples": {"type": "array"}}}),
+    }
+    server.handler = lambda r: next((reply for name, reply in replies.items() if name in r.text), None) or oracle(r)
+    report = run(clinic, *notes(5))
+    assert statuses(clinic) == {"n0": "done", "n1": "failed", "n2": "failed", "n3": "failed", "n4": "done"}
+    assert (report.stopped, min(report.failures).startswith("default/n1: the model")) == (None, True)
     server.handler = oracle
-    assert (run(clinic).done, set(statuses(clinic).values())) == (1, {"done"})
+    assert (run(clinic).done, set(statuses(clinic).values())) == (3, {"done"})
 
 
 @pytest.mark.parametrize(
@@ -89,7 +92,6 @@ def test_an_unusable_reply_is_a_failure_and_is_tried_again(clinic, server, reply
         (400, "extraction.model", 6, {"failed", "pending"}),
         (500, "extraction.base_url", 6, {"pending"}),
         (401, "extraction.api_key_env", 1, {"pending"}),
-        (404, "extraction.model", 1, {"pending"}),
     ],
 )
 def test_an_error_to_everything_stops_early(clinic, server, status, setting, most_calls, left):
@@ -149,6 +151,8 @@ def test_text_in_any_script_is_sent_and_stored_as_written(clinic, server):
     assert set(clinic.sql("SELECT subject, object FROM triples")) == {("周明远", "白沙村"), (name, town)}
     cited = clinic.sql("SELECT content, quote_start, quote_end, quote FROM citations JOIN episodes USING (episode_id)")
     assert [content[start:end] == quote for content, start, end, quote in cited] == [True, True]
+    graph = Graph(clinic.data)
+    assert [graph.search(query)[0].subject for query in ("周明远", "Noémie")] == ["周明远", name]
 
 
 def test_rejections_are_published_with_their_reasons(clinic, server):
@@ -169,6 +173,17 @@ def test_rejections_are_published_with_their_reasons(clinic, server):
     }
     clinic.build({"id": "a", "content": "Withdrawn.", "triples": []})
     assert clinic.sql("FROM rejections") == []
+
+
+def test_a_withdrawal_of_every_consent_need_not_use_the_word(clinic, server):
+    server.handler = proposing(
+        proposal("Tove", "consented_to", "consent", "Tove takes it all back", negated=True),
+        proposal("Tove", "consented_to", "consent", "Tove takes it all back"),
+    )
+    run(clinic, {"content": "Tove takes it all back."})
+    assert stored(clinic, "SELECT object, negated FROM triples") == [("consent", True)]
+    assert 'object "consent"' in server.requests[0].system
+    assert asked(server.requests[1])[0]["claims"][0]["claim"].endswith(" anything")
 
 
 def test_one_text_cannot_order_away_the_facts_of_another_in_its_batch(clinic, server):

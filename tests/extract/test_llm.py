@@ -7,7 +7,7 @@ from citegraph.config import load_config
 from citegraph.config.extraction import ExtractionConfig
 from citegraph.errors import CitegraphError
 from citegraph.extract.interface import EpisodeError, ExtractorUnavailableError, RequestError, TooLongError
-from citegraph.llm import ChatClient
+from citegraph.llm import ChatClient, is_this_machine
 from tests.model_server import ModelServer, Response, completion, error
 
 SECRET = "Wrenfeather"
@@ -68,7 +68,8 @@ def test_a_request_has_a_flat_strict_schema_and_only_the_configured_parameters(s
         (completion('{"parts": [', "length"), TooLongError, "cut off", 1),
         (completion(None, refusal=SECRET), EpisodeError, "refused", 1),
         (completion(""), EpisodeError, "empty", 1),
-        (completion({"parts": SECRET}), EpisodeError, "schema", 1),
+        (completion({"parts": SECRET}), EpisodeError, "schema: it has no valid parts", 1),
+        (completion(f'{SECRET} is {{"parts": []}}, or so'), EpisodeError, "not a JSON object", 1),
     ],
 )
 def test_an_error_names_its_cause_and_quotes_nothing(server, response, kind, words, attempts):
@@ -78,6 +79,27 @@ def test_an_error_names_its_cause_and_quotes_nothing(server, response, kind, wor
     assert SECRET not in str(raised.value)
     assert raised.value.__context__ is None or raised.value.__suppress_context__
     assert len(server.requests) == attempts
+
+
+@pytest.mark.parametrize(
+    "message",
+    [
+        {"content": 'Here it is:\n```json\n{"parts": [{"note": "a"}]}\n```\nAnything else?'},
+        {"content": '<think>\n```\n{"parts": []}\n```\nNo.</think>\n{"parts": [{"note": "a"}]}'},
+        {"content": [{"type": "thinking"}, {"type": "text", "text": '{"parts": [{"note": "a"}]}'}]},
+        {"content": '{"parts": [{"note": "a", "more": "</think>"}], "sure": 1}', "reasoning": "Hm."},
+    ],
+    ids=["fenced", "after reasoning", "in parts", "with more fields"],
+)
+def test_a_server_may_dress_its_reply_differently(server, message):
+    server.handler = lambda _: Response({"choices": [{"message": message}], "usage": {"prompt_tokens": -1}})
+    answer = ask(server)
+    assert (answer.reply.parts, answer.usage.input_tokens > 0) == ([Part(note="a")], True)
+
+
+def test_every_spelling_of_this_machine_is_kept_from_proxies():
+    hosts = ["localhost", "models.localhost", "127.1", "0.0.0.0", "[::1]", "localhost.example", "127.0.0.1.example"]
+    assert [is_this_machine(f"http://{host}:8000/v1") for host in hosts] == [True] * 5 + [False] * 2
 
 
 def test_a_silent_server_names_the_timeout(server):
@@ -94,6 +116,7 @@ def test_the_environment_neither_redirects_text_nor_lends_its_key(server, monkey
             monkeypatch.setenv(name, other.base_url)
         for name in ("OPENAI_API_KEY", "OPENAI_ORG_ID", "OPENAI_PROJECT_ID"):
             monkeypatch.setenv(name, "made-up")
+        monkeypatch.setenv("OPENAI_CUSTOM_HEADERS", "X-Gateway-Key: made-up\nauthorization: made-up")
         ask(server)
         assert "made-up" not in str(server.requests[0].headers)
         ask(server, api_key_env="OPENAI_API_KEY")

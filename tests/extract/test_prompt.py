@@ -33,6 +33,12 @@ def test_a_models_dates(given, expected):
     assert (*days, triple.unreadable_end) == expected
 
 
+def test_a_reply_needs_only_a_quote_and_the_three_parts():
+    given = {"quote": "left", "subject": "Tove", "predicate": "works_at", "object": "Brandt", "context": None}
+    [triple] = candidates(Triples.model_validate({"triples": [given]}), SAID, [])
+    assert (triple.object, triple.negated, triple.context_ids) == ("Brandt", False, ())
+
+
 def test_an_undated_episode_gets_no_date_that_it_does_not_give():
     undated = Passage("e", SAID.content)
     assert read(undated, valid_at="2026-01-05").valid_at is None

@@ -10,10 +10,9 @@ objects, phrases, kinds   what fills the rule's slots
 claims, document          polarity, dates and types; the quote
 """
 
+import hashlib
 import re
-from collections import defaultdict
 from collections.abc import Sequence
-from dataclasses import replace
 from functools import cache
 
 from citegraph.config import Config
@@ -25,22 +24,24 @@ from citegraph.extract.local.language import is_english
 from citegraph.extract.local.lexicon import lemmas
 from citegraph.extract.local.people import Person
 
+_VERSION = "1"
 _CONTEXT_TURNS = 2
 _LONGEST_CONTEXT = 2_000
-_BARE_CONSENT = "consent"
 _TELLS_APART = {"has_mrn": re.compile(r"\w"), "born_on": re.compile(r"\d{4}")}
 
 
 class LocalExtractor:
     name = "local"
     model: str | None = None
-    version = "1"
 
     def __init__(self, config: Config) -> None:
         self._predicates = config.predicates
         own = {name: entry for name, entry in config.predicates.items() if name not in built_in()["predicates"]}
-        rules = (_rule(name, entry.phrase or name) for name, entry in own.items())
-        self._grammar = Grammar([rule for rule in rules if rule])
+        rules = [rule for name, entry in own.items() if (rule := _rule(name, entry.phrase or name))]
+        self._grammar = Grammar(rules)
+        # A user's predicates are part of the version, so that `extract --redo outdated` reads for a new one.
+        digest = hashlib.sha256(repr(sorted(rules)).encode()).hexdigest()[:8]
+        self.version = f"{_VERSION}+{digest}" if rules else _VERSION
 
     def extract(self, episode: Passage, context: Sequence[Passage]) -> list[Candidate]:
         if not is_english(episode.content):
@@ -56,25 +57,6 @@ class LocalExtractor:
         }
         found = list(said_once.values())
         _refuse_namesakes(found)
-        return self._with_withdrawals_completed(found, near)
-
-    def _with_withdrawals_completed(self, found: list[Candidate], near: list[Passage]) -> list[Candidate]:
-        """A bare "I withdraw my consent" is of the one consent that this episode, or else its context, gives."""
-        if not any(one.object == _BARE_CONSENT for one in found):
-            return found
-        earlier = [
-            replace(one, context_ids=(turn.episode_id,))
-            for turn in near
-            for one in Document(self._grammar, self._predicates, turn).candidates()
-        ]
-        given: defaultdict[str, dict[str, tuple[str, ...]]] = defaultdict(dict)
-        for one in [*earlier, *found]:
-            if one.predicate == "consented_to" and not one.negated:
-                given[one.subject][one.object] = one.context_ids
-        for index, one in enumerate(found):
-            if one.object == _BARE_CONSENT and len(given[one.subject]) == 1:
-                [(procedure, context_ids)] = given[one.subject].items()
-                found[index] = replace(one, object=procedure, context_ids=one.context_ids + context_ids)
         return found
 
 

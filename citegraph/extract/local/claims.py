@@ -1,11 +1,13 @@
 """Turns a matched clause into triples: polarity, tense, dates and types."""
 
+import re
 from collections.abc import Iterator, Mapping
 from dataclasses import dataclass, replace
 from datetime import datetime, timedelta
 
 from citegraph.config.ontology import Predicate
 from citegraph.extract.local.clauses import Clause
+from citegraph.extract.local.health_kinds import is_of_a_detail
 from citegraph.extract.local.lexicon import is_person_noun, is_role, lemmas, listed
 from citegraph.extract.local.objects import Item
 from citegraph.extract.local.patterns import Slot
@@ -15,7 +17,7 @@ from citegraph.extract.local.tokens import Sentence
 
 # "I lived in Leeds" doesn't say that I still do, whereas an allergy or a consent stands until it is ended.
 _LAPSING = {"lives_in", "lives_at", "works_at", "has_role", "reports_to", "married_to", "headquartered_in"}
-_LAPSING |= {"owns", "uses", "takes", "has_pet", "member_of"}
+_LAPSING |= {"owns", "uses", "takes", "has_pet", "member_of", "has_hobby"}
 # Nothing but a firm or a person does these, so an ordinary word before them must be a name.
 _TELLING = {
     "owns",
@@ -29,6 +31,14 @@ _TELLING = {
     "allergic_to",
 }
 _DEEDS = {"bought", "returned", "acquired", "acquired/bought"}
+_WITHDRAWN = re.compile(
+    r"(?<!\S)(?:but|and|,|;)(?: (?:i|he|she|patient|it|this|was|has|have|been|then|later|now|since|subsequently))*"
+    r" (?:(?:withdrew|withdrawn|revoked|rescinded)(?: it)?|(?:withdraw|revoke)s? it|changed \w+ mind)"
+    r"(?= [.,;!]|$| (?:now|later|since|today|yesterday|on|this|last)\b)"
+)
+_ANOTHERS_CONSENT = re.compile(r"(?<!\S)(?:his|her|their|your) (?:\w+ )?(?:consent|permission)\b")
+_HANDING_OVER = {"gave", "given", "provided"}
+_THIS_TIME = {"today", "yet", "morning", "tonight"}
 _SOON = timedelta(days=92)
 _NO_LONGER = {"anymore", "longer", "more"}
 
@@ -67,6 +77,7 @@ class ClaimMaker:
                     claim = claim and self._with_polarity(claim, sentence, clause, slot)
                     claim = claim and self._with_dates(claim, clause, times)
                     is_plausible = claim and _suits(subject, claim, clause, sentence)
+                    is_plausible = claim and is_plausible and not _says_less_than_it_seems(claim, clause, sentence)
                     # "Allergic to penicillin or amoxicillin" is sure of neither.
                     if claim and is_plausible and (claim.negated or not is_choice or claim.predicate == "dislikes"):
                         yield claim
@@ -100,11 +111,13 @@ class ClaimMaker:
         return Claim(subject, predicate, other, item, (slot.negated or item.negated) and not is_affirmed)
 
     def _choose(self, options: list[str], subject: Person) -> str:
-        kind = subject.type or _guess_type(subject, options[0])
+        kind = subject.type or _guess_type(subject, "bought" if "bought" in options else options[0])
         return next((name for name in options if self._predicates[name].subject_type in (kind, None)), options[0])
 
     def _with_polarity(self, claim: Claim, sentence: Sentence, clause: Clause, slot: Slot) -> Claim | None:
         chain = clause.chain
+        if claim.predicate == "consented_to" and _is_withdrawn_later(sentence, clause):
+            return replace(claim, negated=True)
         if not (chain.negated or chain.ended) or slot.is_exception or claim.item.is_exception:
             return claim
         if claim.item.is_incidental:
@@ -167,8 +180,31 @@ def _is_taken_back(sentence: Sentence, clause: Clause, item: Item) -> bool:
     return place is not None and any(map(is_person_noun, following[place + 1 : place + 4]))
 
 
+def _is_withdrawn_later(sentence: Sentence, clause: Clause) -> bool:
+    """ "Consented to surgery, but later withdrew"."""
+    return any(start >= clause.end and not sentence[start].unsure for start, _, _ in sentence.find(_WITHDRAWN))
+
+
+def _says_less_than_it_seems(claim: Claim, clause: Clause, sentence: Sentence) -> bool:
+    chain, words = clause.chain, sentence.words[clause.start : clause.end + 3]
+    if claim.predicate == "takes":  # A missed dose ends nothing.
+        is_once = (chain.past and "take" in words) or ("taken" in words and bool(_THIS_TIME.intersection(words)))
+        return chain.negated and not chain.ended and is_once
+    if claim.predicate == "likes":  # "I loved it as a child" is over, and "I loved hiking there" is of one day.
+        is_over = sentence[clause.end].word in ("until", "when", "as", "before", "growing")
+        first = sentence[claim.item.start]
+        return chain.past and (is_over or (first.word.endswith("ing") and not first.capital))
+    if claim.predicate == "consented_to":  # "I withdrew her consent", "consent form given"
+        is_anothers = words[0] in ("i", "we") and _ANOTHERS_CONSENT.search(" ".join(words))
+        is_handed_over = "form" in words and "signed" not in sentence.words and _HANDING_OVER.intersection(words)
+        return bool(is_anothers or (is_handed_over and not claim.negated))
+    return False
+
+
 def _is_a_no(sentence: Sentence, index: int) -> bool:
     word = sentence[index].word
+    if is_of_a_detail(sentence, index):
+        return False
     return word in listed("noes") and (word != "no" or not sentence[index + 1].open)
 
 

@@ -20,9 +20,8 @@ class Grammar:
         lines = {
             group: [line for line in text.splitlines() if line] for group, text in data("grammar")["rules"].items()
         }
-        self.verbs = Rules(
-            {"states": more_states + lines["states"], "events": lines["events"], "of_patients": lines["of_patients"]}
-        )
+        lines["states"] = more_states + lines["states"]
+        self.verbs = Rules({group: lines[group] for group in ("states", "denials", "events", "of_patients")})
         self.openings = Rules({"openings": lines["openings"], "notes": lines["notes"]})
         self.asides = Rules({"asides": lines["asides"]})
 
@@ -122,6 +121,12 @@ class ClauseReader:
         topic = self._subjects[0]
         rules = self._grammar.openings.starting_with(sentence[index].word)
         rules = [rule for rule in rules if rule.group != "notes" or self._is_about_patient]
+        if (
+            self._chain.unreal
+            and sentence[index - 1].word in ("and", "or")
+            and verb_form(sentence[index].word) == "base"
+        ):
+            rules = []  # "I can stop and withdraw my consent" is no order to withdraw it.
         bare = self._without_subject(index)
         found = [self._opening(index, rules, topic), bare]
         subject = read_subject(sentence, self._objects, index)
@@ -234,6 +239,12 @@ def _fits(rule: Rule, chain: Chain, word: str, subject: Person) -> bool:
     form = verb_form(word)
     if rule.group == "of_patients" and subject.part is not Part.PATIENT:
         return False
+    if rule.group == "denials" and (not chain.negated or (chain.past and word == "want")):
+        return False
+    if word == "prescribed" and not chain.after_be and subject.part is not Part.PATIENT:
+        return False  # The prescriber doesn't take it.
+    if word == "into" and not chain.has_auxiliary and subject.part is Part.OTHER:
+        return False  # "Split into parts"
     if rule.after_be:
         is_note = not chain.has_auxiliary and (
             subject.part is Part.PATIENT or not rule.starts_with_slot or chain.negated

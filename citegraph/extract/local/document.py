@@ -78,6 +78,8 @@ class Document:
         if section and implied.part is Part.PATIENT and label != "detail":
             # A bare item takes its meaning from its heading; a clause speaks for itself.
             spoken = [clause for clause in clauses if not clause.is_bare_item]
+            if section.field.predicate == "takes" and sentence.words[1:3] == ["-", "rash"]:
+                spoken = []  # Among medications, "hydrocortisone - rash" says what it is for.
             clauses = spoken if section.field.predicate else clauses
             start = section.start if segment.end - section.start <= _LONGEST_QUOTE else segment.start
             for claim in self._listed(segment, sentence, objects, section, isinstance(label, Field)):

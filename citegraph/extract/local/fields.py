@@ -13,6 +13,7 @@ from citegraph.extract.local.phrases import is_verb
 from citegraph.extract.local.tokens import Sentence
 
 _SEPARATORS = {",", ";", "and", "&", "/", "except", "but", "+"}
+_RUNS_ON = {"no", "denies", "denied", "not"}
 _STOPPED = {"discontinued", "discontinue", "stopped", "ceased", "completed"}
 _DENIED = {"no", "not", "none", "negative", "denied", "denies", "tolerated", "tolerates", "ruled", "resolved", "never"}
 _DENIED |= {"held", "hold", "inactive", "?", "error", "refuted", "outgrown", "pending", "declined", "refused", "vs"}
@@ -46,8 +47,10 @@ def listed_items(sentence: Sentence, objects: Objects, field: Field, strict: boo
     """The items of a field's value. `strict` is for text that may not belong to the field at all."""
     is_denied = False
     for start, end in _pieces(sentence):
-        words = set(sentence.words[start:end])
-        is_denied = bool({"no", "denies", "denied", "not"} & words) or (is_denied and sentence[start - 1].word == ",")
+        words = _telling_words(sentence, field, start, end)
+        # A denial runs on through the list, unless it is in one item's brackets.
+        denies = any(token.word in _RUNS_ON & words and not token.aside for token in sentence.tokens[start:end])
+        is_denied = denies or (is_denied and sentence[start - 1].word == ",")
         if "nkda" in words or {"no", "known"} <= words:
             is_denied = False
             continue
@@ -64,6 +67,17 @@ def listed_items(sentence: Sentence, objects: Objects, field: Field, strict: boo
         strict = strict or bool({"-", ":"} & words)
         if "|" in words:
             return
+
+
+def _telling_words(sentence: Sentence, field: Field, start: int, end: int) -> set[str]:
+    """Those of one item, but for a denial of some detail of an allergy."""
+    is_allergy = field.predicate == "allergic_to"
+    first = next((at for at in range(start, end) if is_allergy and sentence[at].open), end)
+    return {
+        word
+        for at, word in enumerate(sentence.words[start:end], start)
+        if at <= first or word not in _DENIED or not health_kinds.is_of_a_detail(sentence, at)
+    }
 
 
 def _item(sentence: Sentence, objects: Objects, kind: str, start: int, end: int) -> Item | None:

@@ -15,10 +15,13 @@ from citegraph.extract.local.lexicon import (
     verb_form,
 )
 from citegraph.extract.local.phrases import Phrase, Span, noun_phrase, with_complement
+from citegraph.extract.local.tokens import Sentence
 
 
 def drug(phrase: Phrase) -> Span | None:
     words = phrase.words
+    if "'s" in words[:-1] and is_drug(words[words.index("'s") + 1]):
+        return None  # "my mother's warfarin"
     ends = [phrase.start + index + 1 for index, word in enumerate(words) if is_drug(word)]
     end = max([*ends, phrase.last_of("drugs") or 0])
     if end and all(word in listed("drug_forms") or not lemmas(word) for word in words[end - phrase.start :]):
@@ -187,6 +190,13 @@ def allergy(phrase: Phrase) -> Span | None:
     return replace(span, predicate="allergic_to")
 
 
+def is_of_a_detail(sentence: Sentence, denial: int) -> bool:
+    """Whether a denial after an allergen leaves the allergy standing: "(no anaphylaxis)", "(tolerates cefazolin)"."""
+    word = sentence[denial + 1].word
+    is_another_drug = is_drug(word) and word not in sentence.words[:denial]
+    return is_another_drug or is_symptom(word) or word in {"anaphylaxis", "anaphylactic", "angioedema", "severe"}
+
+
 def treatment(phrase: Phrase) -> Span | None:
     if phrase.ends_in("procedures") or has_ending(phrase.head, "procedure_endings"):
         return Span(phrase.start, with_complement(phrase, "of"))
@@ -200,10 +210,22 @@ def consentable(phrase: Phrase) -> Span | None:
         rest = noun_phrase(sentence, phrase.end + (sentence[phrase.end].word == "in"))
         if rest and not sentence[phrase.end].aside:
             return Span(phrase.start, rest.end)
+    after = sentence.words[phrase.end : phrase.end + 3]
+    if (length := 2 if after[:1] == ["being"] else 3 if after[:2] == ["to", "be"] else 0) and (
+        verb_form(sentence[phrase.end + length - 1].word) == "past"
+    ):
+        return Span(phrase.start, phrase.end + length)  # "my data being shared"
     accepted = (phrase.is_concrete or phrase.head in ("use", "calls", "photos", "information")) and not is_person_noun(
         phrase.head
     )
     return treatment(phrase) or (Span(phrase.start, with_complement(phrase, "of")) if accepted else None)
+
+
+def sharing(phrase: Phrase) -> Span | None:
+    """What is done with one's data: "sharing my records"."""
+    is_use = {"share", "sell", "process", "use", "store", "collect"} & set(lemmas(phrase.words[0]).get("VERB", ()))
+    span = consentable(phrase) if is_use and phrase.sentence[phrase.end].word == "my" else None
+    return span if span and phrase.sentence[span.end - 1].word in listed("personal_data") else None
 
 
 def consent_form(phrase: Phrase) -> Span | None:

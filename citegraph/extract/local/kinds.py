@@ -68,6 +68,7 @@ def liked(phrase: Phrase) -> Span | None:
         (_POINTERS | {"his", "her", "their", "its"}) & set(phrase.determiners)
         and not phrase.has_name
         and not phrase.ends_in("goods")
+        and not (phrase.ends_in("dishes") and len(words) > 1)
     ):
         return None
     if verb_form(words[0]) == "ing" and not phrase.determiners:
@@ -88,6 +89,8 @@ def liked(phrase: Phrase) -> Span | None:
             return Span(phrase.start, rest.end) if rest and is_whole and not is_alone else phrase.whole(is_alone)
     if not phrase.is_concrete or is_person_noun(phrase.head) or phrase.head == "one":
         return None
+    if _is_a_compliment(phrase):
+        return None
     follows = sentence[phrase.end].word
     if follows in ("you", "it", "they", "he", "she") or (follows == "that" and not phrase.has_name):
         return None  # "the colours you chose"
@@ -95,6 +98,14 @@ def liked(phrase: Phrase) -> Span | None:
         rest = noun_phrase(sentence, phrase.end + 1)
         return Span(phrase.start, rest.end) if rest and liked(rest) else None
     return phrase.whole()
+
+
+def _is_a_compliment(phrase: Phrase) -> bool:
+    """ "Love the scarf!" is of something that was just shown."""
+    verb = phrase.start - len(phrase.determiners) - 1
+    before = phrase.sentence[verb - 1]
+    has_no_subject = phrase.sentence[verb].word in ("love", "loving") and not before.word.isalpha()
+    return has_no_subject and "the" in phrase.determiners and not phrase.has_name
 
 
 def subject(phrase: Phrase) -> Span | None:
@@ -176,8 +187,9 @@ def pastime(phrase: Phrase) -> Span | None:
 def doing(phrase: Phrase) -> Span | None:
     """The hobby in "I've been painting a lot"."""
     is_habit = "been" in phrase.sentence.words[max(phrase.start - 2, 0) : phrase.start]
-    follows = phrase.sentence[phrase.sentence.past_asides(phrase.end)]
-    return outing(phrase) if is_habit and len(phrase.words) == 1 and not follows.word.isalpha() else None
+    follows = phrase.sentence[phrase.sentence.past_asides(phrase.end)].word
+    is_whole = not follows.isalpha() or follows in ("for", "since", "and", "to", "with")
+    return outing(phrase) if is_habit and len(phrase.words) == 1 and is_whole else None
 
 
 def own_work(phrase: Phrase) -> Span | None:
@@ -193,8 +205,11 @@ def own_work(phrase: Phrase) -> Span | None:
         "channel",
     ):
         return None
+    if "finished" in verb and "writing" not in verb and not (phrase.ends_in("drafts") and "my" in phrase.determiners):
+        return None
+    is_one = phrase.determiners or phrase.ends_in("dishes")
     return phrase.whole(
-        phrase.ends_in("works") and not {"the", "your", "that"} & set(phrase.determiners) and bool(phrase.determiners)
+        phrase.ends_in("works", "dishes") and is_one and not {"the", "your", "that"} & set(phrase.determiners)
     )
 
 
@@ -205,7 +220,9 @@ def outing(phrase: Phrase) -> Span | None:
 def pet(phrase: Phrase) -> Span | None:
     is_toy = {"stuffed", "toy", "hot", "fried", "roast", "grilled"} & set(phrase.words)
     is_unclear = among(phrase.head, frozenset({"pet", "lab", "chicken"}))
-    return None if is_toy or is_unclear else _known("animals")(phrase)
+    before = phrase.sentence.words[max(phrase.start - 4, 0) : phrase.start]
+    is_new = "adopted" in before or "another" in before  # "adopted this pup", "got another cat"
+    return None if is_toy or is_unclear else _known("animals")(replace(phrase, determiners=()) if is_new else phrase)
 
 
 def _known(*lists: str) -> Kind:

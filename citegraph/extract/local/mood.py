@@ -65,6 +65,8 @@ def _clause_end(sentence: Sentence, start: int) -> int:
         word = sentence.words[index]
         if word in _TURNS and not (word == "so" and sentence[index - 1].word in AUXILIARIES):
             return index
+        if word == "," and sentence[index - 1].word == ")" and "(" not in sentence.words[start:index]:
+            return index  # "codeine (not confirmed), latex"
         if word == "," and index > start + 1 and sentence[index + 1].word in ("i", "we", "patient"):
             return index
     return len(sentence)

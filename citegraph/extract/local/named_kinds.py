@@ -64,7 +64,9 @@ def organization(phrase: Phrase) -> Span | None:
 def employer(phrase: Phrase) -> Span | None:
     """An organization, after a verb that also takes other things: one leaves a firm, a town or a party."""
     is_other = phrase.ends_in("places", "given_names", "events", "channels", "hobbies", "clubs")
-    if is_other and not phrase.ends_in("organizations"):
+    after = phrase.sentence.words[phrase.end : phrase.end + 2]
+    is_at_an_hour = after[:1] == ["at"] and after[-1][0].isdigit()
+    if is_at_an_hour or (is_other and not phrase.ends_in("organizations")):
         return None
     return None if phrase.words[0] in listed("titles") else organization(phrase)
 
@@ -77,6 +79,31 @@ def company(phrase: Phrase) -> Span | None:
         phrase.sentence[phrase.start - 1].word == "at" and bool(around & {"still", "these", "since"})
     ) or around & {"now", "longer"}
     return employer(phrase) if (is_known and phrase.head not in ("clinic", "center", "centre")) or is_settled else None
+
+
+def workplace(phrase: Phrase) -> Span | None:
+    """A company that one is "at" or "with" as staff, and not as a customer or a patient."""
+    sentence = phrase.sentence
+    around = set(sentence.words[max(phrase.start - 3, 0) : phrase.start]) | {sentence[phrase.end].word}
+    is_lasting = around & {"longer", "anymore", "these", "since"}
+    is_known = phrase.ends_in("companies", "organizations") and not phrase.ends_in("venues")
+    return company(phrase) if is_lasting or (is_known and not around & {"not", "today", "tonight"}) else None
+
+
+def firm(phrase: Phrase) -> Span | None:
+    return phrase.whole(phrase.ends_in("firms", "organizations") and set(phrase.determiners) & {"a", "an"})
+
+
+def employee_of(phrase: Phrase) -> Span | None:
+    """The firm in "a Varn employee"."""
+    is_staff = phrase.head == "employee" and len(phrase.words) > 1 and phrase.determiners
+    return employer(Phrase(phrase.sentence, phrase.start, phrase.end - 1, ())) if is_staff else None
+
+
+def user_of(phrase: Phrase) -> Span | None:
+    """The software in "a keen Varn user"."""
+    is_known = phrase.head == "user" and len(phrase.words) > 1 and phrase.words[-2] in listed("software", "companies")
+    return Span(phrase.end - 2, phrase.end - 1) if is_known else None
 
 
 def target(phrase: Phrase) -> Span | None:

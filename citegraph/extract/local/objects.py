@@ -23,9 +23,12 @@ _SINGLE = {"place", "town", "address", "organization", "employer", "company", "c
 # The kinds whose members are known by name, so that a list of them can't run on into something else.
 _CLOSED = {"drug", "dosed", "ailment", "condition", "complaint", "finding", "history", "substance", "allergy", "ill"}
 _DRUGS = {"drug", "medicine", "dosed", "tool"}
+_KEPT_IN_CHECK = {"controlled", "well-controlled", "stable", "managed", "treated"}
+_AVOIDING = {"no", "not", "never", "avoid", "without", "but"}
 _PRONOUN_REACH = 30
 # These bound the cost of a list that is tried from each of its items, and fails.
 _LONGEST_SUBJECT_LIST, _LONGEST_DOUBT = 6, 40
+_BEFORE_CONSENT = listed("possessives", "before_consent")
 _JOINS = {"and", "or", "nor", "&", "/", "plus", "+"}
 _OBJECT_STARTS = listed("determiners", "possessives") | {"me", "it", "them", "at", "to", "for", "with"}
 
@@ -72,9 +75,12 @@ class Objects:
         if kind in REFERENCE_KINDS:
             return self._people(kind, at)
         if kind == "bare_consent":
-            phrase = self.phrase(at)
-            is_bare = phrase and phrase.head == "consent" and sentence[phrase.end].word not in ("to", "for", "from")
-            return (phrase.end, (Item("consent", phrase.end - 1, phrase.end),)) if phrase and is_bare else None
+            return self._bare_consent(at)
+        if kind == "aforesaid_substance":
+            # "No nuts, I'm allergic" names the allergen; "I take loratadine, I'm allergic" doesn't.
+            is_avoided = _AVOIDING & set(sentence.words[max(index - _PRONOUN_REACH, 0) : max(index - 2, 0)])
+            name = self._antecedent(index, health_kinds.substance) if is_avoided else None
+            return (index, (Item(name, index - 1, index),)) if name else None
         if kind in ("anything", "anyone"):
             if kind == "anyone" and sentence[at].word in ("they", "we", "he", "she", "i"):
                 return at + 1, ()
@@ -84,6 +90,18 @@ class Objects:
             name = self._antecedent(at, _ANTECEDENTS[kind])
             return (at + 1, (Item(name, at, at + 1),)) if name else None
         return self._list(kind, index, is_subject)
+
+    def _bare_consent(self, index: int) -> Reading | None:
+        """Consent, as a noun or a verb, with no word of what it is to."""
+        sentence = self._sentence
+        while sentence[index].word in _BEFORE_CONSENT:
+            index += 1
+        following = sentence[sentence.past_asides(index + 1)].word
+        word, is_ones_own = sentence[index].word, sentence[index - 1].word in listed("possessives")
+        is_consent = word in ("consent", "consents", "consented") or (word == "permission" and is_ones_own)
+        if not is_consent or following in ("to", "for", "from", "form", "forms"):
+            return None
+        return index + 1, (Item("consent", index, index + 1),)
 
     def _people(self, kind: str, index: int) -> Reading | None:
         items: list[Item] = []
@@ -135,7 +153,9 @@ class Objects:
             negated = negated or bool({"no", "neither"} & set(phrase.determiners))
             end = max(span.end, phrase.end) if span and kind != "request" else (span or phrase).end
             if span:
-                items.append(replace(self._item(span), negated=negated, is_exception="just" in joins))
+                is_last_word = sentence[end].word in ("only", "instead") and not sentence[end + 1].open
+                is_exception = "just" in joins or (is_last_word and joins == {","})
+                items.append(replace(self._item(span), negated=negated, is_exception=is_exception))
                 end = self._purpose(end, items) if kind in _DRUGS else self._site(end) if span.predicate else end
                 is_sure = kind in _CLOSED or (kind in ("allergen", "medicine") and health_kinds.substance(phrase))
                 # A comma alone may be followed by anything: "I love jazz, Ann".
@@ -212,6 +232,8 @@ class Objects:
             ):
                 return True
         after = sentence.past_asides(phrase.end)
+        if sentence[index - 1].word == "," and _KEPT_IN_CHECK & {phrase.head, sentence[after].word}:
+            return True  # "No gout, asthma controlled on ..."
         return not is_subject and (is_verb(sentence, after) or sentence[after].word in ("'s", ":", "negative"))
 
 

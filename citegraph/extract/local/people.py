@@ -42,7 +42,7 @@ class Person:
 
     @property
     def is_doctor(self) -> bool:
-        return bool(self.name) and (self.name or "").lower().replace(".", " ").split()[0] in _DOCTORS
+        return (self.name or "").lower().replace(".", " ").strip().partition(" ")[0] in _DOCTORS
 
 
 NOBODY = Person()

@@ -188,6 +188,8 @@ def _continues(sentence: Sentence, start: int, index: int) -> bool:
     is_name = is_name and (token.unknown or token.word in listed("given_names", "titles") or not before.capital)
     if index > start and _introduces(before) and is_name:
         return False  # "my sister | Mira"
+    if token.word == "allergic" and index > start and not following.open:
+        return False  # "penicillin | allergic"
     if token.capital and index:
         return True
     parts, form = lemmas(token.word), verb_form(token.word)
@@ -211,6 +213,8 @@ def _continues(sentence: Sentence, start: int, index: int) -> bool:
 def _is_possessive(sentence: Sentence, index: int) -> bool:
     """As against "is" or "has"."""
     following = sentence[index + 1]
+    if following.word == "name":
+        return False  # The rules read "my dog | 's name is".
     if following.open:
         return verb_form(following.word) not in ("ing", "past") or following.capital
     return sentence[index - 1].capital and following.word not in _OBJECT_STARTS | {"not"}

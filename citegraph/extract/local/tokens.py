@@ -32,6 +32,7 @@ _AGE_AND_SEX = re.compile(
 )
 _ASIDES = listed("adverbs", "interjections", "dose_words")
 _ASIDE_STARTS = {entry.split()[0] for entry in _ASIDES}
+_SPOUSES = ("wife", "husband")
 # Adverbs that change a claim, and words that only end like adverbs.
 _NO_ASIDES = {"previously", "formerly", "originally", "hardly", "barely", "rarely", "nearly", "badly", "poorly"}
 
@@ -134,7 +135,7 @@ class Sentence:
         for index, token in enumerate(self.tokens):
             if token.word == "(" and self[index - 1].capital:
                 inside = [other.word for other in self.tokens[index + 1 : index + 12]]
-                if ")" in inside and any(is_role(word) for word in inside[: inside.index(")")]):
+                if ")" in inside and any(is_role(word) or word in _SPOUSES for word in inside[: inside.index(")")]):
                     token.word = self[index + 1 + inside.index(")")].word = ","
 
     def _mark_asides(self) -> None:
@@ -190,6 +191,10 @@ def _tokens(match: re.Match[str]) -> Iterator[Token]:
         place = text.rpartition("-")[0]
         yield Token(place, place.lower(), start, start + len(place), capital=True)
         yield Token(text[len(place) :], "-based", start + len(place), end)
+    elif word.endswith("-allergic") and not word.startswith("non-"):
+        cause = text.rpartition("-")[0]
+        yield Token(cause, cause.lower(), start, start + len(cause), _is_capital(cause))
+        yield Token(text[len(cause) :], "allergic", start + len(cause), end)
     elif text[0].isalnum() or text[1:2].isdigit():
         yield Token(text, word, start, end, _is_capital(text))
     elif (

@@ -7,7 +7,7 @@ from citegraph.extract.local.lexicon import listed, verb_form
 from citegraph.extract.local.tokens import Sentence
 
 _BECOMING = {"get", "gets", "got", "gotten", "became", "become", "becomes", "remain", "remains"}
-_STOPPING = {"stopped", "quit", "ceased", "discontinued"}
+_STOPPING = {"stopped", "quit", "stops", "ceased", "discontinued"}
 _GOING_ON = {"started", "began", "begun", "keep", "keeps", "continue", "continues", "resumed", "happen", "happens"}
 
 

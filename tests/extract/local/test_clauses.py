@@ -16,6 +16,13 @@ import pytest
         ("Ann Roe, our treasurer, reports to Bo Ng.", "Ann Roe reports_to Bo Ng; Ann Roe has_role treasurer"),
         ("Varn, which is based in Cork, was bought by Teld.", "Varn headquartered_in Cork; Teld acquired Varn"),
         ("Ann bought a Vespa but returned it.", "Ann bought Vespa; Ann returned Vespa"),
+        ("Wren moved from Oban to Rye.", "Wren !lives_in Oban; Wren lives_in Rye"),
+        ("Varn is a company based in Cork.", "Varn headquartered_in Cork"),
+        ("The CFO of Varn is Ann Roe.", "Ann Roe has_role CFO; Ann Roe works_at Varn"),
+        ("Varn fired Ann. Joss is a Teld employee.", "Ann !works_at Varn; Joss works_at Teld"),
+        ("Varn Logistics bought Teld. Ylva bought Bitcoin.", "Varn Logistics acquired Teld; Ylva bought Bitcoin"),
+        ("Dr Ng prescribed Ann digoxin. Joss prescribed codeine.", "Ann takes digoxin"),
+        ("Refactor into modules", ""),
         ("Ann is not, however, allergic to eggs.", ""),
         ("Cats love boxes. The party moved to Friday.", ""),
         ("A cousin of Ann lives in Hull. Ann's husband works at Varn.", ""),
@@ -40,6 +47,12 @@ def test_third_person(facts, text, expected):
         ("I love opera, Ann!", "Sam likes opera"),
         ("I love opera and Ann loves ballet.", "Sam likes opera; Ann likes ballet"),
         ("My son has asthma and I have eczema.", "Sam diagnosed_with eczema"),
+        ("I used to live in Hull but now I'm in Rye.", "Sam !lives_in Hull; Sam lives_in Rye"),
+        ("I go hiking. I went sailing. I've been to Peru.", "Sam has_hobby hiking; Sam visited Peru"),
+        ("I'm no longer with Tesco.", "Sam !works_at Tesco"),
+        ("I finished my screenplay. I finished my book. We made pizza.", "Sam made screenplay; Sam made pizza"),
+        ("My hobbies are chess and knitting.", "Sam has_hobby chess; Sam has_hobby knitting"),
+        ("I took my kids to the zoo. We got another cat.", "Sam visited zoo; Sam has_pet cat"),
         ("Lars is my husband.", "Sam married_to Lars"),
         ("I lost my job as a welder.", "Sam !has_role welder"),
         ("Don't call me, text me instead.", "Sam !prefers_contact call; Sam prefers_contact text"),
@@ -75,11 +88,19 @@ def test_first_person(facts, text, expected):
         "I love it. I like that idea. I love your scarf.",
         "I'm allergic to Mondays. I had a stroke of luck.",
         "I work at night. I joined Maria for lunch. I joined the Varn call.",
+        "I'm at Costco. I'm at Varn Hospital. I'm still at Gatwick. I'm not at Intel today.",
+        "I didn't take my digoxin today. I stopped Ann's warfarin. I prescribed codeine.",
+        "Love the hat! I loved opera as a child.",
+        "Ann wrote: I am allergic to eggs.",
         "Call me Sammy. Text me when you land.",
     ],
 )
 def test_what_states_no_fact(facts, text):
     assert facts(text, speaker="Sam") == ""
+
+
+def test_a_speaker_may_have_any_name(facts):
+    assert facts("Ann lives in Hull.", speaker="...") == "Ann lives_in Hull"
 
 
 def test_first_person_needs_a_speaker(facts):
@@ -101,7 +122,11 @@ def test_first_person_needs_a_speaker(facts):
         ("No allergies except codeine.", "Ann Roe allergic_to codeine"),
         ("The patient has not yet consented to surgery.", "Ann Roe !consented_to surgery"),
         ("Withdrew consent for the biopsy.", "Ann Roe !consented_to biopsy"),
+        ("Not on digoxin, aspirin only.", "Ann Roe !takes digoxin; Ann Roe takes aspirin"),
+        ("No gout, asthma stable.", "Ann Roe !diagnosed_with gout; Ann Roe diagnosed_with asthma"),
+        ("Medications:\n- Hydrocortisone - rash", "Ann Roe takes Hydrocortisone"),
         ("Her daughter consented to surgery.", ""),
+        ("Consent form provided for surgery.", ""),
         ("Unable to consent to surgery.", ""),
         ("Latex allergy: no", ""),
         ("☐ Patient consents to surgery", ""),

@@ -26,6 +26,11 @@ def test_a_users_predicate_is_read_by_its_phrase():
     ]
 
 
+def test_a_new_predicate_makes_earlier_readings_outdated():
+    config = Config.model_validate({"predicates": {"plays_for": {}}})
+    assert LocalExtractor(config).version != LocalExtractor(Config()).version
+
+
 def test_the_grammar_names_only_predicates_of_the_ontology():
     slots = re.findall(r"\{\w+ [!<+]*([\w/]+)\}", "".join(data("grammar")["rules"].values()))
     assert {name for slot in slots for name in slot.split("/")} <= set(Config().predicates)

@@ -30,13 +30,9 @@ def test_a_doubtful_pronoun_gives_nothing(facts, earlier):
     assert "digoxin" not in facts(f"{earlier} She takes digoxin.", speaker="Sam")
 
 
-def test_a_bare_withdrawal_ends_the_consent_just_given(extract):
+def test_a_bare_withdrawal_is_of_every_consent_and_outlives_its_context(extract):
     [found] = extract("I withdraw my consent.", speaker="Sam", context=turns("I consent to the biopsy."))
-    assert (found.object, found.negated, found.context_ids) == ("biopsy", True, ("turn-0",))
-
-
-def test_a_bare_withdrawal_is_kept_even_if_its_object_is_unknown(facts):
-    assert facts("I withdraw my consent.", speaker="Sam") == "Sam !consented_to consent"
+    assert (found.object, found.negated, found.context_ids) == ("consent", True, ())
 
 
 def test_people_and_firms_get_their_types(extract):
