@@ -8,7 +8,10 @@ from traceback import extract_tb
 
 import dagster as dg
 
+import citegraph
 from citegraph.errors import CitegraphError
+
+_LIBRARY = Path(citegraph.__file__).parent
 
 
 class ConfigError(CitegraphError):
@@ -17,7 +20,7 @@ class ConfigError(CitegraphError):
 
 @contextmanager
 def discreetly(on_error: Callable[[BaseException], None] = lambda error: None) -> Iterator[None]:
-    """Dagster is told only an error's type and where it was raised."""
+    """Dagster is told only an error's type and the line of ours that it came from."""
     try:
         yield
     except BaseException as error:  # noqa: BLE001 - a panic in Polars is no Exception, and quotes its input too
@@ -41,7 +44,8 @@ def _is_interruption(error: BaseException | None) -> bool:
 def _account(error: BaseException) -> str:
     if isinstance(error, ConfigError):
         return str(error)
-    frame = extract_tb(error.__traceback__)[-1]
+    frames = extract_tb(error.__traceback__)
+    frame = next((each for each in reversed(frames) if Path(each.filename).is_relative_to(_LIBRARY)), frames[-1])
     cause = f" ({strerror(error.errno)})" if isinstance(error, OSError) and error.errno else ""
     return (
         f"{type(error).__name__}{cause} at {Path(frame.filename).name}:{frame.lineno}. Its message may quote your "
