@@ -24,3 +24,6 @@ $(VENV)/installed: pyproject.toml constraints.txt
 	$(PYTHON) -m venv $(VENV)
 	$(BIN)/pip install --quiet --constraint constraints.txt --editable '.[dev]'
 	touch $@
+
+constraints:
+	$(BIN)/pip list --format freeze --exclude citegraph --exclude pip > constraints.txt

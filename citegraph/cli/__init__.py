@@ -1,5 +1,7 @@
 """The command line. A command's module is imported only when it is used, so that reads start quickly."""
 
+import atexit
+import gc
 import importlib
 import os
 from typing import Any
@@ -24,6 +26,7 @@ _MODULES = {
     "serve": ("serve", "mcp", "export"),
 }
 _MODULE_OF = {command: module for module, commands in _MODULES.items() for command in commands}
+_INTERRUPTED = "Interrupted. Nothing is lost: the next build finishes what was started."
 
 
 class _Commands(click.Group):
@@ -45,7 +48,7 @@ class _Commands(click.Group):
         except BrokenPipeError:
             os.dup2(os.open(os.devnull, os.O_WRONLY), 1)
         except (KeyboardInterrupt, click.Abort):
-            click.echo("Interrupted. Nothing is lost: the next build finishes what was started.", err=True)
+            click.echo(_INTERRUPTED, err=True)
         except Exception as error:
             if os.environ.get("CITEGRAPH_TRACEBACK"):
                 raise
@@ -53,7 +56,9 @@ class _Commands(click.Group):
 
             expected = isinstance(error, CitegraphError | OSError)
             message = str(error) if expected else f"{type(error).__name__}: {error} (CITEGRAPH_TRACEBACK=1 shows where)"
-            click.echo(f"Error: {printable(message, keep_lines=True)}", err=True)
+            # DuckDB wraps a Ctrl-C in an error of its own.
+            is_interrupt = isinstance(error.__cause__, KeyboardInterrupt)
+            click.echo(_INTERRUPTED if is_interrupt else f"Error: {printable(message, keep_lines=True)}", err=True)
         raise click.exceptions.Exit(2)
 
 
@@ -67,4 +72,7 @@ def cli(context: click.Context, data: str | None) -> None:
 
 
 def main() -> None:
+    # Imports make millions of objects that live to the end. Collecting among them cost a quarter of a small build.
+    gc.set_threshold(100_000)
+    atexit.register(gc.freeze)
     cli(prog_name="citegraph")

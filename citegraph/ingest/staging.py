@@ -10,8 +10,6 @@ from dataclasses import dataclass, field
 from datetime import date
 from pathlib import Path
 
-import polars as pl
-
 from citegraph.config.mapping import ReadingConfig
 from citegraph.database import literal, parquet_scan
 from citegraph.ingest.arrivals import Arrival
@@ -23,7 +21,7 @@ from citegraph.records import DEFAULT, REVIEW, Episode
 from citegraph.store import Session
 
 _BATCH_BYTES = 16_000_000
-_BATCH_SCHEMA = {"file_number": pl.Int32, "sequence": pl.Int64, "place": pl.String, "record": pl.String}
+_BATCH_SCHEMA = {"file_number": int, "sequence": int, "place": str, "record": str}
 _DAY_IN_NAME = re.compile(r"(?<!\d)((?:19|20)\d\d)[-_.]?(\d\d)[-_.]?(\d\d)")
 
 
@@ -128,6 +126,8 @@ class Staging:
             self._write_batch()
 
     def _write_batch(self) -> None:
+        import polars as pl
+
         self._session.db.register("batch", pl.DataFrame(self._batch, schema=_BATCH_SCHEMA, orient="row"))
         parsed = Path(__file__).with_name("parse.sql").read_text("utf-8")
         target = literal(self._folder / f"{self._batches}.parquet")
