@@ -1,6 +1,6 @@
 """Scores the local extractor on labelled sentences, or draws a sample of its facts from unlabelled episodes.
 
-python -m benchmarks.local_extractor benchmarks/sentences/held-out [--errors]
+python -m benchmarks.local_extractor benchmarks/sentences/everyday [--errors]
 python -m benchmarks.local_extractor PATH/locomo --sample 100 --seed 1
 """
 

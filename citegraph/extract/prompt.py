@@ -8,7 +8,7 @@ from pathlib import Path
 from string import Template
 from typing import Any
 
-from pydantic import BaseModel, ConfigDict, Field, model_validator
+from pydantic import BaseModel, ConfigDict, Field, JsonValue, model_validator
 
 from citegraph.config import Config
 from citegraph.config.ontology import Predicate, built_in
@@ -38,7 +38,7 @@ class _Triple(BaseModel):
 
     @model_validator(mode="before")
     @classmethod
-    def _null_is_unset(cls, given: object) -> object:
+    def _null_is_unset(cls, given: JsonValue) -> JsonValue:
         """The schema requires every field, but not every server enforces it. Verification checks the polarity."""
         return {key: value for key, value in given.items() if value is not None} if isinstance(given, dict) else given
 

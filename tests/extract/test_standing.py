@@ -2,7 +2,9 @@
 
 import pytest
 
+from citegraph.erase.requests import Request, file_request
 from citegraph.erase.scan import find_text
+from citegraph.erase.serve import serve
 from tests.extract.oracle import (
     is_reading,
     notes,
@@ -19,6 +21,12 @@ from tests.model_server import error
 
 NAMING = {"id": "naming", "thread": "t", "content": "Wrenna lives in Graz."}
 NEEDING = {"id": "needing", "thread": "t", "content": "She takes insulin."}
+
+
+def erase_naming(clinic):
+    """Without publishing, which is slow and adds nothing where there is no graph."""
+    file_request(clinic.store.folder, Request.of(episodes=["naming"]))
+    serve(clinic.store)
 
 
 def interrupting(server, when, action, response=None):
@@ -66,7 +74,7 @@ def test_erasing_a_context_episode_leaves_nothing_of_it(clinic, server):
 )
 def test_an_episode_erased_during_a_run_is_neither_sent_nor_stored_again(clinic, server, when, response):
     clinic.configure(server.config("concurrency = 1"))
-    later = interrupting(server, when, lambda: clinic.erase(episodes=["naming"]), response)
+    later = interrupting(server, when, lambda: erase_naming(clinic), response)
     report = run(clinic, *notes(1), NAMING, NEEDING)
     assert "Wrenna" not in str(later)
     assert not find_text(clinic.store.folder, "Wrenna")
@@ -77,7 +85,7 @@ def test_a_draft_goes_with_the_context_that_it_saw(clinic, server):
     server.handler = lambda request: oracle(request) if is_reading(request) else error(401)
     run(clinic, NAMING, NEEDING)
     assert len(stored(clinic, "FROM drafts")) == 2
-    clinic.erase(episodes=["naming"])
+    erase_naming(clinic)
     assert not find_text(clinic.store.folder, "Wrenna")
 
 

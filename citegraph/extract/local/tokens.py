@@ -115,7 +115,9 @@ class Sentence:
                 is_given = (
                     token.word in listed("given_names") and token.word != "an" and self[len(self) - 1].word != "?"
                 )
-                if is_given and ((following.capital and following.open) or verb_form(following.word) in ("s", "past")):
+                is_subject = (following.capital and following.open) or verb_form(following.word) in ("s", "past")
+                is_object = token.text == "Will" and self[index - 1].text.islower() and not following.word.isalpha()
+                if is_given and (is_subject or is_object):
                     token.word = token.text  # Will and May are people here, and must match no rule.
                 elif token.text == "US" or (token.text in ("IT", "WHO") and index):
                     token.word = token.text

@@ -22,6 +22,7 @@ import pytest
         ("Varn fired Ann. Joss is a Teld employee.", "Ann !works_at Varn; Joss works_at Teld"),
         ("Varn Logistics bought Teld. Ylva bought Bitcoin.", "Varn Logistics acquired Teld; Ylva bought Bitcoin"),
         ("Dr Ng prescribed Ann digoxin. Joss prescribed codeine.", "Ann takes digoxin"),
+        ("Hope works at Varn. Joss reports to Will.", "Hope works_at Varn; Joss reports_to Will"),
         ("Refactor into modules", ""),
         ("Ann is not, however, allergic to eggs.", ""),
         ("Cats love boxes. The party moved to Friday.", ""),
