@@ -21,6 +21,8 @@ def drop_rows(session: Session) -> None:
     if session.value("SELECT count(*) FROM recounted_files"):
         session.delete("read_files", "file_id IN (SELECT file_id FROM recounted_files)")
         session.append("read_files", "FROM recounted_files")
+    if session.manifest.rows("marks"):
+        session.append("marks", Path(__file__).with_name("inherited_marks.sql").read_text("utf-8"))
     drop_triples_that_needed(session, "erased")
     session.delete("revisions", _CONDITIONS["episode_id"])
     for table in tables().values():

@@ -4,9 +4,9 @@ import secrets
 from dataclasses import dataclass, field
 
 from citegraph.database import Row
-from citegraph.erase.loose_files import FileCut
+from citegraph.erase.cuts import FileCut, texts_cut
+from citegraph.erase.loose_files import files_holding
 from citegraph.erase.requests import Request, login_name
-from citegraph.erase.scan import texts_of
 from citegraph.erase.selection import narrowed, open_lookups, select
 from citegraph.erase.subject import Person
 from citegraph.errors import CitegraphError, unknown
@@ -22,12 +22,17 @@ class Held:
     sources: set[str] = field(default_factory=set)
     people: list[Person] = field(default_factory=list)
 
-    def covers(self, session: Session, cut: FileCut) -> bool:
-        if cut.source is None:
-            return False  # A kept original: its episodes are in the store.
-        path = session.folder.root / cut.path
-        texts = [cut.path, *texts_of(path)] if self.people and path.exists() else []
-        return cut.source in self.sources or any(person.named_in(text) for person in self.people for text in texts)
+    def among(self, session: Session, cuts: list[FileCut]) -> set[FileCut]:
+        """The cuts that would take something held."""
+        if not cuts:
+            return set()
+        of_episodes = {file.name for file in files_holding(session, self.episodes)}
+        held = {cut for cut in cuts if cut.source in self.sources or (cut.path in of_episodes and not cut.is_line)}
+        # A kept original has no source, and is held by its episodes alone.
+        for cut, text in texts_cut(session, [cut for cut in cuts if cut.source and self.people]):
+            if any(person.named_in(text) for person in self.people):
+                held.add(cut)
+        return held
 
 
 def place_hold(

@@ -5,7 +5,7 @@ from datetime import datetime
 from typing import Any
 
 from citegraph import database
-from citegraph.erase.loose_files import FileCut, apply_cuts, is_applied
+from citegraph.erase.cuts import FileCut, apply_cuts, unapplied
 from citegraph.erase.receipt import Receipt, read_receipts
 from citegraph.errors import CitegraphError
 from citegraph.invariants import INVARIANTS
@@ -25,7 +25,7 @@ def unfinished(session: Session) -> list[dict[str, Any]]:
 
 
 def cuts_of(drafts: list[dict[str, Any]]) -> list[FileCut]:
-    return [FileCut(**cut | {"lines": tuple(cut["lines"])}) for draft in drafts for cut in draft["cuts"]]
+    return [FileCut(**cut) for draft in drafts for cut in draft["cuts"]]
 
 
 def issue(session: Session) -> list[Receipt]:
@@ -101,6 +101,6 @@ def _check(session: Session, cuts: list[FileCut]) -> None:
     ]
     session.db.execute("DETACH published")
     faults += ["a replaced file remains"] * bool(session.unnamed_files())
-    faults += ["a loose file remains"] * (not all(is_applied(session, cut) for cut in cuts))
+    faults += ["a loose file remains"] * bool(unapplied(session, cuts))
     if faults:
         raise CitegraphError(f"No receipt was issued: {'; '.join(faults)}.")

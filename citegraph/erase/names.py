@@ -3,38 +3,45 @@
 import re
 import unicodedata
 from collections.abc import Iterable
+from functools import lru_cache
+
+Words = tuple[str, ...]
 
 _TITLES = frozenset(["dr", "mr", "mrs", "ms", "miss", "mx", "prof", "sir", "jr", "sr"])
 _BETWEEN_WORDS = r"(?:\.?\s+|[_.'’-]?)"
-_NUMBER_LABEL = r"(?:mrn|id|no|nr|number|record|patient|account|#)"
+_NUMBER_LABEL = "mrn|id|no|nr|number|record|patient|account|#"
+_AFTER_LABEL = r"""(?:[\s_]?(?:no|nr|number|is))?[\s"':=#._-]{0,5}"""
 
 
 def unaccented(text: str) -> str:
+    if text.isascii():
+        return text
     decomposed = unicodedata.normalize("NFKD", text)
     return unicodedata.normalize("NFC", re.sub("[\u0300-\u036f]", "", decomposed))
 
 
-def words_of(name: str) -> tuple[str, ...]:
+def words_of(name: str) -> Words:
     """Without case, accents or titles, and with "Smith, John" turned round."""
     last, comma, first = unaccented(name).lower().partition(",")
     words = re.findall(r"[^\W_]+", f"{first} {last}" if comma else last)
     return tuple([word for word in words if word not in _TITLES] or words)
 
 
-def fits(short: tuple[str, ...], full: tuple[str, ...]) -> bool:
+def fits(short: Words, full: Words) -> bool:
     """Whether a name could be a way of writing another: each of its words, in order, is a word or an initial of it."""
     rest = iter(full)
     return all(any(word in (each, each[0]) for each in rest) for word in short)
 
 
-def spellings(words: tuple[str, ...]) -> set[tuple[str, ...]]:
+def spellings(words: Words) -> set[Words]:
     """A full name, and the same without its middle names or with an initial."""
     if len(words) < 2:
         return {words}
     return {words, (words[0], words[-1]), (words[0][0], words[-1])}
 
 
-def name_pattern(words: tuple[str, ...]) -> re.Pattern[str]:
+@lru_cache(maxsize=4096)
+def name_pattern(words: Words) -> re.Pattern[str]:
     """For unaccented text. It also finds "Smith, John", "john_smith.pdf" and "John Q. Smith"."""
     escaped = [re.escape(word) for word in words]
     # Run together, an initial and a surname would spell other words: "A. Long".
@@ -47,18 +54,37 @@ def name_pattern(words: tuple[str, ...]) -> re.Pattern[str]:
 
 
 def identifier_pattern(predicate: str, value: str) -> re.Pattern[str]:
-    """A short number counts only after a label, since 17 is also a dose and a date."""
-    escaped = re.escape(unaccented(value))
-    if len(value) < (7 if value.isdigit() else 5):
-        label = re.escape(predicate.removeprefix("has_")).replace("_", ".")
-        escaped = rf"(?:{_NUMBER_LABEL}|{label})[\s\"':=#._-]{{0,5}}{escaped}"
-    return re.compile(rf"(?<![^\W_])(?<![\w][.@]){escaped}(?![^\W_])(?![.,/-]\d)", re.IGNORECASE)
+    """A short one counts only after its own label, since 17 is also a dose and a date."""
+    return _whole_value(_labelled(_label_of(predicate), value))
+
+
+def numbered_pattern(value: str) -> re.Pattern[str]:
+    """After a label that any number may have: "record 17" may be a patient's, and "bed no. 17" is not."""
+    return _whole_value(_labelled(_NUMBER_LABEL, value))
+
+
+def identifier_needle(predicate: str, value: str) -> str:
+    """What both of those patterns contain, in a syntax that DuckDB reads too. For text in lower case."""
+    return _labelled(f"{_NUMBER_LABEL}|{_label_of(predicate)}", value.lower())
 
 
 def without(text: str, patterns: Iterable[re.Pattern[str]]) -> str:
     for pattern in patterns:
         text = pattern.sub("…", text)
     return text
+
+
+def _label_of(predicate: str) -> str:
+    return re.escape(predicate.removeprefix("has_")).replace("_", ".")
+
+
+def _labelled(label: str, value: str) -> str:
+    is_short = len(value) < (7 if value.isdigit() else 5)
+    return rf"(?:{label}){_AFTER_LABEL}" * is_short + re.escape(unaccented(value))
+
+
+def _whole_value(pattern: str) -> re.Pattern[str]:
+    return re.compile(rf"(?<![^\W_])(?<![\w][.@]){pattern}(?![^\W_])(?![.,/-]\d)", re.IGNORECASE)
 
 
 def _whole_words(pattern: str, letters: str) -> re.Pattern[str]:

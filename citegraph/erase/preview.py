@@ -10,6 +10,10 @@ from citegraph.store import Session
 
 MOST_LISTED = 1000
 _HERE = Path(__file__).parent
+# Requests that are served together may concern one subject. Each answers for what its own episodes supported.
+_CITING_ONLY_OTHERS = """
+    SELECT fact_id FROM memory.main.citations JOIN erased USING (episode_id)
+    GROUP BY fact_id HAVING NOT bool_or(receipt_id = $receipt_id)"""
 
 
 @dataclass
@@ -38,7 +42,7 @@ def preview_before(session: Session, order: Order) -> Preview:
         episodes=_described(session, selection.episodes),
         held=_described(session, order.held),
         uncertain=_described(session, selection.uncertain),
-        files=[cut.path for cut in selection.files],
+        files=sorted({cut.path for cut in selection.files}),
         uncertain_files=selection.uncertain_files,
     )
     triples = (
@@ -47,7 +51,7 @@ def preview_before(session: Session, order: Order) -> Preview:
     preview.counts = {
         "episodes": len(selection.episodes),
         "triples": session.value(triples, [order.receipt_id]),
-        "held": len(order.held) + len(order.held_files),
+        "held": len(order.held) + len({cut.path for cut in order.held_files}),
         "left_uncertain": len(selection.uncertain) + len(selection.uncertain_files),
     }
     return preview
@@ -73,6 +77,8 @@ def preview_after(session: Session, order: Order, preview: Preview) -> None:
     parameters = {"receipt_id": order.receipt_id}
     for name in ("facts_removed", "facts_weakened", "facts_changed", "policies_changed"):
         theirs = f"FROM {name} SEMI JOIN (FROM subjects_by_receipt WHERE receipt_id = $receipt_id) USING (subject_id)"
+        if name in ("facts_removed", "facts_weakened"):
+            theirs += f" WHERE fact_id NOT IN ({_CITING_ONLY_OTHERS})"
         preview.counts[name] = session.value(f"SELECT count(*) {theirs}", parameters)
         setattr(preview, name, session.rows(f"{theirs} ORDER BY statement LIMIT {MOST_LISTED}", parameters))
     if person:

@@ -3,6 +3,7 @@
 import getpass
 import hashlib
 import os
+import re
 import secrets
 from dataclasses import dataclass
 from datetime import UTC, datetime
@@ -51,6 +52,8 @@ class Request(Strict):
     def _selects(self) -> Self:
         if not self.selectors:
             raise ValueError("say what to erase: episodes, subject, source, namespace, file, before or all")
+        if self.subject and not all(re.search(r"[^\W_]", side) for side in self.subject.split("=", 1)):
+            raise ValueError("subject: must be a name, an entity id, or an identifier with its value (has_mrn=17)")
         return self
 
     @property
@@ -80,7 +83,7 @@ class Queued:
 
     @property
     def is_to_be_tried(self) -> bool:
-        """A refused request is tried again once it has been edited."""
+        """A refused request waits until it is edited: once one namesake has gone, it would fit the other."""
         if self.request is None:
             return False
         return not self.refusal or reason_path(self.path).stat().st_mtime < self.filed_at.timestamp()
@@ -135,7 +138,7 @@ def reason_path(request: Path) -> Path:
 
 def _request_id(folder: DataFolder, path: Path, content: bytes) -> str:
     """Another system's file may be named after a person, and a receipt's id must not let a guess be tested."""
-    if path.name.startswith(_OUR_PREFIX):
-        return path.stem.removeprefix(_OUR_PREFIX)
+    if ours := re.fullmatch(_OUR_PREFIX + "([0-9a-f]{12})", path.stem):
+        return ours[1]
     key = Manifest.load(folder.manifest).key if folder.manifest.exists() else ""
     return hashlib.sha256(repr((key, path.name, path.stat().st_mtime_ns, content)).encode()).hexdigest()[:12]

@@ -3,10 +3,12 @@
 from dataclasses import dataclass, field
 from pathlib import Path
 
-from citegraph.erase.loose_files import FileCut, cuts_naming, cuts_of_source
+from citegraph.erase.cuts import FileCut
+from citegraph.erase.loose_files import cuts_naming, cuts_selected
 from citegraph.erase.requests import Request
 from citegraph.erase.subject import Person
 from citegraph.errors import CitegraphError, NotFoundError, unknown
+from citegraph.extract.run import ExtractReport, take_supplied
 from citegraph.query.lookup import entities_by_id, find_entity, find_namespace, matching_entities
 from citegraph.records import DEFAULT
 from citegraph.stages import RESOLVE, refresh
@@ -30,6 +32,8 @@ class Selection:
     uncertain: set[str] = field(default_factory=set)
     """Episodes that could be a namesake's, and so are left."""
     uncertain_files: list[str] = field(default_factory=list)
+    paths_to_forget: set[str] = field(default_factory=set)
+    """Other people's episodes, from a file or folder that is named after the person."""
 
 
 def select(session: Session, request: Request) -> Selection:
@@ -39,15 +43,18 @@ def select(session: Session, request: Request) -> Selection:
     if request.subject:
         person = selection.person = find_person(session, request.subject, request.namespace)
         selection.episodes, selection.uncertain = person.findings.theirs, person.findings.either
+        selection.paths_to_forget = person.findings.in_path_only
         if set(request.selectors) <= {"subject", "namespace", "source", "all"}:
             selection.files, selection.uncertain_files = cuts_naming(session, person, request.source)
         if set(request.selectors) != {"subject"}:
             allowed = narrowed(session, request)
             selection.episodes, selection.uncertain = selection.episodes & allowed, selection.uncertain & allowed
+            selection.paths_to_forget = selection.paths_to_forget & allowed
     else:
         selection.episodes = narrowed(session, request)
-        if set(request.selectors) <= {"source", "all", "before"}:
-            selection.files = cuts_of_source(session, request.source, request.before)
+        selection.files = [] if request.episodes else cuts_selected(session, request)
+    if request.file:
+        _require_one_file(session, request, selection)
     if request.episodes:
         _require_one_record_each(session, request)
     if not selection.episodes and not selection.files:
@@ -61,6 +68,7 @@ def narrowed(session: Session, request: Request) -> set[str]:
 
 
 def find_person(session: Session, who: str, namespace: str | None) -> Person:
+    take_supplied(session, ExtractReport())  # What has only just come in may give them another name, or a namesake.
     open_lookups(session)
     namespace = next((each.namespace for each in entities_by_id(session.db, [who]) if not namespace), namespace)
     namespace = find_namespace(session.db, namespace)
@@ -98,6 +106,13 @@ def _require_one_record_each(session: Session, request: Request) -> None:
             raise CitegraphError(f"{len(where)} records have the id {given!r}. Add one of: {'; '.join(sorted(where))}")
         if not where and found:
             raise CitegraphError(f"No episode matches the id {given!r}, so none of the others was erased either.")
+
+
+def _require_one_file(session: Session, request: Request, selection: Selection) -> None:
+    """Each patient's folder may have its `notes.txt`."""
+    query = "SELECT DISTINCT file FROM stored_episodes WHERE episode_id IN (SELECT unnest(?::VARCHAR[])) ORDER BY 1"
+    if len(files := session.column(query, [list(selection.episodes)])) > 1:
+        raise CitegraphError(f"{len(files)} files have that name. Give the path of one: {', '.join(files[:20])}")
 
 
 def _nothing_matches(session: Session, request: Request, selection: Selection) -> CitegraphError:

@@ -11,9 +11,9 @@ from dataclasses import asdict, dataclass, field
 from datetime import timedelta
 
 from citegraph.erase import marks
+from citegraph.erase.cuts import apply_cuts, cut_of
 from citegraph.erase.drop import drop_rows, forget_files_of
 from citegraph.erase.issuing import beyond_reach, cuts_of, unfinished
-from citegraph.erase.loose_files import apply_cuts, cut_of, cuts_holding
 from citegraph.erase.orders import (
     Order,
     deferred_orders,
@@ -42,6 +42,13 @@ class ErasureReport:
     refusals: list[str] = field(default_factory=list)
     """Requests that could not be served, and why. For the terminal only."""
 
+    def count(self, orders: list[Order]) -> None:
+        """Each episode once, however many orders name it."""
+        self.erased = len({each for order in orders if order.kind != "retention" for each in order.selection.episodes})
+        self.expired = len({each for order in orders for each in order.selection.episodes}) - self.erased
+        files = {cut.path for order in orders for cut in order.held_files}
+        self.held = len({each for order in orders for each in order.held}) + len(files)
+
     def counts(self) -> dict[str, int]:
         return {"erased": self.erased, "expired": self.expired, "held": self.held, "refused": len(self.refusals)}
 
@@ -53,8 +60,11 @@ def serve(store: Store, on_preview: Callable[[str, Preview], None] | None = None
         apply_cuts(session, cuts_of(unfinished(session)))
         orders = [*_queued_orders(session, report), *deferred_orders(session), *retention_orders(session)]
         widen_and_hold(session, orders)
-        report.held = len({each for order in orders for each in (*order.held, *order.held_files)})
+        report.count(orders)
         report.partitions = set(partitions_of(session, orders))
+        for order in orders:
+            if order.deferred_id and not (order.erases or order.held or order.held_files):
+                _defer(session, order)  # Its files have gone some other way.
         orders = [order for order in orders if order.erases or order.request_path]
         # Retractions go first: what they restore is then protected from the other erasures like any fact.
         for retracting in (True, False):
@@ -63,8 +73,6 @@ def serve(store: Store, on_preview: Callable[[str, Preview], None] | None = None
                 for order in batch:
                     if on_preview:
                         on_preview(order.receipt_id, previews[order])
-                    report.expired += len(order.selection.episodes) * (order.kind == "retention")
-                    report.erased += len(order.selection.episodes) * (order.kind != "retention")
                 session.commit()
                 apply_cuts(session, cuts_of(unfinished(session)))
     return report
@@ -84,8 +92,7 @@ def carry_out(session: Session, orders: list[Order]) -> dict[Order, Preview]:
         drafts = {order: _draft_receipt(session, order) for order in orders}
         for order in orders:
             _defer(session, order)
-            if person := order.selection.person:
-                forget_files_of(session, person.findings.in_path_only - order.selection.episodes)
+            forget_files_of(session, order.selection.paths_to_forget)
 
         note_policies(session, "before")
         marks.note_verdicts(session)
@@ -109,8 +116,8 @@ def carry_out(session: Session, orders: list[Order]) -> dict[Order, Preview]:
 def _queued_orders(session: Session, report: ErasureReport) -> list[Order]:
     orders = []
     for queued in queued_requests(session.folder):
-        if queued.request is None:
-            if session.now - queued.filed_at > _TIME_TO_WRITE_A_REQUEST:
+        if not (queued.request and queued.is_to_be_tried):
+            if queued.request or session.now - queued.filed_at > _TIME_TO_WRITE_A_REQUEST:
                 report.refusals.append(f"Request {queued.request_id}: {queued.refusal}")
             continue
         try:
@@ -130,18 +137,15 @@ def _queued_orders(session: Session, report: ErasureReport) -> list[Order]:
 def _refuse(queued: Queued, reason: str, report: ErasureReport) -> None:
     """The reason that is kept names no one, since the people that it could mean may be erased meanwhile."""
     report.refusals.append(f"Request {queued.request_id}: {reason}")
-    kept = "It could mean more than one thing. `citegraph erase --dry-run`, with the same selectors, says what."
+    kept = "It is unclear what it means. `citegraph erase --dry-run`, with the same selectors, says why."
     reason_path(queued.path).write_text(kept, "utf-8")
 
 
 def _draft_receipt(session: Session, order: Order) -> dict[str, object]:
-    file_ids = "SELECT DISTINCT file_id FROM file_episodes JOIN erased USING (episode_id) WHERE receipt_id = ?"
-    cuts = [*cuts_holding(session, set(session.column(file_ids, [order.receipt_id]))), *order.selection.files]
-    files = len({cut.path for cut in cuts})
-    tombstone = {"kind": "file", "retracted": False, "erased_at": session.now}
-    session.append_rows(
-        "tombstones", [tombstone | {"digest": cut.digest} for cut in order.selection.files if cut.digest]
-    )
+    cuts = list(order.selection.files)
+    if order.kind != "retention":
+        tombstone = {"kind": "file", "retracted": False, "erased_at": session.now}
+        session.append_rows("tombstones", [tombstone | {"digest": cut.digest} for cut in cuts if cut.digest])
     if order.request_path:
         cuts += [cut_of(session, path) for path in (order.request_path, reason_path(order.request_path))]
     is_held = order.held or order.held_files
@@ -155,7 +159,7 @@ def _draft_receipt(session: Session, order: Order) -> dict[str, object]:
         "requested_at": order.requested_at.isoformat(),
         "beyond_reach": beyond_reach(session, order.receipt_id),
         "cuts": [asdict(cut) for cut in cuts],
-        "files": files,
+        "files": len({cut.path for cut in order.selection.files}),
     }
 
 
@@ -163,8 +167,11 @@ def _defer(session: Session, order: Order) -> None:
     """What a hold keeps is remembered by opaque id: once the rest is erased, the name might find someone else."""
     if order.deferred_id:
         session.delete("deferred", "request_id = ?", [order.deferred_id])
-    if order.kind != "retention":
-        asked = {key: getattr(order, key) for key in ("kind", "operator", "reference", "requested_at")}
-        asked["request_id"] = order.deferred_id or order.receipt_id
-        held = [{"episode_id": each} for each in order.held] + [{"file_digest": cut.digest} for cut in order.held_files]
-        session.append_rows("deferred", [asked | each for each in held])
+    episodes, cuts = order.held, order.held_files
+    if order.kind == "retention" and not order.deferred_id:
+        # What has itself expired is found again. What was only to go with it is not.
+        episodes, cuts = order.held_settlements, [cut for cut in cuts if not cut.source]
+    asked = {key: getattr(order, key) for key in ("kind", "operator", "reference", "requested_at")}
+    asked["request_id"] = order.deferred_id or order.receipt_id
+    held = [{"episode_id": each} for each in episodes] + [{"file_digest": cut.digest} for cut in cuts]
+    session.append_rows("deferred", [asked | each for each in held])

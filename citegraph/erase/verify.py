@@ -6,6 +6,7 @@ from dataclasses import dataclass
 from citegraph.erase.issuing import chain_faults, unfinished
 from citegraph.erase.orders import retention_orders, widen_and_hold
 from citegraph.erase.receipt import read_receipts
+from citegraph.erase.requests import queued_requests
 from citegraph.erase.scan import find_text
 from citegraph.invariants import INVARIANTS
 from citegraph.query.reader import Reader
@@ -30,7 +31,7 @@ def verify(store: Store, absent: Sequence[str] = ()) -> list[Finding]:
         return [
             *(Finding(name, not count, f"{count} rows break it" if count else "") for name, count in broken.items()),
             _chain(session),
-            Finding("no_unfinished_erasure", not unfinished(session)),
+            _unfinished(session),
             _retention(session),
             *findings,
         ]
@@ -48,6 +49,12 @@ def _chain(session: Session) -> Finding:
             if read_receipts(db) != stored:
                 faults.append("the receipts in graph.duckdb differ from those in the store")
     return Finding("receipt_chain", not faults, "; ".join(faults) or f"{len(stored)} in the chain")
+
+
+def _unfinished(session: Session) -> Finding:
+    waiting = len(queued_requests(session.folder))
+    detail = f"{waiting} in the queue, not yet served; see `citegraph requests`" if waiting else ""
+    return Finding("no_unfinished_erasure", not unfinished(session), detail)
 
 
 def _retention(session: Session) -> Finding:

@@ -1,4 +1,4 @@
-"""Erases one episode in a process that dies on the way: `python -m tests.erase.crashing DATA kill|disk NUMBER`."""
+"""Serves the queue in a process that dies on the way: `python -m tests.erase.crashing DATA kill|disk NUMBER`."""
 
 import os
 import resource
@@ -6,6 +6,7 @@ import signal
 import sys
 from pathlib import Path
 
+from citegraph.erase.serve import serve
 from tests.support import Clinic
 
 
@@ -33,4 +34,5 @@ if __name__ == "__main__":
         kill_at_step(int(sys.argv[3]))
     else:
         resource.setrlimit(resource.RLIMIT_FSIZE, (int(sys.argv[3]),) * 2)
-    clinic.erase(episodes=["no"])
+    serve(clinic.store)
+    clinic.publish()

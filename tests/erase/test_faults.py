@@ -36,6 +36,7 @@ def template(tmp_path_factory):
 
 def crashed(template, folder, *how):
     clinic = Clinic.at(shutil.copytree(template, folder / "data"))
+    file_request(clinic.store.folder, Request(episodes=["no"]))
     command = [sys.executable, "-m", "tests.erase.crashing", clinic.data, *map(str, how)]
     return clinic, subprocess.run(command, capture_output=True).returncode
 
@@ -55,8 +56,7 @@ def assert_erased(clinic, receipts=1):
 
 
 def test_killed_at_each_step_it_is_finished_by_the_next_build(template, tmp_path):
-    # The first step queues the request. Until then nothing has been asked for.
-    for step in count(2):
+    for step in count(1):
         clinic, exit_code = crashed(template, tmp_path / str(step), "kill", step)
         if exit_code == 0:
             break
@@ -64,7 +64,7 @@ def test_killed_at_each_step_it_is_finished_by_the_next_build(template, tmp_path
         assert_no_early_receipt(clinic)
         clinic.build()
         assert_erased(clinic)
-    assert step > 8
+    assert step > 7
 
 
 @pytest.mark.parametrize("largest_file", [600, 100_000])
@@ -77,8 +77,8 @@ def test_out_of_disk_it_is_finished_by_the_next_command(template, tmp_path, larg
     assert_erased(clinic, receipts=1 + still_queued)
 
 
-def test_what_a_build_computed_before_an_erasure_is_not_published_after_it(clinic):
-    clinic.build(FORM, WITHDRAWAL)
+def test_what_a_build_computed_before_an_erasure_is_not_published_after_it(template, tmp_path):
+    clinic = Clinic.at(shutil.copytree(template, tmp_path / "data"))
     clinic.configure("[sources.default]\nauthority = 2")
     with clinic.store.session() as session:
         refresh(session, PROJECT)

@@ -4,26 +4,29 @@ import shutil
 
 import pytest
 
+from citegraph.erase.issuing import chain_faults
 from citegraph.erase.replay import export_tombstones, replay_tombstones
 from citegraph.erase.scan import find_text
 from citegraph.erase.verify import verify
-from tests.support import episode, triple
+from tests.support import Clinic, episode, triple
 
 CONSENT = triple("Ada Finch", "consented_to", "biopsy")
 
 
-@pytest.fixture
-def twice_erased(clinic):
+@pytest.fixture(scope="module")
+def twice_erased(tmp_path_factory):
+    clinic = Clinic(tmp_path_factory.mktemp("receipts"))
     clinic.build(*(episode(f"note-{n}", "2020-01-01", triple("Ada Finch", "likes", f"thing {n}")) for n in range(3)))
     clinic.erase(episodes=["note-0"], reference="T-1", operator="kim")
-    clinic.erase(episodes=["note-1"], reference="about note-1")
+    clinic.erase(episodes=["note-1"], reference="about NOTE-1")
+    assert all(finding.passed for finding in verify(clinic.store))
     return clinic
 
 
 def test_receipts_read_as_text_json_and_sql_and_hold_nothing_asked_for(twice_erased):
     first, second = receipts = json.loads(twice_erased.cli("receipts", "--json").stdout)
     assert (first["kind"], first["operator"], first["selectors"]) == ("request", "kim", ["episodes"])
-    assert "note-" not in json.dumps(receipts)
+    assert "note-" not in json.dumps(receipts).lower()
     assert "backups" in twice_erased.cli("receipts", "T-1").stdout
     assert twice_erased.sql("SELECT hash FROM receipts") == [(first["hash"],), (second["hash"],)]
     assert second["previous_hash"] == first["hash"]
@@ -40,12 +43,17 @@ def test_receipts_read_as_text_json_and_sql_and_hold_nothing_asked_for(twice_era
     ],
 )
 def test_an_edit_shows(twice_erased, tampered):
-    assert all(finding.passed for finding in verify(twice_erased.store))
-    with twice_erased.store.session() as session:
+    with twice_erased.store.session(rehearsal=True) as session:
         session.replace("receipts", tampered)
-    twice_erased.publish()
-    result = twice_erased.cli("verify")
-    assert (result.exit_code, "FAILED receipt_chain" in result.stdout) == (2, True)
+        assert chain_faults(session)
+
+
+def test_verify_fails_on_an_edited_receipt(twice_erased, tmp_path):
+    copy = Clinic.at(shutil.copytree(twice_erased.data, tmp_path / "data"))
+    with copy.store.session() as session:
+        session.replace("receipts", "SELECT * REPLACE ('someone' AS operator) FROM receipts")
+    result = copy.cli("verify")
+    assert (result.exit_code, "FAILED receipt_chain: receipt 1 has been edited" in result.stdout) == (2, True)
 
 
 def test_a_restored_backup_is_erased_again_by_the_tombstones(clinic, tmp_path):

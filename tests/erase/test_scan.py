@@ -1,5 +1,6 @@
 """The scan can fail: it finds text wherever, and however, a file hides it."""
 
+import gzip
 import sqlite3
 import zipfile
 import zlib
@@ -44,6 +45,18 @@ def mail(path):
     path.write_bytes(bytes(message))
 
 
+def quoted_history(path):
+    message = EmailMessage()
+    message["From"], message["Subject"] = "a@example.org", "Re: Hello"
+    message.set_content("Yes.\n\n> About " + NAME.replace(" ", "\n> "), cte="base64")
+    path.write_bytes(bytes(message))
+
+
+def nested(path):
+    archive(path)
+    path.write_bytes(gzip.compress(path.read_bytes()))
+
+
 def pdf(path):
     document = FPDF()
     document.add_page()
@@ -60,6 +73,8 @@ def pdf(path):
         ("a.db", compressed_cell),
         ("a.zip", archive),
         ("a.eml", mail),
+        ("reply.eml", quoted_history),
+        ("a.zip.gz", nested),
         ("a.pdf", pdf),
         ("a.txt", lambda path: path.write_text(NAME.upper(), "utf-16")),
         ("a.jsonl", lambda path: path.write_text('{"a": "Zo\\u00eb\\nO\'Quill')),

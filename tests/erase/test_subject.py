@@ -1,29 +1,26 @@
 """Erasing a person takes all that is theirs, and nothing that is a namesake's."""
 
-import json
-
 import pytest
 
 from citegraph import CitegraphError
 from citegraph.erase.plan import plan
 from citegraph.erase.requests import Request
 from citegraph.erase.scan import find_text
-from tests.support import episode, triple
+from tests.erase.namespaces import erase_each, hand_over, left, lines, note, within
+from tests.support import Clinic, episode, triple
 
 
-def note(id, content, **more):
-    return {"id": id, "content": content, "triples": [], **more}
+def smith(id, number):
+    return note(id, "John Smith is well.", about="John Smith", about_id={"has_mrn": number})
 
 
-def left(clinic):
-    return {id for (id,) in clinic.sql("SELECT id FROM episodes")}
-
-
-def test_all_that_is_theirs_goes_whether_or_not_a_fact_came_of_it(clinic):
-    clinic.build(
+CASES = {
+    "everywhere": [
         episode("fact", "2020-01-01", triple("Zoë Brandt", "likes", "tea"), triple("Zoë Brandt", "has_mrn", "4471")),
         episode("alias", "2020-01-02", triple("Zuzu", "has_mrn", "4471")),
         episode("other's fact", "2020-01-03", triple("Ivo Lund", "married_to", "Zoë Brandt")),
+        episode("her party", "2020-01-03", triple("Ivo Lund", "attended", "Zoë Brandt's party")),
+        episode("firm", "2020-01-03", triple("Ivo Lund", "works_at", "Zoë Brandt Tiles", object_type="Organization")),
         note("spoke", "Hello.", speaker="Zoe Brandt", thread="t"),
         note("first name, in her thread", "Hello, Zoë.", speaker="Ivo Lund", thread="t"),
         note("about", "Resting.", about="Brandt, Zoë"),
@@ -33,76 +30,99 @@ def test_all_that_is_theirs_goes_whether_or_not_a_fact_came_of_it(clinic):
         note("by number", "Results for MRN: 4471 are in."),
         note("tagged", "Filed.", tags={"owner": "zoe.brandt"}),
         note("dose", "Give 4471 units."),
+        note("invoice", "Ivo Lund paid invoice no. 4471."),
         note("longer name", "Zoe Brandtley came."),
         note("first name, elsewhere", "Zoë says hello."),
         episode("unrelated", "2020-01-04", triple("Ivo Lund", "likes", "tea")),
-    )
-    preview = plan(clinic.store, Request(subject="has_mrn=4471"), with_preview=True).preview
-    assert [fact["statement"] for fact in preview.facts_of_others] == ["Ivo Lund is married to Zoë Brandt"]
-    assert {row["id"] for row in preview.uncertain} == {"longer name", "first name, elsewhere"}
-    clinic.erase(subject="Zoë Brandt")
-    assert left(clinic) == {"dose", "longer name", "first name, elsewhere", "unrelated"}
-
-
-def test_a_namesake_is_never_taken_and_a_doubtful_hit_is_listed(clinic):
-    smith = {"about": "John Smith"}
-    clinic.build(
-        note("17", "John Smith is well.", about_id={"has_mrn": "17"}, **smith),
-        note("52", "John Smith is ill.", about_id={"has_mrn": "52"}, **smith),
+    ],
+    "namesakes": [
+        smith("17", "17"),
+        smith("52", "52"),
         episode("bare", "2020-01-01", triple("John Smith", "likes", "tea")),
         note("passing", "John Smith rang."),
         note("numbered", "John Smith, record 17, rang."),
-    )
-    with pytest.raises(CitegraphError, match="fits 3 entities"):
-        clinic.erase(subject="John Smith")
-    assert clinic.erase(subject="has_mrn=17").counts["left_uncertain"] == 2
-    assert left(clinic) == {"52", "bare", "passing"}
-
-
-def test_a_name_that_is_also_a_word(clinic):
-    clinic.build(
+    ],
+    "former namesake": [smith("17", "17"), smith("bed", "52"), note("bed", "The bed is free.")],
+    "word": [
         note("spoke", "Hi.", speaker="Will"),
         note("named", "I met Will today."),
         note("verb", "I will go."),
         note("question", "Will you come?"),
-    )
-    clinic.erase(subject="Will")
-    assert left(clinic) == {"verb", "question"}
+    ],
+    "no spaces": [note("hers", "林若溪住在青岚镇。"), note("other", "青岚镇很安静。")],
+    "corrected": [note("n", "Wren Askew has gout."), note("n", "Ivo Lund has gout.")],
+    "just in": [note("passing", "Tamsin Orr rang.")],
+}
+SUBJECTS = {
+    "everywhere": "Zoë Brandt",
+    "namesakes": "has_mrn=17",
+    "former namesake": "has_mrn=17",
+    "word": "Will",
+    "no spaces": "林若溪",
+    "corrected": "Wren Askew",
+    "just in": "has_mrn=88",
+}
+
+
+@pytest.fixture(scope="module")
+def clinic(tmp_path_factory):
+    clinic = Clinic(tmp_path_factory.mktemp("people"))
+    clinic.build(*within(CASES))
+    request = Request(subject="has_mrn=4471", namespace="everywhere")
+    clinic.preview = plan(clinic.store, request, with_preview=True).preview
+    with pytest.raises(CitegraphError, match="fits 3 entities"):
+        clinic.erase(subject="John Smith", namespace="namesakes")
+    numbered = episode("card", None, triple("Tamsin Orr", "has_mrn", "88"), namespace="just in")
+    hand_over(clinic, "ward/new.jsonl", lines(numbered))
+    reference = "T-17, for WREN ASKEW (4471)"
+    clinic.receipts = erase_each(clinic, {case: {"subject": SUBJECTS[case], "reference": reference} for case in CASES})
+    return clinic
+
+
+def test_all_that_is_theirs_goes_whether_or_not_a_fact_came_of_it(clinic):
+    doubtful = {"longer name", "first name, elsewhere", "invoice", "firm"}
+    assert {row["id"] for row in clinic.preview.uncertain} == doubtful
+    assert left(clinic, "everywhere") == {"dose", "unrelated", *doubtful}
+
+
+def test_the_preview_lists_the_facts_about_others_that_go(clinic):
+    assert [fact["statement"] for fact in clinic.preview.facts_of_others] == [
+        "Ivo Lund attended Zoë Brandt's party",
+        "Ivo Lund is married to Zoë Brandt",
+    ]
+
+
+def test_a_namesake_is_never_taken_and_a_doubtful_hit_is_listed(clinic):
+    assert clinic.receipts["namesakes"].counts["left_uncertain"] == 2
+    assert left(clinic, "namesakes") == {"52", "bare", "passing"}
+
+
+def test_a_namesake_who_is_only_in_an_old_revision_is_not_taken(clinic):
+    counts = clinic.receipts["former namesake"].counts
+    assert (counts["episodes"], counts["left_uncertain"]) == (1, 1)
+
+
+def test_a_name_that_is_also_a_word(clinic):
+    assert left(clinic, "word") == {"verb", "question"}
 
 
 def test_a_name_without_spaces_around_it(clinic):
-    clinic.build(note("hers", "林若溪住在青岚镇。"), note("other", "青岚镇很安静。"))
-    clinic.erase(subject="林若溪")
-    assert left(clinic) == {"other"}
+    assert left(clinic, "no spaces") == {"other"}
+
+
+def test_a_name_that_is_still_in_the_inbox_counts(clinic):
+    assert left(clinic, "just in") == set()
+
+
+def test_a_reference_loses_their_name_and_number_and_keeps_the_rest(clinic):
+    assert [clinic.receipts[case].reference for case in ("everywhere", "corrected", "namesakes")] == [
+        "T-17, for WREN ASKEW (…)",
+        "T-17, for … (4471)",
+        "T-17, for WREN ASKEW (4471)",
+    ]
 
 
 def test_an_old_revision_goes_and_its_correction_stays(clinic):
-    clinic.build(note("n", "Wren Askew has gout."))
-    clinic.build(note("n", "Ivo Lund has gout."))
-    clinic.erase(subject="Wren Askew")
-    assert left(clinic) == {"n"}
-    assert find_text(clinic.store.folder, "Askew") == []
-    assert clinic.build(note("n", "Ivo Lund has no gout.")).revised == 1
-
-
-def test_the_inbox_rejected_files_and_file_names_are_covered(clinic):
-    inbox = clinic.data / "inbox" / "ward"
-    inbox.mkdir(parents=True)
-    (inbox / "wren_askew.txt").write_text("Slept well.")
-    (inbox / "scan.xyz").write_bytes(b"\x00\x01 Wren Askew \x02")
-    (inbox / "lines.jsonl").write_text('{"content": "Wren Askew\n{"content": "Ivo Lund\n{"content": "Fine."}\n')
-    shared = clinic.write(note("a", "Rounds done."), note("b", "Lights out."), name="from Wren Askew.jsonl")
-    clinic.build(note("n", "Wren Askew came in."), paths=[shared])
-    (inbox / "new.jsonl").write_text("".join(json.dumps(note(n, f"{n} left.")) + "\n" for n in ("Wren Askew", "Pia")))
-
-    receipt = clinic.erase(subject="Wren Askew", reference="Wren Askew's letter")
-    assert find_text(clinic.store.folder, "Askew") == []
-    assert receipt.reference == "…'s letter"
-    assert clinic.sql("SELECT content FROM episodes ORDER BY 1") == [
-        ("Fine.",),
-        ("Lights out.",),
-        ("Pia left.",),
-        ("Rounds done.",),
-    ]
-    assert (clinic.data / "rejected" / "ward" / "lines.jsonl").read_text() == '{"content": "Ivo Lund\n'
-    assert shared.exists()
+    assert left(clinic, "corrected") == {"n"}
+    assert find_text(clinic.store.folder, "Askew has") == []
+    assert clinic.build(note("n", "Ivo Lund has no gout.", namespace="corrected")).revised == 1

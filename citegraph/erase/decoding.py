@@ -1,0 +1,118 @@
+"""Every way of reading a file as text. A search of raw bytes misses what is compressed, escaped or encoded."""
+
+import bz2
+import gzip
+import json
+import lzma
+import re
+import zipfile
+import zlib
+from collections.abc import Callable, Iterator
+from contextlib import suppress
+from email import message_from_bytes
+from functools import partial
+from io import BytesIO
+from pathlib import Path, PurePath
+from typing import IO, Any
+
+from citegraph.config.mapping import ReadingConfig
+from citegraph.errors import CitegraphError
+from citegraph.read import mime, read_file
+from citegraph.records import Episode
+
+MAIL_SUFFIXES = (".eml", ".mbox", ".mbx")
+_CHUNK_BYTES = 8_000_000
+_OVERLAP_BYTES = 40_000
+_MEMBER_BYTES = 64_000_000
+_MOST_NESTED = 4
+_ENCODINGS = ("utf-8", "cp1252", "utf-16-le", "utf-16-be")
+_ESCAPE = re.compile(r"(?:\\+u[0-9a-fA-F]{4})+|\\+[nrt\"]")
+_QUOTE_MARKS = re.compile(r"^[> ]+", re.MULTILINE)
+_COMPRESSED: dict[bytes, Callable[[IO[bytes]], Any]] = {
+    b"\x1f\x8b": gzip.open,
+    b"BZh": bz2.open,
+    b"\xfd7zXZ": lzma.open,
+}
+_DAMAGE = (zipfile.BadZipFile, zlib.error, lzma.LZMAError, OSError, EOFError, RuntimeError, ValueError)
+
+
+def texts_of(path: Path) -> Iterator[str]:
+    yield from unpacked_texts(path)
+    if path.suffix.lower() not in (".jsonl", ".txt", ".md"):
+        for reading in read_file(path, ReadingConfig()):
+            if isinstance(reading, Episode):
+                yield unescaped(reading.model_dump_json(exclude_none=True, exclude={"place"}))
+
+
+def unpacked_texts(path: Path) -> Iterator[str]:
+    """Enough for a file whose episodes have been searched already: it finds what the readers leave out."""
+    with path.open("rb") as file:
+        yield from _unpacked(file, path.name, _MOST_NESTED)
+
+
+def raw_texts(file: IO[bytes]) -> Iterator[str]:
+    for chunk in chunks(file):
+        for encoding in _ENCODINGS[: 4 if b"\0" in chunk else 1 if chunk.isascii() else 2]:
+            yield unescaped(chunk.decode(encoding, errors="replace"))
+
+
+def chunks(file: IO[bytes]) -> Iterator[bytes]:
+    tail = b""
+    for chunk in iter(partial(file.read, _CHUNK_BYTES), b""):
+        yield tail + chunk
+        tail = chunk[-_OVERLAP_BYTES:]
+
+
+def unescaped(text: str) -> str:
+    """JSON may spell a name as `Zo\\u00eb`. The text need not be valid JSON: a rejected line isn't."""
+
+    def decode(escape: re.Match[str]) -> str:
+        digits = "".join(re.findall(r"u([0-9a-fA-F]{4})", escape[0]))
+        return bytes.fromhex(digits).decode("utf-16-be", "replace") if digits else '"' if '"' in escape[0] else " "
+
+    return _ESCAPE.sub(decode, text) if "\\" in text else text
+
+
+def _unpacked(file: IO[bytes], name: str, depth: int) -> Iterator[str]:
+    yield from raw_texts(file)
+    # A damaged container has had its bytes searched, which is all that can be done.
+    with suppress(*_DAMAGE):
+        for inner_name, content in _members(file, name) if depth else ():
+            yield inner_name
+            yield from _unpacked(BytesIO(content), inner_name, depth - 1)
+
+
+def _members(file: IO[bytes], name: str) -> Iterator[tuple[str, bytes]]:
+    """The name, if any, and the bytes of each thing that a file contains."""
+    file.seek(0)
+    head = file.read(8)
+    file.seek(0)
+    if head.startswith(b"PK"):
+        with zipfile.ZipFile(file) as archive:
+            for member in archive.infolist():
+                with archive.open(member) as inner:
+                    yield member.filename, inner.read(_MEMBER_BYTES)
+    elif opener := next((opener for mark, opener in _COMPRESSED.items() if head.startswith(mark)), None):
+        with opener(file) as inner:
+            yield PurePath(name).stem, inner.read(_MEMBER_BYTES)
+    elif head.startswith(b"PAR1"):
+        from pyarrow.parquet import ParquetFile
+
+        for batch in ParquetFile(file).iter_batches():
+            yield "", json.dumps(batch.to_pylist(), default=str).encode()
+    elif name.lower().endswith(MAIL_SUFFIXES) or head.startswith(b"From "):
+        for message in re.split(rb"\n(?=From .*\d\d:\d\d)", file.read()):
+            yield from _mail_parts(message.removeprefix(b"\xef\xbb\xbf").lstrip())
+
+
+def _mail_parts(message: bytes) -> Iterator[tuple[str, bytes]]:
+    """Also what no episode holds: the recipients, the history that a reply quotes, attachments of any type."""
+    for part in message_from_bytes(message).walk():
+        yield "", "\n".join(mime.words(str(value)) for value in part.values()).encode(errors="replace")
+        if part.is_multipart():
+            continue
+        if mime.is_body(part):
+            with suppress(CitegraphError):  # Encrypted.
+                yield "", _QUOTE_MARKS.sub("", mime.body_text(part)).encode(errors="replace")
+        else:
+            yield part.get_filename(""), mime.payload(part)
