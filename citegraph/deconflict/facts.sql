@@ -63,7 +63,12 @@ WITH learned_of_end AS (
     GROUP BY fact_id
 )
 SELECT fact_id, subjects.namespace, subject_id, subjects.name AS subject, predicate, object_id, objects.name AS object,
-    negated, render_statement(subjects.name, predicate, objects.name, negated, phrase, negated_phrase) AS statement,
+    negated,
+    render_statement(
+        subjects.name, predicate,
+        if(negated AND list_contains(blanket_objects, lower(objects.name)), 'anything', objects.name),
+        negated, phrase, negated_phrase
+    ) AS statement,
     CASE
         WHEN finish <= greatest(start, present()) THEN 'ended'
         WHEN start > present() THEN 'upcoming'

@@ -1,6 +1,7 @@
 """Files in, `stored_episodes` out. Nothing here calls a model, so it all happens under the lock."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterator, Sequence
+from contextlib import contextmanager
 from dataclasses import dataclass, field
 from pathlib import Path
 
@@ -54,7 +55,8 @@ def take_in(session: Session, options: IngestOptions, on_progress: Callable[[int
         return intake
     staging.finish()
     snapshots = [file for file in intake.files if session.config.source(file.arrival.source).mode == "snapshot"]
-    admit(session, [file for file in intake.files if file not in snapshots], intake.report)
+    with _memory_limit(session, staging.memory_to_store()):
+        admit(session, [file for file in intake.files if file not in snapshots], intake.report)
     for file in sorted(snapshots, key=age):
         admit_snapshot(session, file, intake.report)
     _remember_read_files(session, intake.files)
@@ -69,6 +71,14 @@ def add_episodes(session: Session, source: str, episodes: Sequence[Episode]) -> 
     staging.finish()
     admit(session, [file], report)
     return session.column("SELECT episode_id FROM arrived WHERE verdict = 'admitted' ORDER BY position")
+
+
+@contextmanager
+def _memory_limit(session: Session, most_bytes: int) -> Iterator[None]:
+    usual = session.config.memory_gb * 1e9
+    session.db.execute("SET memory_limit = ?", [f"{min(usual, most_bytes):.0f}B"])
+    yield
+    session.db.execute("SET memory_limit = ?", [f"{usual:.0f}B"])
 
 
 def _remember_read_files(session: Session, files: list[StagedFile]) -> None:

@@ -3,11 +3,9 @@
 import hashlib
 import json
 import os
-import re
 import secrets
 from collections.abc import Iterable
 from dataclasses import dataclass, field
-from datetime import date
 from pathlib import Path
 
 from citegraph.config.mapping import ReadingConfig
@@ -22,7 +20,8 @@ from citegraph.store import Session
 
 _BATCH_BYTES = 16_000_000
 _BATCH_SCHEMA = {"file_number": int, "sequence": int, "place": str, "record": str}
-_DAY_IN_NAME = re.compile(r"(?<!\d)((?:19|20)\d\d)[-_.]?(\d\d)[-_.]?(\d\d)")
+# DuckDB would keep all that it scans, up to its limit. Storing needs only this, and room for a few vectors of records.
+_LEAST_MEMORY_BYTES, _RECORDS_IN_MEMORY = 500_000_000, 8 * 2048
 
 
 @dataclass(eq=False)
@@ -38,16 +37,6 @@ class StagedFile:
     problems: list[Problem] = field(default_factory=list)
     skipped: list[Skipped] = field(default_factory=list)
 
-    def named_day(self) -> date | None:
-        match = _DAY_IN_NAME.search(self.arrival.path.name)
-        try:
-            return date(*map(int, match.groups())) if match else None
-        except ValueError:
-            return None
-
-    def age(self) -> tuple[date, int]:
-        return self.named_day() or date.min, self.modified_ns
-
 
 class Staging:
     def __init__(self, session: Session, report: IngestReport) -> None:
@@ -57,7 +46,7 @@ class Staging:
         self._folder = session.folder.scratch / secrets.token_hex(4)
         self._folder.mkdir()
         self._batch: list[tuple[int, int, str | None, str]] = []
-        self._batch_bytes = self._batches = self._files = self._sequence = 0
+        self._batch_bytes = self._batches = self._files = self._sequence = self._largest_record = 0
 
     def read(self, arrival: Arrival) -> StagedFile | None:
         """Returns None for a file that was read before, or that changed while it was read."""
@@ -78,7 +67,7 @@ class Staging:
         if arrival.source.casefold() == REVIEW:
             file = self.take(arrival, [Problem(f"the source {REVIEW!r} is reserved for `citegraph settle`")])
         else:
-            file = self.take(arrival, read_file(arrival.path, self._session.config.source(arrival.source)))
+            file = self.take(arrival, read_file(arrival.path, self._session.config.source(arrival.source), file_id))
         if arrival.in_inbox and version(arrival.path) != first_seen:
             self._report.skipped.append(Notice(label, "still being written; left for the next build"))
             return None
@@ -107,6 +96,9 @@ class Staging:
         scan = parquet_scan(self._folder / f"{number}.parquet" for number in range(self._batches))
         self._session.db.execute(f"CREATE OR REPLACE TEMP VIEW staged AS FROM {scan}")
 
+    def memory_to_store(self) -> int:
+        return _LEAST_MEMORY_BYTES + _RECORDS_IN_MEMORY * self._largest_record
+
     def _add(self, file: StagedFile, episode: Episode, document_id: str | None) -> None:
         options, sources = file.arrival.options, self._session.config.sources
         # Pydantic's own assignment costs as much as the parsing did.
@@ -122,6 +114,7 @@ class Staging:
         self._sequence += 1
         self._batch.append((file.number, self._sequence, episode.place, record))
         self._batch_bytes += len(record)
+        self._largest_record = max(self._largest_record, len(record))
         if self._batch_bytes > _BATCH_BYTES:
             self._write_batch()
 

@@ -12,3 +12,4 @@ def test_a_withdrawal_that_names_nothing_ends_every_consent_given_before_it(clin
         ("photographs", "ended"),
         ("surgery", "current"),
     ]
+    assert clinic.sql("SELECT statement FROM facts WHERE negated") == [("Ada Finch does not consent to anything",)]
