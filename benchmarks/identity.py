@@ -4,7 +4,6 @@ The path holds the folders `febrl`, `redocred` and `synthetic`, each with `episo
 """
 
 import json
-import re
 import sys
 import tempfile
 from collections import defaultdict
@@ -21,14 +20,6 @@ from citegraph.extract.run import extract
 from citegraph.ingest import IngestOptions, ingest
 from citegraph.stages import PUBLISH, refresh
 from citegraph.store import Store
-
-# The synthetic set is text alone, in sentences of one shape. Reading them exactly keeps extraction out of the figure.
-_PREDICATE_OF_PHRASE = {
-    **dict.fromkeys(("works at", "is employed by", "has a job at"), "works_at"),
-    **dict.fromkeys(("lives in", "resides in", "has a home in"), "lives_in"),
-    **dict.fromkeys(("is allergic to", "has an allergy to", "reacts badly to"), "allergic_to"),
-}
-_SENTENCE = re.compile(rf"(\S+ \S+) ({'|'.join(_PREDICATE_OF_PHRASE)}) ([^.]+)\.")
 
 
 def read_lines(path: Path) -> list[dict[str, Any]]:
@@ -95,8 +86,7 @@ def redocred(folder: Path) -> str:
 
 
 def synthetic(folder: Path) -> str:
-    episodes = [{**each, "triples": list(_triples(each["content"]))} for each in read_lines(folder / "episodes.jsonl")]
-    with built(episodes) as graph:
+    with built(read_lines(folder / "episodes.jsonl")) as graph:
         people = [row["name"] for row in graph.sql("SELECT name FROM entities WHERE type = 'Person'")]
         facts = graph.sql(
             """SELECT subject, predicate, object, status = 'current' AS current, list(DISTINCT id) AS episodes
@@ -112,11 +102,6 @@ def synthetic(folder: Path) -> str:
         f"{len(facts)} facts for {len(gold)}, {len(_in_full(facts) & _in_full(gold))} with the exact support set "
         f"and status, {stale} stale of {len(ended)} ended"
     )
-
-
-def _triples(content: str) -> Iterator[dict[str, str]]:
-    for found in _SENTENCE.finditer(content):
-        yield {"subject": found[1], "predicate": _PREDICATE_OF_PHRASE[found[2]], "object": found[3], "quote": found[0]}
 
 
 def _claim(fact: dict[str, Any]) -> tuple[str, str, str]:

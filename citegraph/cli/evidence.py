@@ -48,6 +48,8 @@ def print_answer(answer: Answer) -> None:
     say(f"Policy {answer.policy} for {asked}: ", (answer.outcome, _OUTCOME_STYLES[answer.outcome]))
     for doubt in answer.doubts:
         say(f"  {doubt}")
+    if not answer.facts:
+        say("No source states or denies such a fact of this subject.")
 
 
 def print_summary(summary: Summary) -> None:

@@ -61,7 +61,8 @@ def why(what: str, at: str | None, as_json: bool, data: str | None, **scope: Any
         try:
             account = graph.entity(what, **scope)
         except NotFoundError as no_entity:
-            raise NotFoundError(" ".join(dict.fromkeys([str(no_fact), str(no_entity)]))) from None
+            errors = [no_fact, no_entity] if what.isalnum() else [no_entity]
+            raise NotFoundError(" ".join(dict.fromkeys(map(str, errors)))) from None
         print_json(account) if as_json else print_entity(account)
         return
     # Weights rank today's search, so a look back has none.

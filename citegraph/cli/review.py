@@ -11,7 +11,7 @@ from citegraph.dates import utc_now
 from citegraph.errors import CitegraphError
 from citegraph.graph import Graph
 from citegraph.query.lookup import describe_entity
-from citegraph.resolve.review import awaiting_review, list_decisions
+from citegraph.resolve.review import awaiting_review, last_seen, list_decisions
 from citegraph.store import Store
 
 _DEFAULT_LIMIT = 50
@@ -32,10 +32,14 @@ def review(limit: int | None, namespace: str | None, as_json: bool, data: str | 
         if not found.pairs and not found.disputes:
             say("Nothing awaits review.")
         if found.pairs:
-            _heading(found.pairs_total, len(found.pairs), "doubtful pair", "`merge ID ID` or `split ID ID`")
+            _heading(
+                found.pairs_total, len(found.pairs), "doubtful pair", "`merge ID ID` or `split ID ID`, after `why ID`"
+            )
+        seen = last_seen(db, found.pairs)
         for pair in found.pairs:
-            say(describe_entity(db, pair.entity))
-            say(describe_entity(db, pair.other))
+            for entity in (pair.entity, pair.other):
+                episodes, latest = seen[entity.entity_id]
+                say(describe_entity(db, entity), (f"  {counted(episodes, 'episode')}, latest {latest}", "dim"))
             say((f"  {pair.reason}", "italic"))
             say()
     if found.disputes:
@@ -133,7 +137,7 @@ def withdraw(decision_id: str, data: str | None) -> None:
 
 
 def _heading(total: int, shown: int, noun: str, command: str) -> None:
-    some = f" The first {shown} are shown: raise --limit for more." if shown < total else ""
+    some = f" Showing {shown}: raise --limit for more." if shown < total else ""
     say((counted(total, noun), "bold"), f". Decide with {command}.{some}")
     say()
 

@@ -110,7 +110,8 @@ class Doubts:
 
     def _explain(self, fact: Fact, thing: str | None) -> str:
         if not self._is_own(fact):
-            return f"a look-alike awaits review: {describe_entity(self._db, self.look_alikes[fact.subject_id])}"
+            other = describe_entity(self._db, self.look_alikes[fact.subject_id])
+            return f"a look-alike awaits review: {other}: {fact.statement} ({fact.status})"
         if fact.status == "upcoming":
             return f"an episode is dated a few hours from now, perhaps in local time: {fact.statement}"
         return f"{fact.object!r} looks like {thing!r}: {fact.statement}"

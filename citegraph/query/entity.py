@@ -23,7 +23,7 @@ class Mention:
 class Merge:
     mention: Mention
     mentions: int
-    """How many mentions of that name joined in this way. `mention` is the first."""
+    """How many mentions of that name joined in this way. `mention` is one of them."""
     joined: Mention
     rule: str
     evidence: str

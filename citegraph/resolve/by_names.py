@@ -43,7 +43,11 @@ def _index(parts: Sequence[Part]) -> list[Name]:
             titled = names[part.namespace, part.family, part.form]
             (titled.get(title) or titled.setdefault(title, Name(part.form, title))).parts.append(part)
     for (namespace, family, form), titled in names.items():
-        for long in titled.values() if " " in form else ():
+        if " " not in form:
+            continue
+        if len(titled) > 1:
+            titled["mrs"].in_doubt.append(titled[""])
+        for long in titled.values():
             for kind, forms in (
                 ("anywhere", forms_anywhere),
                 ("in_thread", forms_in_thread),

@@ -8,7 +8,7 @@ LEFT JOIN placements AS by_scope USING (profile, scope)
 LEFT JOIN (FROM placements WHERE scope = 0) AS whole ON whole.profile = mentioned.profile;
 
 CREATE OR REPLACE TEMP TABLE alike_mentions AS
-SELECT cluster, profile, scope, spelling, min(episode) AS episode, count(*) AS mentions
+SELECT cluster, profile, scope, spelling, min(episode) AS episode, max(episode) AS last_episode, count(*) AS mentions
 FROM placed_mentions
 GROUP BY ALL;
 
@@ -71,9 +71,9 @@ WITH firsts AS (
     SELECT profile, arg_min(predicate || '=' || value, trait) AS identifier
     FROM profile_traits WHERE kind IN ('exclusive', 'identifier') GROUP BY profile
 ), joined AS (
-    SELECT firsts.cluster, alike.episode, alike.spelling, firsts.episode AS other_episode,
-        firsts.spelling AS other_spelling,
-        mentions - ((alike.episode, alike.spelling) = (firsts.episode, firsts.spelling))::INTEGER AS mentions,
+    SELECT firsts.cluster, if(alike.spelling = firsts.spelling, last_episode, alike.episode) AS episode,
+        alike.spelling, firsts.episode AS other_episode, firsts.spelling AS other_spelling,
+        mentions - (alike.spelling = firsts.spelling)::INTEGER AS mentions,
         CASE WHEN own.form <> profiles.form THEN 'host' WHEN identifier IS NOT NULL THEN 'identifier'
             ELSE 'same_name' END AS rule,
         CASE rule WHEN 'host' THEN 'a short form of the episode''s speaker, or of whom it is about'

@@ -55,7 +55,7 @@ CREATE OR REPLACE TEMP MACRO titled_form(name) AS unpunctuated(CASE
     )
 END);
 CREATE OR REPLACE TEMP MACRO title_pattern() AS
-    '^(mr|mrs|ms|miss|mx|dr|doctor|prof|professor|sir|dame|rev|nurse) ';
+    '^(?:(mr|mrs|ms|miss|mx|dr|doctor|prof|professor|sir|dame|rev|nurse) )+';
 CREATE OR REPLACE TEMP MACRO title_of(name) AS replace(replace(
     regexp_extract(titled_form(name), title_pattern(), 1), 'doctor', 'dr'), 'professor', 'prof');
 
@@ -76,7 +76,8 @@ END, ''), name);
 CREATE OR REPLACE TEMP MACRO is_placeholder(form) AS regexp_full_match(lower(form),
     '[-0 .?_*/]+|x{3,}|9{7,}|999-99-9999|1900-01-01|0001-01-01|9999-12-31|n[/. ]a\.?|na|nan|nil|none|null|unk|tb[acd]'
     || '|(unknown|unnamed|unidentified|anonymous)( (unknown|patient|person|user|caller|speaker|male|female))?'
-    || '|(patient|name) unknown|no name|not (known|given|stated|available|applicable|provided|recorded|specified)'
+    || '|(patient|name) unknown|no name|baby (boy|girl)'
+    || '|not (known|given|stated|available|applicable|provided|recorded|specified)'
     || '|missing|pending|undefined|unspecified|redacted|\[(redacted|deleted)\]|deleted user'
     || '|(no[-_.]?reply|do[-_.]?not[-_.]?reply|mailer-daemon|none|unknown|noemail)@.*');
 
@@ -85,8 +86,8 @@ CREATE OR REPLACE TEMP MACRO is_placeholder(form) AS regexp_full_match(lower(for
 CREATE OR REPLACE TEMP MACRO with_numerals_marked(form) AS
     regexp_replace(form, ' (i{2,3}|i[vx]|vi{1,3}|x[xvi]+|jr|sr)\b', ' #\1', 'g');
 CREATE OR REPLACE TEMP MACRO is_description(form) AS regexp_matches(form,
-    '^(baby|infant|newborn|twin) | (of|the|and|&) '
-    || '| (baby|mother|father|wife|husband|son|daughter|sister|brother|family)$');
+    '(^| )(of|and|&|baby|infant|newborn|twin|family|mother|father|wife|husband|daughter|sister|brother|aunt|uncle)'
+    || '( |$)| the | son$');
 CREATE OR REPLACE TEMP MACRO abbreviates(short, long) AS
 length(short) > 1 AND NOT is_description(long) AND regexp_matches(
     with_numerals_marked(long),

@@ -6,7 +6,7 @@ from datetime import datetime
 from citegraph import database
 from citegraph.database import Connection
 from citegraph.query.facts import Fact, select_facts
-from citegraph.query.lookup import Entity, entities_by_id, find_namespace
+from citegraph.query.lookup import Entity, among, entities_by_id, find_namespace
 
 
 @dataclass
@@ -51,6 +51,15 @@ def awaiting_review(db: Connection, namespace: str | None, at: datetime, limit: 
         database.value(db, f"SELECT count(*) {pairs}", scope),
         database.value(db, f"SELECT count(*) FROM statuses_at($at) WHERE {disputed}", {**scope, "at": at}),
     )
+
+
+def last_seen(db: Connection, pairs: list[DoubtfulPair]) -> dict[str, tuple[int, str]]:
+    """For each of their entities, how many episodes mention it, and the source and id of the latest."""
+    ids = [entity.entity_id for pair in pairs for entity in (pair.entity, pair.other)]
+    query = f"""SELECT entity_id, count(DISTINCT episode_id),
+            arg_max(source || '/' || id, (coalesce(occurred_at, '-infinity'), source, id))
+        FROM mentions JOIN episodes USING (episode_id) WHERE {among("entity_id", ids)} GROUP BY entity_id"""
+    return {entity_id: (episodes, latest) for entity_id, episodes, latest in db.execute(query).fetchall()}
 
 
 def list_decisions(db: Connection, namespace: str | None = None) -> list[Decision]:

@@ -6,7 +6,13 @@ from itertools import product
 
 from rapidfuzz.distance import OSA
 
-from citegraph.resolve.given_names import LEADING_SURNAMES, related_names, same_given_name, sure_nicknames
+from citegraph.resolve.given_names import (
+    LEADING_SURNAMES,
+    is_given_name,
+    related_names,
+    same_given_name,
+    sure_nicknames,
+)
 
 MINOR_WORDS = ("of", "the", "and", "for", "in", "on", "at", "to", "de", "la", "du", "der", "für")
 """An acronym leaves these out."""
@@ -15,8 +21,8 @@ _NUMERAL = re.compile(r"(?=.)x{0,3}(?:ix|iv|v?i{0,3})")
 _PARTICLES = frozenset({"van", "von", "de", "der", "den", "di", "da", "del", "du", "la", "le", "al", "el", "bin", "st"})
 # The same as `is_description` in normal_forms.sql.
 _DESCRIPTION = re.compile(
-    r"^(?:baby|infant|newborn|twin) | (?:of|the|and|&) "
-    r"| (?:baby|mother|father|wife|husband|son|daughter|sister|brother|family)$"
+    r"(?:^| )(?:of|and|&|baby|infant|newborn|twin|family|mother|father|wife|husband|daughter|sister|brother|aunt|uncle)"
+    r"(?: |$)| the | son$"
 )
 _DESIGNATORS = {
     "person": [re.compile(r"(.+?) (?:of|the) .+")],
@@ -72,8 +78,9 @@ def forms_anywhere(family: str, form: str) -> set[str]:
     """Short forms that are distinctive enough to stand for the name in any episode: "j smith", "bob smith"."""
     if family != "person" or not _is_plain(form):
         return set()
-    # "Pope John Paul II" is not "Pope Paul II", nor "Otto II Lind" "Otto I Lind".
-    return _shortened(form, sure_nicknames, keeps_middle=any(map(_NUMERAL.fullmatch, ordinals(form))))
+    # "Pope John Paul II" is not "Pope Paul II", nor "Otto II Lind" "Otto I Lind", nor "Wu Xiao Lan" "Wu Lan".
+    keeps_middle = any(map(_NUMERAL.fullmatch, ordinals(form))) or form.split()[0] in LEADING_SURNAMES
+    return _shortened(form, sure_nicknames, keeps_middle=keeps_middle)
 
 
 def _shortened(form: str, nicknames: Callable[[str], Iterable[str]], *, keeps_middle: bool = False) -> set[str]:
@@ -93,13 +100,19 @@ def forms_in_thread(family: str, form: str) -> Iterator[str]:
     if family == "person" and _is_plain(form):
         given, surname, _ = _split_name(form)
         if given:
-            double = {" ".join([given[-1], surname]), " ".join(given)} if len(given) > 1 else set()
+            # The "Ann Roy" beside "Mary Ann Roy" may be her sister.
+            double = () if is_given_name(given[0]) and is_given_name(given[-1]) else _halves(given, surname)
             yield from sorted({surname, surname.split()[-1], *double} - {form, *given})
             yield from LEADING_SURNAMES.intersection(words[:1])
     elif family in _DESIGNATORS:
         if family != "person":
             yield from _acronyms(words)
         yield from (found[1] for pattern in _DESIGNATORS[family] if (found := pattern.fullmatch(form)))
+
+
+def _halves(given: list[str], surname: str) -> list[str]:
+    """The last word but one may be the first of two surnames."""
+    return [f"{given[-1]} {surname}", " ".join(given)] if len(given) > 1 else []
 
 
 def _acronyms(words: list[str]) -> set[str]:
@@ -109,16 +122,16 @@ def _acronyms(words: list[str]) -> set[str]:
     return {spelling for acronym in acronyms if len(acronym) > 1 for spelling in (acronym, ".".join(acronym))}
 
 
-def forms_in_doubt(family: str, form: str) -> list[str]:
-    """Short forms that may mean the name, but too often mean a relative or someone else."""
+def forms_in_doubt(family: str, form: str) -> set[str]:
+    """Short forms that may mean the name, but too often mean a relative or someone else. Sure ones may recur."""
     if family != "person" or not _is_plain(form):
-        return []
+        return set()
     given, surname, generation = _split_name(form)
-    forms = {*given[:1], *_shortened(form, related_names)}
+    forms = {*given[:1], *_halves(given, surname), *_shortened(form, related_names)}
     if generation:
         plain = " ".join([*given, surname])
         forms |= {plain, *forms_anywhere(family, plain)}
-    return sorted(forms.difference(forms_anywhere(family, form), forms_in_thread(family, form)))
+    return forms
 
 
 def may_be_one_person(form: str, other: str) -> bool:

@@ -50,16 +50,14 @@ def test_it_is_off_by_default(clinic, server):
     assert (judge(clinic.store), server.requests) == (JudgeReport(), [])
 
 
-@pytest.mark.parametrize(
-    ("answer", "entities", "doubtful"), [("yes", "ab", ""), ("no", "a b", ""), ("unsure", "a b", "a?b")]
-)
-def test_a_verdict_is_paid_for_once(clinic, server, answer, entities, doubtful):
-    server.handler = always(answer)
-    add(clinic, *numbered(*MISSPELT))
-    assert judge(clinic.store).pairs_judged == 1
+def test_a_verdict_is_paid_for_once(clinic, server):
+    outcomes = {"yes": ("ab", ""), "no": ("a b", ""), "unsure": ("a b", "a?b")}
+    server.handler = lambda request: always(next(each for each in outcomes if f"ward {each}" in request.text))(request)
+    add(clinic, *(e for n in outcomes for e in numbered(*MISSPELT, namespace=n, content=f"Ida, of ward {n}.")))
+    assert judge(clinic.store).pairs_judged == 3
     resolved = Resolved(clinic)
-    assert (grouping(resolved), doubts(resolved)) == (entities, doubtful)
-    assert (judge(clinic.store).calls, len(server.requests)) == (0, 1)
+    assert {each: (grouping(resolved, each), doubts(resolved, each)) for each in outcomes} == outcomes
+    assert (judge(clinic.store).calls, len(server.requests)) == (0, 3)
 
 
 def test_a_verdict_goes_with_any_episode_that_its_call_saw(clinic, server):

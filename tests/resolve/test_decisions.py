@@ -28,8 +28,9 @@ def latex(name="John Smith", **more):
     return triple(name, "allergic_to", "latex", **more)
 
 
-def fact_id(clinic, negated=False):
-    return clinic.sql("SELECT fact_id FROM facts WHERE status = 'disputed' AND negated = ?", negated)[0][0]
+def fact_id(clinic, negated=False, subject="John Smith"):
+    query = "SELECT fact_id FROM facts WHERE status = 'disputed' AND negated = ? AND subject = ?"
+    return clinic.sql(query, negated, subject)[0][0]
 
 
 def test_the_later_decision_wins_until_it_is_withdrawn(clinic):
@@ -123,27 +124,32 @@ def test_a_settlement_follows_a_revision_but_not_to_another_patient(clinic):
     assert clinic.graph.check("allergy", "has_mrn=52").outcome == "holds"
 
 
-@pytest.mark.parametrize("negated", [False, True])
-def test_a_settled_consent_still_ends_when_it_was_to(clinic, negated):
+def test_a_settled_consent_still_ends_when_it_was_to(clinic):
+    """For Ida the consent is settled as right, and for Ned the refusal as wrong."""
     clinic.configure(POLICIES + "[sources.forms]\nauthority = 2\n")
     clinic.travel_to("2025-03-01")
+    people = ("Ida Roy", "Ned Lowe")
+    given = [triple(name, "consented_to", "a trial", invalid_at="2025-07-01") for name in people]
+    refused = [triple(name, "consented_to", "a trial", negated=True) for name in people]
     clinic.build(
-        episode(
-            "a", "2025-01-01", triple("Ida Roy", "consented_to", "a trial", invalid_at="2025-07-01"), source="forms"
-        ),
-        episode("b", "2025-02-01", triple("Ida Roy", "consented_to", "a trial", negated=True), source="chat"),
+        episode("a", "2025-01-01", *given, source="forms"), episode("b", "2025-02-01", *refused, source="chat")
     )
-    decided(clinic, settle, fact_id(clinic, negated), is_right=not negated)
-    outcomes = [clinic.graph.check("consent", "Ida Roy", at=day).outcome for day in ("2025-04-01", "2025-08-01")]
-    assert outcomes == ["holds", "fails"]
+    settle(clinic.store, fact_id(clinic, subject="Ida Roy"))
+    decided(clinic, settle, fact_id(clinic, negated=True, subject="Ned Lowe"), is_right=False)
+    for name in people:
+        outcomes = [clinic.graph.check("consent", name, at=day).outcome for day in ("2025-04-01", "2025-08-01")]
+        assert outcomes == ["holds", "fails"]
 
 
-@pytest.mark.parametrize(("is_right", "status"), [(True, "current"), (False, "ended")])
-def test_a_dispute_whose_other_side_was_erased_can_be_settled(clinic, is_right, status):
-    clinic.build(episode("a", "2025-01-01", latex()), episode("b", "2025-02-01", latex(negated=True)))
+def test_a_dispute_whose_other_side_was_erased_can_be_settled(clinic):
+    clinic.build(
+        episode("a", "2025-01-01", latex("Ida Roy"), latex()),
+        episode("b", "2025-02-01", latex("Ida Roy", negated=True), latex(negated=True)),
+    )
     clinic.erase(episodes=["b"])
-    decided(clinic, settle, fact_id(clinic), is_right=is_right)
-    assert clinic.sql("SELECT status FROM facts WHERE NOT negated") == [(status,)]
+    settle(clinic.store, fact_id(clinic, subject="Ida Roy"))
+    decided(clinic, settle, fact_id(clinic), is_right=False)
+    assert clinic.sql("SELECT status FROM facts WHERE NOT negated ORDER BY subject") == [("current",), ("ended",)]
 
 
 def test_the_commands(clinic):

@@ -16,7 +16,11 @@ def names(*written, type="Person", **more):
 
 CASES = {
     # Equal names
-    "titles and order": (names("Smith, John", "Dr John Smith", "JOHN  SMITH", "John Smith, MD"), "abcd", ""),
+    "titles and order": (
+        names("Smith, John", "Dr John Smith", "JOHN  SMITH", "John Smith, MD", "Prof. Dr. John Smith"),
+        "abcde",
+        "",
+    ),
     "accents": (names("Zoë Ørn", "Zoe\u0308 Ørn", "zoe orn"), "abc", ""),
     "marks that are vowels": (names("रमा", "राम"), "a b", ""),
     "company suffixes": (names("Acme, Inc.", "ACME Inc", "The Acme Company", type="Company"), "abc", ""),
@@ -107,6 +111,7 @@ CASES = {
     "a mailbox, with the surname first": (names("Wang Wei", "Wang Fang", email="wang@x.org"), "a b", "a?b"),
     "a new surname at one mailbox": (names("Oda Roy", "Oda M. Lowe", email="oda@x.org"), "ab", ""),
     "Mrs and an initial": ([note("Mrs N. Roy"), note("Ned Roy"), note("N. Roy")], "a bc", "a?bc"),
+    "Mrs and initials alone": (names("Mrs N. Roy", "N. Roy"), "a b", "a?b"),
     "Mrs twice": (names("Mrs I. Roy", "Mrs Ida Roy"), "ab", ""),
     "junior in full": (names("Ned Roy Junior", "Ned Roy", "Roy, Ned, Jnr", thread="t"), "ac b", "ac?b"),
     "an initial that may be the son's": (names("N. Roy", "Nan Roy", "Ned Roy Jr"), "a b c", None),
@@ -114,6 +119,11 @@ CASES = {
     "a mother in her baby's chart": ([note(n, about="Baby Ida Roy") for n in ("Baby Ida Roy", "Ida Roy")], "a b", ""),
     "someone's father": (names("Ned Roy (father)", "Ned Roy", thread="t"), "a b", ""),
     "a couple": (names("Ned and Ida Roy", "Ned Roy", "Ida Roy", thread="t"), "a b c", ""),
+    "an aunt": (names("Aunt Ida Roy", "A. Roy", "Mr and Mrs Roy"), "a b c", ""),
+    "unnamed babies": (names("Baby Boy", "Baby Boy"), "a b", ""),
+    "a middle name as a first": (names("Mary Ann Roy", "Ann Roy", thread="t"), "a b", "a?b"),
+    "two surnames": (names("Ida Soler Pons", "Soler Pons", thread="t"), "ab", ""),
+    "half a given name": (names("Wu Xiao Lan", "Wu Lan"), "a b", "a?b"),
     # Numerals
     "kings": (names("Otto I of Lind", "Otto II of Lind", "Otto of Lind", "Otto III of Lind"), "a b c d", None),
     "a numeral within a name": (names("Otto I Lind", "Otto II Lind", "Otto Lind"), "a b c", None),
@@ -196,6 +206,11 @@ CASES = {
         "ab",
         "",
     ),
+    "explained": (
+        [note("Ida Pemberton", mrn="9", tags={"ward": "[red]"}), note("I. Pemberton"), note("Ida Pembreton")],
+        "ab c",
+        "ab?c",
+    ),
     "a name with digits": (names("0b1e7c52-9d3a-4f60-8a77-52c1de0a9b44", "Ida42 Roy7", mrn="17"), "ab", ""),
 }
 
@@ -211,11 +226,16 @@ def graph(tmp_path_factory):
     return clinic
 
 
+@pytest.fixture(scope="module")
+def resolved(graph):
+    return Resolved(graph)
+
+
 @pytest.mark.parametrize("case", CASES)
-def test_case(graph, case):
+def test_case(resolved, case):
     _, entities, doubtful = CASES[case]
-    assert grouping(graph, case) == entities
-    assert doubtful is None or doubts(graph, case) == doubtful
+    assert grouping(resolved, case) == entities
+    assert doubtful is None or doubts(resolved, case) == doubtful
 
 
 @pytest.mark.parametrize(
@@ -248,16 +268,30 @@ def test_merges_link_every_mention_of_an_entity(graph):
         LEFT JOIN (SELECT entity_id, sum(mentions) AS linked FROM merges GROUP BY ALL) USING (entity_id)
         WHERE total <> coalesce(linked, 0) + 1"""
     assert graph.sql(unlinked) == []
+    assert (
+        graph.sql("FROM merges WHERE rule = 'identifier' AND (name, episode_id) = (other_name, other_episode_id)") == []
+    )
     rules = {"identifier", "same_name", "same_thread", "host", "short_form", "similar_record"}
     assert {rule for (rule,) in graph.sql("SELECT rule FROM merges")} == rules
 
 
-def test_a_later_namesake_undoes_a_short_form(clinic):
-    before = Resolved(clinic, *numbered(note("J. Smith"), note("John Smith")))
-    after = Resolved(clinic, *numbered(note("Jay Smith"), start=2))
-    assert (grouping(before), grouping(after), doubts(after)) == ("ab", "a b c", "a?b a?c")
+def test_an_entity_is_explained_by_its_merges(graph):
+    account = graph.graph.entity("has_mrn=9", namespace="explained")
+    assert (account.names, account.identifiers) == (["I. Pemberton", "Ida Pemberton"], ["has_mrn=9"])
+    assert [mention.id for mention in account.mentions] == ["a", "b"]
+    assert [(merge.mention.id, merge.joined.id, merge.rule) for merge in account.merges] == [("b", "a", "short_form")]
+    assert [(each.entity.name, each.kind) for each in account.look_alikes] == [("Ida Pembreton", "spelling")]
+
+    printed = graph.cli("why", "has_mrn=9", "--namespace", "explained").output
+    assert 'is short for "ida pemberton"' in printed and "ward=[red] (1 of 2)" in printed
+    assert "2 episodes, latest default/b" in graph.cli("review", "--namespace", "explained").output
+    assert graph.cli("why", "Ida Pembertin", "--namespace", "explained").output.startswith("Error: No entity")
 
 
-def test_one_name_in_four_builds_is_one_entity_with_one_id(clinic):
-    notes = numbered(*(note("QRVA", "Organization", thread=thread) for thread in "tuvw"))
-    assert len({entity_id for each in notes for entity_id in subjects(Resolved(clinic, each)).values()}) == 1
+def test_a_later_build_undoes_a_short_form_and_keeps_an_id(clinic):
+    """Each of four builds names QRVA in a thread of its own."""
+    people = numbered(note("J. Smith"), note("John Smith"), note("Jay Smith"), note("Ida Roy"))
+    acronyms = numbered(*(note("QRVA", "Organization", thread=thread) for thread in "tuvw"), namespace="club")
+    builds = [Resolved(clinic, *records) for records in zip(people, acronyms, strict=True)]
+    assert (grouping(builds[1]), grouping(builds[2]), doubts(builds[2])) == ("ab", "a b c", "a?b a?c")
+    assert len({entity_id for each in builds for entity_id in subjects(each, "club").values()}) == 1
