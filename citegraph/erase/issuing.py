@@ -37,7 +37,8 @@ def issue(session: Session) -> list[Receipt]:
     session.sweep()
     _check(session, cuts_of(drafts))
     checks = [*(invariant.name for invariant in INVARIANTS), *_CHECKS]
-    receipts, last = [], session.manifest.state.get("last_receipt")
+    receipts: list[Receipt] = []
+    last = session.manifest.state.get("last_receipt")
     for draft in (draft for draft in drafts if "kind" in draft):
         fields = {name: value for name, value in draft.items() if name != "cuts"}
         fields["requested_at"] = datetime.fromisoformat(fields["requested_at"])

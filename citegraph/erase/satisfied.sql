@@ -3,7 +3,8 @@ WITH matching_parents AS (
     SELECT policy, fact_id, count(*) AS matching
     FROM (
         SELECT policy, fact_id
-        FROM parent_tags JOIN (SELECT policy, cardinality(tags) AS wanted, unnest(map_entries(tags), recursive := true) FROM policies)
+        FROM parent_tags
+        JOIN (SELECT policy, cardinality(tags) AS wanted, unnest(map_entries(tags), recursive := true) FROM policies)
             USING (key, value)
         GROUP BY policy, fact_id, episode_id, wanted
         HAVING count(*) = wanted

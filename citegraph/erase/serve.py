@@ -102,7 +102,7 @@ def carry_out(session: Session, orders: list[Order]) -> dict[Order, Preview]:
         for order, draft in drafts.items():
             preview = previews[order]
             preview_after(session, order, preview)
-            preview.counts |= safeguards | {"files": draft.pop("files")}
+            preview.counts |= safeguards | {"files": len(preview.files)}
             if order.erases or not preview.counts["held"]:
                 unfinished(session).append(draft | {"counts": preview.counts})
             else:
@@ -159,7 +159,6 @@ def _draft_receipt(session: Session, order: Order) -> dict[str, object]:
         "requested_at": order.requested_at.isoformat(),
         "beyond_reach": beyond_reach(session, order.receipt_id),
         "cuts": [asdict(cut) for cut in cuts],
-        "files": len({cut.path for cut in order.selection.files}),
     }
 
 

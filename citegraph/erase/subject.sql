@@ -33,7 +33,8 @@ WITH former AS (
 ), numbered (name, predicate, value) AS (
     SELECT about, unnest(map_entries(about_id), recursive := true) FROM former
     UNION ALL SELECT speaker, unnest(map_entries(speaker_id), recursive := true) FROM former
-    UNION ALL SELECT subject, predicate, object FROM stored_triples SEMI JOIN former USING (episode_id) WHERE NOT negated
+    UNION ALL SELECT subject, predicate, object FROM stored_triples SEMI JOIN former USING (episode_id)
+    WHERE NOT negated
 )
 SELECT DISTINCT name
 FROM numbered JOIN predicates USING (predicate) SEMI JOIN their_identifiers USING (predicate)
