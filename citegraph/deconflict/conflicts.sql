@@ -24,9 +24,17 @@ FROM opposing AS a JOIN opposites USING (predicate)
 JOIN opposing AS b ON a.subject_id = b.subject_id AND b.predicate = opposite
 WHERE a.number <> b.number AND (a.object_id = b.object_id OR later_and_broader(a, b) OR later_and_broader(b, a))
 UNION ALL
+-- A later consent to one thing must not close a blanket withdrawal, which would free the others too. So it is no
+-- rival of it, and nor is a consent that a person has since settled as right.
 SELECT unnest([a.number, b.number]), unnest([b.number, a.number]), 'negation'
 FROM positive AS a JOIN contested AS b USING (subject_id, predicate)
 WHERE b.triple_id IN (FROM blanket_denials) AND NOT b.is_end AND a.object_id <> b.object_id
+    AND NOT (b.is_dated AND a.start > b.start AND a.said >= b.said)
+    AND NOT EXISTS (
+        FROM positive AS review
+        WHERE review.source = getvariable('review') AND settles(review, b)
+            AND review.subject_id = a.subject_id AND review.predicate = a.predicate AND review.object_id = a.object_id
+    )
 UNION ALL
 SELECT a.number, b.number, 'verdict'
 FROM judged JOIN positive AS a USING (triple_id)

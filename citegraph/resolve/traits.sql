@@ -49,7 +49,9 @@ WITH present AS MATERIALIZED (
     SELECT episode, spelling, any_value(long) AS form
     FROM nearby
     SEMI JOIN (FROM (SELECT DISTINCT short, long FROM nearby) WHERE abbreviates(short, long)) USING (short, long)
-    WHERE short_title IN ('', title) OR (title = '' AND contains(short, ' '))
+    WHERE short_title IN ('', title) OR (
+        title = '' AND contains(short, ' ') AND NOT (short_title IN ('mrs', 'dr', 'prof', 'nurse') AND short[2] = ' ')
+    )
     GROUP BY episode, spelling HAVING count(DISTINCT long) = 1
 ), matched AS (
     SELECT episode, present.spelling, hosts.spelling AS host, hosts.name_number, 0 AS distance
