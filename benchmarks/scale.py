@@ -146,7 +146,8 @@ def _register_partitions(store: Store) -> None:
     from citegraph.runner import open_instance
 
     with store.session() as session, open_instance(store.folder) as instance:
-        instance.add_dynamic_partitions(Naming().partitions_name, session.column("SELECT DISTINCT partition FROM episodes"))
+        partitions = session.column("SELECT DISTINCT partition FROM episodes")
+        instance.add_dynamic_partitions(Naming().partitions_name, partitions)
 
 
 def write_report(figures: list[Figure]) -> None:
@@ -170,7 +171,7 @@ def write_report(figures: list[Figure]) -> None:
 
 @click.command(help=__doc__)
 @click.argument("floor_script", type=click.Path(exists=True, path_type=Path))
-@click.option("--ten-million", is_flag=True, help="Also build 10M triples, which takes minutes and about 15 GB of disk.")
+@click.option("--ten-million", is_flag=True, help="Also build 10M triples, which takes minutes and 20 GB of disk.")
 @click.option("--three-years", is_flag=True, help="Also replay three years of nights, which takes minutes.")
 def main(floor_script: Path, ten_million: bool, three_years: bool) -> None:
     def measure(bench: Bench) -> Iterator[Figure]:

@@ -97,6 +97,8 @@ def widen_and_hold(session: Session, orders: list[Order]) -> None:
     if not orders:
         return
     held = find_held(session)
+    for order, episodes in zip(orders, _widened(session, orders, "with_parts.sql"), strict=True):
+        order.selection.episodes = episodes
     for order, records in zip(orders, _widened(session, orders, "with_revisions.sql"), strict=True):
         order.held, order.selection.episodes = records & held.episodes, records - held.episodes
     # Only now, so that a settlement stays for as long as a hold keeps what it rests on.

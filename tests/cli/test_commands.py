@@ -81,7 +81,11 @@ def test_a_held_erasure_says_so_and_goes_ahead_on_release(clinic):
     clinic.build(*NOTES)
     hold = json.loads(clinic.cli("holds", "add", "--episode", "n0", "--json").stdout)["hold_id"]
     result = clinic.cli("erase", "--subject", "Ada Finch", "--yes")
-    assert (result.exit_code, "Facts that vanish (2)" in result.stdout, "legal hold" in result.stderr) == (2, True, True)
+    assert (result.exit_code, "Facts that vanish (2)" in result.stdout, "legal hold" in result.stderr) == (
+        2,
+        True,
+        True,
+    )
     assert [request["state"] for request in json.loads(clinic.cli("requests", "--json").stdout)] == ["held"]
     assert "Receipt 2" in clinic.cli("holds", "release", hold).stdout
     assert clinic.sql("SELECT count(*) FROM episodes") == [(0,)]
