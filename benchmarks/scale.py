@@ -65,7 +65,7 @@ class Bench:
         return data
 
     def floor(self, episodes: Path) -> float:
-        return statistics.median(self._floor["floor_seconds"](episodes) for _ in range(3))
+        return statistics.median(float(self._floor["floor_seconds"](episodes)) for _ in range(3))
 
     def first_build(self, name: str, size: int) -> tuple[Path, Path, float, float]:
         episodes, data = self.write(name, self.corpus(0, size, size)), self.folder(name)
