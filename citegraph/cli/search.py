@@ -9,12 +9,12 @@ import click
 from citegraph.cli import options
 from citegraph.cli.evidence import STATUS_STYLES, print_fact
 from citegraph.cli.output import counted, print_json, printable, say, when
+from citegraph.graph import Graph
 from citegraph.query.facts import STATUSES, Citation
-from citegraph.query.reader import Reader
-from citegraph.search import KINDS, ROUTES, EntityHit, EpisodeHit, FactHit, Hit, Searcher, Weight
-from citegraph.store.folder import DataFolder
+from citegraph.search import KINDS, ROUTES, EntityHit, EpisodeHit, FactHit, Hit, Weight
 
 _CITATIONS_SHOWN = 3
+_ELSEWHERE = " `--status` finds denials and ended facts, and `--over episodes` searches the text itself."
 
 
 def _shared_options(command: Callable[..., None]) -> Callable[..., None]:
@@ -31,6 +31,7 @@ def _shared_options(command: Callable[..., None]) -> Callable[..., None]:
             options.tag_option,
             options.require_option,
             options.at_option,
+            options.known_at_option,
             click.option("--since", metavar="DATE", help="Only what was said at or after this time."),
             click.option("--until", metavar="DATE", help="Only what was said before this time."),
             options.namespace_option,
@@ -51,14 +52,14 @@ def _shared_options(command: Callable[..., None]) -> Callable[..., None]:
 @_shared_options
 def search(query: tuple[str, ...], as_json: bool, data: str | None, **choices: Any) -> None:
     """Find facts, entities or episodes, with their citations."""
-    hits = _searcher(data).search(" ".join(query), **choices)
+    hits = Graph(data).search(" ".join(query), **choices)
     if as_json:
         print_json(hits)
         return
     for hit in hits:
         _print_hit(hit)
     if not hits:
-        say("Nothing matches.", " `--over episodes` searches the text itself." * (choices["over"] == "facts"))
+        say("Nothing matches.", _ELSEWHERE * (choices["over"] == "facts"))
 
 
 @click.command()
@@ -67,7 +68,7 @@ def search(query: tuple[str, ...], as_json: bool, data: str | None, **choices: A
 @_shared_options
 def context(query: tuple[str, ...], as_json: bool, data: str | None, **choices: Any) -> None:
     """Write a block of cited facts and passages for a prompt."""
-    block = _searcher(data).context(" ".join(query), **choices)
+    block = Graph(data).context(" ".join(query), **choices)
     print_json(block) if as_json else click.echo(block.text)
 
 
@@ -82,7 +83,7 @@ def feedback(
     fact_id: str, verdict: str, operator: str | None, namespace: str | None, as_json: bool, data: str | None
 ) -> None:
     """Raise or lower a fact's rank in search, at once."""
-    weights = _searcher(data).feedback(fact_id, verdict == "useful", by=operator, namespace=namespace)
+    weights = Graph(data).feedback(fact_id, verdict == "useful", by=operator, namespace=namespace)
     print_json(weights) if as_json else print_weights(weights)
 
 
@@ -94,11 +95,6 @@ def print_weights(weights: Sequence[Weight]) -> None:
             printable(weight.cause),
             (f"  {when(weight.at)}".rstrip(), "dim"),
         )
-
-
-def _searcher(data: str | None) -> Searcher:
-    folder = DataFolder.locate(data)
-    return Searcher(folder, Reader(folder))
 
 
 def _print_hit(hit: Hit) -> None:

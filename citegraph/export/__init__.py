@@ -1,6 +1,5 @@
 """Copies of a namespace in other formats. Erasure can't reach them, so each is logged for later receipts to name."""
 
-import getpass
 import secrets
 from contextlib import ExitStack
 from dataclasses import asdict
@@ -8,6 +7,7 @@ from pathlib import Path
 
 from citegraph import database
 from citegraph.erase.issuing import unfinished
+from citegraph.erase.requests import login_name
 from citegraph.errors import CitegraphError, unknown
 from citegraph.export.contents import Export
 from citegraph.export.markdown import write_markdown
@@ -41,7 +41,7 @@ def export(
             namespace = find_namespace(db, namespace)
             path = stack.enter_context(claimed(target, store.folder, is_folder=format == "markdown"))
             facts = database.value(db, "SELECT count(*) FROM facts WHERE namespace = ?", [namespace])
-            logged = Export(secrets.token_hex(6), format, namespace, operator or getpass.getuser(), session.now, facts)
+            logged = Export(secrets.token_hex(6), format, namespace, operator or login_name(), session.now, facts)
             session.append_rows("exports", [asdict(logged)])
         _WRITERS[format](db, logged, path)
     return logged

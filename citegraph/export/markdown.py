@@ -70,7 +70,7 @@ def _fact_line(fact: Fact, entity: Entity) -> str:
     """It carries its own status and sources, so that it stays true when it is read alone."""
     is_subject = fact.subject_id == entity.entity_id
     other_id, other = (fact.object_id, fact.object) if is_subject else (fact.subject_id, fact.subject)
-    details = [fact.status + " by an erased source" * fact.marked]
+    details = [fact.status + " by an erased source" * (fact.marked and fact.status in ("ended", "disputed"))]
     details += [f"{word} {when(time)}" for word, time in (("from", fact.valid_at), ("until", fact.invalid_at)) if time]
     sources = list(dict.fromkeys(_record(each.source, each.id) for each in fact.citations if each.role == "supports"))
     if len(sources) > _SOURCES_NAMED:

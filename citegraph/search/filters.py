@@ -38,6 +38,11 @@ class Allowed:
         """Tags go by the episodes that mention an entity. Any other filter keeps the entities of the facts it keeps."""
         return self._remembered(self._entities)
 
+    @property
+    def starts(self) -> Mask:
+        """Where a walk may start. An entity that the tags rule out may still have facts that they keep."""
+        return self.entities | self._in_facts() if self._scope.tags else self.entities
+
     def _remembered(self, compute: Callable[[], Mask]) -> Mask:
         masks, key = self._index.masks, (compute.__name__, self._scope)
         if (mask := masks.get(key)) is None:
@@ -48,7 +53,9 @@ class Allowed:
 
     def _facts(self) -> Mask:
         scope, index = self._scope, self._index
-        conditions = [among("status", list(scope.status or HOLDING)), *([] if scope.status else ["NOT negated"])]
+        conditions = [among("status", list(scope.status or HOLDING))]
+        if not (scope.status or scope.denials):
+            conditions.append("NOT negated")
         parameters: dict[str, Any] = {"at": scope.at or index.loaded_at}
         if scope.predicate:
             conditions.append(among("predicate", [scope.predicate]))
@@ -75,16 +82,19 @@ class Allowed:
         return mask
 
     def _entities(self) -> Mask:
-        scope, facts = self._scope, self._index.facts
-        mask = np.ones(len(self._index.entity_words), bool)
+        scope, mask = self._scope, np.ones(len(self._index.entity_words), bool)
         if scope.tags:
             tagged = f"""entity_id IN (
                 SELECT entity_id FROM mentions JOIN episodes USING (episode_id) GROUP BY entity_id
                 HAVING {"bool_and" if scope.require == "all" else "bool_or"}({_HAS_TAGS}))"""
             mask &= self._mask("search_entities", len(mask), tagged, self._tags)
         if any((scope.status, scope.predicate, scope.at, scope.since, scope.until)):
-            mask &= marked(len(mask), np.append(facts.subject[self.facts], facts.object[self.facts]))
+            mask &= self._in_facts()
         return mask
+
+    def _in_facts(self) -> Mask:
+        facts = self._index.facts
+        return marked(len(self._index.entity_words), np.append(facts.subject[self.facts], facts.object[self.facts]))
 
     def _in_period(self) -> Mask:
         size, period = len(self._index.passages.length), {"since": self._scope.since, "until": self._scope.until}

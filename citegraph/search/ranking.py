@@ -176,7 +176,7 @@ class Ranking:
         if self._start is not None:
             seeds[self._start] = 1
         else:
-            matches = self._in_names(self._allowed.entities)
+            matches = self._in_names(self._allowed.starts)
             fit = summed(matches, size)
             for numbers, _ in matches:
                 best = numbers[fit[numbers] == fit[numbers].max(initial=0)]

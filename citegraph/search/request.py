@@ -21,6 +21,8 @@ class Filters(TypedDict, total=False):
 
     status: Sequence[str]
     """Facts of these statuses, negated ones too. By default, those that hold: current or disputed, and not negated."""
+    denials: bool
+    """With no `status`, also the negated facts that are current or disputed, such as "is not allergic to"."""
     predicate: str | None
     tags: Mapping[str, Any] | None
     """All within one parent."""
@@ -44,6 +46,7 @@ class Scope:
     at: datetime | None = None
     since: datetime | None = None
     until: datetime | None = None
+    denials: bool = False
 
     @classmethod
     def of(cls, **given: Unpack[Filters]) -> Self:
@@ -57,6 +60,7 @@ class Scope:
             as_time(given.get("at")),
             as_time(given.get("since")),
             as_time(given.get("until")),
+            given.get("denials", False),
         )
 
 

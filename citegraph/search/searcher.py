@@ -80,11 +80,13 @@ class Searcher:
         around: str | None = None,
         **filters: Unpack[Filters],
     ) -> Context:
-        """The best facts and passages that fit in `budget` tokens, as a block for a prompt."""
+        """The best facts and passages that fit in `budget` tokens, as a block for a prompt. Denials are among them."""
         check_range("budget", budget, LEAST_BUDGET, MOST_BUDGET)
         limit = min(budget // _TOKENS_A_HIT + 1, MOST_HITS)
-        with self._engine.open(Request(query, namespace, Scope.of(**filters), around=around)) as search:
-            return write_context(search.facts(limit), search.episodes(limit), budget)
+        filters.setdefault("denials", True)
+        scope = Scope.of(**filters)
+        with self._engine.open(Request(query, namespace, scope, around=around)) as search:
+            return write_context(search.facts(limit), search.episodes(limit), budget, scope)
 
     def feedback(
         self, fact_id: str, useful: bool, *, by: str | None = None, namespace: str | None = None

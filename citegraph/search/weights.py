@@ -1,6 +1,5 @@
 """A fact's weight in search: 1, plus what support, recency and feedback add. Each addition has its cause."""
 
-import getpass
 from dataclasses import dataclass
 from datetime import datetime
 from itertools import groupby
@@ -54,10 +53,11 @@ def feedback_totals(db: Connection, namespace: str) -> dict[int, float]:
 
 def record_feedback(folder: DataFolder, fact: Fact, useful: bool, by: str | None) -> None:
     """Stores it and publishes it at once."""
+    from citegraph.erase.requests import login_name
     from citegraph.publish import amend
     from citegraph.store import Store
 
-    by = getpass.getuser() if by is None else by.strip()
+    by = login_name() if by is None else by.strip()
     if not 0 < len(by) <= _LONGEST_NAME or not by.isprintable():
         raise CitegraphError(f"Say who gives the feedback, in 1 to {_LONGEST_NAME} printable characters.")
     if not isinstance(useful, bool):

@@ -88,6 +88,7 @@ class FoundEntity(Found):
 class FoundEpisode(Found):
     id: str
     episode_id: str
+    status: str | None = Field(description="The status that its facts share, or mixed. Null if it has none.")
     citations: list[Evidence]
     facts: list[StatedFact] = Field(description="What the passage supports. Mind each status: it may no longer hold.")
 

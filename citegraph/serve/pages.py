@@ -12,7 +12,7 @@ from citegraph.erase.receipt import read_receipts
 from citegraph.errors import CitegraphError, NotFoundError
 from citegraph.graph import Graph
 from citegraph.query.entity import explain_entity
-from citegraph.query.facts import PARENT_ROLES, STATUSES, Citation
+from citegraph.query.facts import HOLDING, PARENT_ROLES, STATUSES, Citation
 from citegraph.query.history import history_of
 from citegraph.query.lookup import entities_by_id
 from citegraph.resolve.review import awaiting_review
@@ -52,9 +52,7 @@ class SearchForm(BaseModel):
     def run(self, graph: Graph, namespace: str) -> list[Hit]:
         """People see each fact's status, so by default they are shown ended and negated ones too."""
         any_status = STATUSES if self.over == "facts" else ()
-        status = {"": any_status, "holding": () if any_status else ("current", "disputed")}.get(
-            self.status, [self.status]
-        )
+        status = {"": any_status, "holding": HOLDING}.get(self.status, [self.status])
         tags = parse_tags([pair for pair in self.tag.split(",") if pair.strip()])
         at, around = self.at or None, self.around or None
         return graph.search(self.q, self.over, namespace, self.limit, status=status, tags=tags, at=at, around=around)

@@ -47,14 +47,16 @@ class Tools:
     ) -> Hits:
         """Find facts, entities or source passages, best first, each with its quotes, tags and status.
 
-        Not everything said becomes a fact: if facts give no answer, search over episodes. Finding nothing doesn't
-        show that something is not so. Use `check` before you act.
+        A fact with `negated` true is a denial, such as "is not allergic to". Not everything said becomes a fact: if
+        facts give no answer, search over episodes. Finding nothing doesn't show that something is not so. Use `check`
+        before you act.
         """
         graph = self.follower.graph
         filters = {"status": status, "predicate": predicate, "tags": tags, "require": require, "around": around}
         with self.pin.reading(graph, namespace, predicate) as namespace:
             period = {"at": at, "since": since, "until": until}
-            return Hits.of(graph.search(query, over, namespace, limit, known_at=None, **filters, **period))
+            hits = graph.search(query, over, namespace, limit, known_at=None, denials=True, **filters, **period)
+        return Hits.of(hits)
 
     def why(self, fact_id: arg.FactId, at: arg.At = None, namespace: arg.InNamespace = None) -> Why:
         """One fact's evidence: the quotes that support, end or dispute it, their tags, and its weight in search."""

@@ -4,6 +4,8 @@ import re
 import pytest
 
 from citegraph import CitegraphError
+from citegraph.search.context import write_context
+from citegraph.search.request import Scope
 from tests.support import episode, triple
 
 
@@ -29,6 +31,32 @@ def test_the_budget_holds_and_every_number_has_its_source(town, budget):
     listed = re.findall(r"^\[(\d+)]", block.text, re.MULTILINE)
     assert listed == [str(number + 1) for number in range(len(block.citations))]
     assert set(re.findall(r"\[(\d+)]", block.text)) == set(listed)
+
+
+@pytest.mark.parametrize("filters", [{}, {"predicate": "likes"}])
+def test_a_denial_is_listed(town, filters):
+    block = town.graph.context("Does Uma like olives?", **filters)
+    assert [line for line in block.text.splitlines() if re.match(r'- "Uma .* not .*olives" \(current', line)]
+
+
+def test_a_block_of_the_past_says_so_and_rests_on_what_had_been_said(town):
+    block = town.graph.context("Nia", at="2021-03-01")
+    assert "Statuses are as of 2021-03-01" in block.text and "Statuses" not in town.graph.context("Nia").text
+    assert "chat" not in [citation.id for citation in block.citations]
+
+
+@pytest.mark.parametrize("filters", [{"tags": {"verified": True}}, {"since": "2022-01-01"}])
+def test_a_fact_is_quoted_from_the_sources_that_were_asked_for(town, filters):
+    block = town.graph.context("pollen", predicate="allergic_to", **filters)
+    cited = [citation.id for citation in block.citations]
+    assert "chat" in cited and "chart" not in cited
+    assert "verified by 1 of 2 sources" in line_of(block, "Nia Varga is allergic to pollen")
+
+
+def test_a_passage_is_marked_if_it_is_unverified(town):
+    hearsay, checked = (town.graph.search(word, "episodes", limit=1) for word in ("sibling", "Porto"))
+    assert "(UNVERIFIED): " in write_context([], hearsay, 200, Scope()).text
+    assert "UNVERIFIED" not in write_context([], checked, 200, Scope()).text
 
 
 def test_source_text_stays_inside_its_string(clinic):

@@ -94,6 +94,11 @@ def test_a_walk_goes_breadth_first_and_filters_every_hop(town):
     assert {hit.object for hit in verified} == {"pollen", "Porto"}
 
 
+def test_a_walk_starts_from_an_entity_whose_other_sources_lack_the_tags(town):
+    hits = town.graph.search("Nia", routes=["graph"], tags={"verified": True}, require="all")
+    assert texts(hits) == ["Nia Varga lives in Porto"]
+
+
 def test_a_question_reaches_a_fact_two_hops_away(town):
     assert "Teo Varga works at Brightmill" in texts(town.graph.search("Where does Nia's sibling work?", limit=2))
 

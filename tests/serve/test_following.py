@@ -5,6 +5,8 @@ from pathlib import Path
 import pytest
 
 from citegraph.erase.scan import find_text
+from tests.model_server import ModelServer
+from tests.search.conftest import word_vectors
 from tests.serve.agent import eventually, over_stdio
 from tests.serve.conftest import serving
 from tests.support import episode, triple
@@ -25,6 +27,14 @@ def target(descriptor):
         return ""
 
 
+@pytest.fixture
+def with_vectors(clinic):
+    with ModelServer(word_vectors) as server:
+        clinic.configure(f'[search]\nmodel = "words"\nbase_url = "{server.base_url}"\n')
+        yield
+
+
+@pytest.mark.usefixtures("with_vectors")
 @pytest.mark.skipif(not Path("/proc/self/fd").exists(), reason="open files are read from /proc")
 def test_both_let_go_of_the_old_file_while_idle_and_never_serve_the_erased_text(clinic):
     clinic.build(
@@ -33,6 +43,7 @@ def test_both_let_go_of_the_old_file_while_idle_and_never_serve_the_erased_text(
     )
     with clinic.graph as graph:
         (doomed,), (kept,) = graph.facts(object=CANARY), graph.facts(object="Turku")
+        graph.feedback(doomed.fact_id, True, by=f"{CANARY} fan")
     kinds = ("facts", "entities", "episodes")
     paths = [
         "/",
@@ -40,6 +51,7 @@ def test_both_let_go_of_the_old_file_while_idle_and_never_serve_the_erased_text(
         *(f"{prefix}/facts/{fact.fact_id}" for prefix in ("", "/api") for fact in (doomed, kept)),
         *(f"{prefix}/episodes/{doomed.citations[0].episode_id}" for prefix in ("", "/api")),
         *(f"/entities/{entity_id}" for entity_id in (doomed.subject_id, doomed.object_id)),
+        *(f"/api/search?q=Oda+owns&over={over}&route=vector" for over in ("facts", "episodes")),
         "/api/history?who=Oda+Lind",
         "/api/context?q=Oda",
     ]
@@ -59,6 +71,7 @@ def test_both_let_go_of_the_old_file_while_idle_and_never_serve_the_erased_text(
             pages = [web.get(path).text for path in paths]
             return pages + [agent.result(tool, **arguments).content[0].text for tool, arguments in calls]
 
+        assert agent.call("feedback", fact_id=doomed.fact_id, useful=True)["changes"][-2]["by"] == f"{CANARY} fan"
         assert all(CANARY in text for text in everything())
         assert all(CANARY in text for text in everything()), "and now from their caches"
         assert web.get("/", params={"q": CANARY}).status_code == 200
@@ -70,7 +83,17 @@ def test_both_let_go_of_the_old_file_while_idle_and_never_serve_the_erased_text(
         assert [text for text in everything() if CANARY in text or "Bruges" in text] == []
         assert "by a source that has since been erased" in web.get(f"/facts/{kept.fact_id}").text
         assert web.get(f"/facts/{doomed.fact_id}").status_code == 404
+        (hit,) = web.get("/api/search?q=Oda&over=episodes&route=vector").json()
+        assert hit["id"] == "kept"
+        assert f"/facts/{kept.fact_id}" in (then := web.get("/?q=Turku&status=current&at=2024-01-01").text)
+        assert "Disputed by a source" not in then
         assert receipt.hash in (page := web.get("/receipts").text)
         assert "chain intact" in page
     assert web.log == ""
+    assert clinic.sql("FROM feedback") == []
+    assert clinic.sql("SELECT kind FROM search_vectors WHERE kind <> 'fact' ORDER BY 1") == [
+        ("entity",),
+        ("entity",),
+        ("passage",),
+    ]
     assert find_text(clinic.store.folder, CANARY) == []

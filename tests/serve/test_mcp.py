@@ -65,7 +65,14 @@ def test_results_are_bounded_and_say_what_they_leave_out(pinned):
 def test_entities_and_episodes_are_found_with_their_quotes(pinned):
     assert pinned.call("search", query="Porto", over="entities")["hits"][0]["name"] == "Porto"
     hit = pinned.call("search", query="Ghent", over="episodes")["hits"][0]
-    assert (hit["id"], hit["facts"][0]["status"]) == ("c4", "ended")
+    assert (hit["id"], hit["status"], hit["facts"][0]["status"]) == ("c4", "ended", "ended")
+
+
+def test_a_search_finds_denials(pinned):
+    hits = pinned.call("search", query="latex", limit=2)["hits"]
+    assert {hit["negated"] for hit in hits} == {True, False}
+    hits = pinned.call("search", query="latex", over="episodes", predicate="allergic_to")["hits"]
+    assert "c3" in [hit["id"] for hit in hits]
 
 
 def test_an_id_from_another_namespace_is_answered_like_one_that_never_was(pinned, clinics):
