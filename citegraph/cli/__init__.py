@@ -9,7 +9,7 @@ from typing import Any
 import click
 
 from citegraph import __version__
-from citegraph.errors import CitegraphError
+from citegraph.errors import CitegraphError, unknown
 
 # Each command is the function of its name, in the module named here.
 _MODULES = {
@@ -37,7 +37,15 @@ class _Commands(click.Group):
         if cmd_name not in _MODULE_OF:
             return None
         command: click.Command = getattr(importlib.import_module(f"{__name__}.{_MODULE_OF[cmd_name]}"), cmd_name)
+        command.short_help = command.get_short_help_str(limit=200)  # Click would cut it off, and not wrap it.
         return command
+
+    def resolve_command(
+        self, ctx: click.Context, args: list[str]
+    ) -> tuple[str | None, click.Command | None, list[str]]:
+        if args[0] not in _MODULE_OF and not ctx.resilient_parsing:
+            raise unknown("command", args[0], _MODULE_OF)
+        return super().resolve_command(ctx, args)
 
     def invoke(self, ctx: click.Context) -> Any:
         """Exit 1 means "the policy does not hold", so no failure of any kind may end with it."""

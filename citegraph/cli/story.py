@@ -17,6 +17,7 @@ from citegraph.erase.scan import find_text
 from citegraph.errors import CitegraphError
 from citegraph.graph import Graph
 from citegraph.resources import Work
+from citegraph.store import DataFolder
 
 _MARKER = ".citegraph-demo"
 _PATIENT = "Maria Alvarez"
@@ -49,19 +50,13 @@ def tell_story(folder: Path) -> None:
 
     _heading("Try next:")
     program = "citegraph" if shutil.which("citegraph") else _shortest(Path(sys.executable).with_name("citegraph"))
-    say(f"  export CITEGRAPH_DATA={shlex.quote(str(folder))}")
     for command in (f"history '{_PATIENT}'", "search 'blood pressure' --over episodes", "serve", "ui"):
-        say(f"  {program} {command}")
+        say(f"  {program} {command} --data {shlex.quote(str(folder))}")
 
 
 def _build(folder: Path) -> Graph:
-    if (folder / _MARKER).exists():
-        shutil.rmtree(folder)
-    elif folder.exists() and any(folder.iterdir()):
-        raise CitegraphError(f"{folder} is not empty, and is not the demo's. Name another folder with --data.")
-    folder.mkdir(parents=True, exist_ok=True)
-    (folder / _MARKER).touch()
     example = _example_folder()
+    _make_anew(folder, example)
     shutil.copyfile(example / CONFIG_FILE, folder / CONFIG_FILE)
     for source in example.iterdir():
         if source.is_dir() and source.name != "__pycache__":
@@ -74,6 +69,20 @@ def _build(folder: Path) -> Graph:
     read = f"{counted(work.ingestion.files_read, 'file')} of raw text, as {counted(work.ingestion.new, 'episode')}"
     say(f"Read {read}, and found {counted(len(graph.facts()), 'fact')}, with no key and no server.")
     return graph
+
+
+def _make_anew(folder: Path, example: Path) -> None:
+    if (folder / _MARKER).exists():
+        # A file that was handed over to the inbox may be the only copy.
+        data, ours = DataFolder(folder), {path.read_bytes() for path in example.glob("*/*") if path.is_file()}
+        handed_over = (path for place in (data.inbox, data.rejected, data.originals) for path in place.rglob("*"))
+        if yours := next((path for path in handed_over if path.is_file() and path.read_bytes() not in ours), None):
+            raise CitegraphError(f"{yours} is not the demo's. Remove {folder} yourself, or name another with --data.")
+        shutil.rmtree(folder)
+    elif folder.exists() and (folder.is_file() or any(folder.iterdir())):
+        raise CitegraphError(f"{folder} is not empty, and is not the demo's. Name another folder with --data.")
+    folder.mkdir(parents=True, exist_ok=True)
+    (folder / _MARKER).touch()
 
 
 def _example_folder() -> Path:

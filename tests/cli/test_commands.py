@@ -41,9 +41,25 @@ def test_init_writes_a_config_that_loads_and_keeps_yours(clinic):
     assert (set(clinic.store.config.policies), set(clinic.store.config.sources)) == ({"allergy", "consent"}, {"crm"})
 
 
+def test_the_help_cuts_no_summary_short(clinic):
+    commands = clinic.cli("--help").stdout.partition("Commands:")[2]
+    assert ("tombstones" in commands, "..." in commands) == (True, False)
+
+
+@pytest.mark.parametrize("place", ["inbox/ward", "rejected/ward", "store/originals"])
+def test_the_demo_does_not_wipe_a_file_that_was_handed_to_its_folder(clinic, place):
+    (clinic.data / ".citegraph-demo").touch()
+    note = clinic.data / place / "note.txt"
+    note.parent.mkdir(parents=True)
+    note.write_text("Ada Finch is allergic to latex.")
+    result = clinic.cli("demo")
+    assert (result.exit_code, "note.txt is not the demo's" in result.stderr, note.exists()) == (2, True, True)
+
+
 @pytest.mark.parametrize(
     ("arguments", "message"),
     [
+        (["biuld"], "Did you mean 'build'"),
         (["build", "x", "--source", "review"], "reserved"),
         (["build", "x", "--tag", "verified"], "KEY=VALUE"),
         (["build", "--source", "ehr"], "none was given"),
