@@ -5,7 +5,7 @@ import dagster as dg
 from citegraph.invariants import INVARIANTS, Invariant
 from citegraph.resources import Work
 from citegraph.stages import Stage, violations
-from citegraph.status import backlog
+from citegraph.status import missing_input
 from citegraph.store import DataFolder, Session
 
 
@@ -33,7 +33,7 @@ def input_spec(asset: dg.AssetKey) -> dg.AssetCheckSpec:
 
 
 def check_input(folder: DataFolder) -> dg.AssetCheckResult:
-    counts = backlog(folder).counts()
+    counts = missing_input(folder)
     return dg.AssetCheckResult(passed=not any(counts.values()), severity=dg.AssetCheckSeverity.WARN, metadata=counts)
 
 
