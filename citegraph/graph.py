@@ -32,7 +32,7 @@ Time = str | date | datetime
 
 
 class Graph:
-    """Each call reads the latest publish, never waits for a build, and may come from any thread.
+    """Each read sees the latest publish, never waits for a build, and may come from any thread.
 
     `who` is a name, an entity id, or an identifier such as `has_mrn=17`. `namespace` may be left out while there is
     only one. A name that matches nothing, or two things, raises `CitegraphError`. `at` asks what held at a time,

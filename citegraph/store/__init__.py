@@ -37,7 +37,7 @@ class Store:
 
         Sessions don't nest, and no model is called inside one. What was read in an earlier session may have been
         erased since, so join it to the episodes again before it is written. A rehearsal is never committed.
-        Without `wait`, a lock that is taken raises `filelock.Timeout`.
+        Without `wait`, a lock that stays taken for five seconds raises `filelock.Timeout`.
         """
         self.folder.create()
         with FileLock(self.folder.lock, timeout=-1 if wait else 5):
