@@ -249,4 +249,4 @@ class Graph:
         return as_time(at) or self._known_at or utc_now()
 
     def _timed(self, options: dict[str, Any]) -> dict[str, Any]:
-        return {**options, "at": options.get("at") or self._known_at}
+        return {**options, "at": self._known_at if options.get("at") is None else options["at"]}
