@@ -115,7 +115,7 @@ def test_an_interrupted_query_is_an_interruption_and_tells_dagster_nothing(clini
             raise ValueError("Pennyroyal")
         except ValueError:
             threading.Timer(0.2, os.kill, [os.getpid(), signal.SIGINT]).start()
-            duckdb.connect().execute("SELECT sum(hash(range)) FROM range(1e11::BIGINT)")
+            duckdb.connect().execute("SELECT sum(hash(range)) FROM range(5e8::BIGINT)")
 
     with pytest.raises(KeyboardInterrupt):
         runner.build(clinic.data, Work(IngestOptions([clinic.write(*people(1))]), interrupted_query))

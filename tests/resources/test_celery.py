@@ -6,6 +6,7 @@ import os
 import re
 import sys
 import threading
+import time
 from contextlib import ExitStack
 
 import dagster as dg
@@ -53,7 +54,8 @@ def test_two_workers_build_the_same_graph_though_one_is_killed(clinic, program, 
         assert reading.acquire(timeout=PATIENCE_SECONDS) and reading.acquire(timeout=PATIENCE_SECONDS)
         kill(doomed)
         may_answer.set()
-        # Workers look for abandoned steps every 100 s, and when they start.
+        # Workers look for abandoned steps every 100 s, and when they start. This one is abandoned after 5 s.
+        time.sleep(6)
         start_worker("restarted")
         assert build.wait(PATIENCE_SECONDS) == 0, (tmp_path / "build.log").read_text()
 
