@@ -39,7 +39,8 @@ class Text:
         """
         borders = (_WITHIN_WORD, _WITHIN_CODE) if as_code else (_WITHIN_WORD,)
         for span in self._occurrences(words.strip(), start) if words.strip() else ():
-            if not any(within.match(self.text, edge) for within in borders for edge in span):
+            # By default `regex` gives up the interpreter's lock at each call, which costs more than the match.
+            if not any(within.match(self.text, edge, concurrent=False) for within in borders for edge in span):
                 return span
         return None
 
@@ -56,7 +57,7 @@ class Text:
     def _folded(self) -> tuple[str, dict[int, int]]:
         """The folded text, and for each border between its characters the same border in the original."""
         parts, offsets, length = [], {}, 0
-        for match in _SPACE_OR_CHARACTER.finditer(self.text):
+        for match in _SPACE_OR_CHARACTER.finditer(self.text, concurrent=False):
             offsets[length] = match.start()
             parts.append(" " if match[0].isspace() else _fold_character(match[0]))
             length += len(parts[-1])
