@@ -62,7 +62,7 @@ class _Commands(click.Group):
                 raise
             from citegraph.cli.output import printable
 
-            expected = isinstance(error, CitegraphError | OSError)
+            expected = isinstance(error, CitegraphError | OSError) or "No space left on device" in str(error)
             message = str(error) if expected else f"{type(error).__name__}: {error} (CITEGRAPH_TRACEBACK=1 shows where)"
             # DuckDB wraps a Ctrl-C in an error of its own.
             is_interrupt = isinstance(error.__cause__, KeyboardInterrupt)

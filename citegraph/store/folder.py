@@ -1,6 +1,7 @@
 """Where things are in a data folder."""
 
 import os
+import stat
 from pathlib import Path
 from typing import Self
 
@@ -32,6 +33,8 @@ class DataFolder:
             raise CitegraphError(f"The data folder {self.root} is a file.")
         if not self.store.exists():
             self.root.mkdir(parents=True, exist_ok=True)
+            if self.root.stat().st_mode & stat.S_ISVTX:
+                raise CitegraphError(f"{self.root} is shared with other users. Name a folder of its own for the data.")
             self.root.chmod(0o700)
         for folder in (self.store, self.originals, self.inbox, self.rejected, self.requests, self.dagster):
             folder.mkdir(exist_ok=True)

@@ -76,3 +76,10 @@ def test_what_is_skipped_as_fresh_equals_a_full_recompute(clinic):
     (clinic.data / "graph.duckdb").unlink()
     clinic.build()
     assert clinic.sql("SELECT count(*) FROM facts") == [(1,)]
+
+
+def test_a_shared_folder_is_not_made_private(clinic):
+    clinic.data.chmod(0o1777)
+    with pytest.raises(CitegraphError, match="shared with other users"):
+        clinic.build()
+    assert stat.S_IMODE(clinic.data.stat().st_mode) == 0o1777
