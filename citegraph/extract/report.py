@@ -2,9 +2,11 @@
 
 from dataclasses import dataclass, field
 
+from citegraph.report import Report
+
 
 @dataclass
-class ExtractReport:
+class ExtractReport(Report):
     done: int = 0
     failed: int = 0
     pending: int = 0
@@ -17,6 +19,3 @@ class ExtractReport:
     """Why the run stopped early. It may name a setting, and never quotes an episode."""
     failures: list[str] = field(default_factory=list)
     """One line for each failed episode, for the terminal only."""
-
-    def counts(self) -> dict[str, int]:
-        return {name: count for name, count in vars(self).items() if isinstance(count, int)}

@@ -2,6 +2,8 @@
 
 from dataclasses import dataclass, field
 
+from citegraph.report import Report
+
 
 @dataclass(frozen=True)
 class Notice:
@@ -14,7 +16,7 @@ class Notice:
 
 
 @dataclass
-class IngestReport:
+class IngestReport(Report):
     files_read: int = 0
     files_unchanged: int = 0
     new: int = 0
@@ -31,5 +33,4 @@ class IngestReport:
     partitions: set[str] = field(default_factory=set)
 
     def counts(self) -> dict[str, int]:
-        numbers = {name: count for name, count in vars(self).items() if isinstance(count, int)}
-        return numbers | {"problems": len(self.problems), "skipped": len(self.skipped)}
+        return super().counts() | {"problems": len(self.problems), "skipped": len(self.skipped)}

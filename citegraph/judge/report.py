@@ -1,10 +1,12 @@
 """What the judge did. It holds no text of any episode, so Dagster may be given all of it."""
 
-from dataclasses import asdict, dataclass
+from dataclasses import dataclass
+
+from citegraph.report import Report
 
 
 @dataclass
-class JudgeReport:
+class JudgeReport(Report):
     pairs_judged: int = 0
     conflicts_judged: int = 0
     unanswered: int = 0
@@ -14,6 +16,3 @@ class JudgeReport:
     output_tokens: int = 0
     stopped: str | None = None
     """Why it stopped early, if it did."""
-
-    def counts(self) -> dict[str, int]:
-        return {name: count for name, count in asdict(self).items() if isinstance(count, int)}

@@ -46,7 +46,7 @@ def _next_graph(session: Session, start_from: Path | None = None) -> Iterator[No
     aside = session.folder.scratch / "graph.duckdb"
     if start_from:
         shutil.copyfile(start_from, aside)
-    # These two would add a third to the time of a publish, for a file that is a tenth smaller.
+    # These two would add a quarter to the time of a publish, for a file that is a quarter smaller.
     session.db.execute("SET disabled_compression_methods = 'fsst,zstd'")
     session.db.execute(f"ATTACH {literal(aside)} AS graph ({_FILE_OPTIONS})")
     yield
@@ -59,9 +59,8 @@ def _next_graph(session: Session, start_from: Path | None = None) -> Iterator[No
 
 
 def _copy(session: Session, table: Table) -> None:
-    rows = f"SELECT {table.typed_columns} FROM ({table.query or 'FROM ' + table.name})"
     order = f"ORDER BY {table.sort}" if table.sort else ""
-    session.db.execute(f"CREATE TABLE graph.{table.name} AS {rows} {order}")
+    session.db.execute(f"CREATE TABLE graph.{table.name} AS {table.published_rows} {order}")
     session.db.execute(f"COMMENT ON TABLE graph.{table.name} IS {literal(table.description)}")
     _comment_on_columns(session, table.name, table)
 

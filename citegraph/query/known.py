@@ -85,8 +85,7 @@ def _publish_in_memory(store: Snapshot, searchable: bool) -> None:
     store.db.execute("ATTACH ':memory:' AS graph")
     for table in tables().values():
         if table.published and (searchable or table.stage != "search"):
-            rows = f"SELECT {table.typed_columns} FROM ({table.query or 'FROM ' + table.name})"
-            store.db.execute(f"CREATE TABLE graph.{table.name} AS {rows}")
+            store.db.execute(f"CREATE TABLE graph.{table.name} AS {table.published_rows}")
     with store.db.cursor() as graph:
         graph.execute("USE graph")
         for script in ("macros.sql", "views.sql"):

@@ -46,6 +46,10 @@ class Table:
         return ", ".join(f'"{name}"::{column.type} AS "{name}"' for name, column in self.columns.items())
 
     @property
+    def published_rows(self) -> str:
+        return f"SELECT {self.typed_columns} FROM ({self.query or 'FROM ' + self.name})"
+
+    @property
     def no_rows(self) -> str:
         nulls = ", ".join(f'NULL::{column.type} AS "{name}"' for name, column in self.columns.items())
         return f"SELECT {nulls} WHERE false"
