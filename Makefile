@@ -15,7 +15,7 @@ test: $(VENV)/installed
 lint: $(VENV)/installed
 	$(BIN)/ruff check .
 	$(BIN)/ruff format --check .
-	rm -rf $(TYPED) && mkdir -p $(TYPED)
+	rm -rf $(dir $(TYPED)) && mkdir -p $(TYPED)
 	ln -s "$(CURDIR)"/citegraph/* "$(CURDIR)"/assets "$(CURDIR)"/resources "$(CURDIR)"/sensors $(TYPED)
 	ln -s "$(CURDIR)"/benchmarks $(dir $(TYPED))
 	cd $(dir $(TYPED)) && "$(abspath $(BIN))/mypy" --config-file "$(CURDIR)/pyproject.toml" -p citegraph -p benchmarks
