@@ -11,7 +11,7 @@ demo: $(VENV)/installed
 test: $(VENV)/installed
 	$(BIN)/pytest -n 2 --dist loadfile
 
-# mypy can't see setuptools' mapping of folders to packages, so it is given a tree of links.
+# mypy and import-linter can't see setuptools' mapping of folders to packages, so they are given a tree of links.
 lint: $(VENV)/installed
 	$(BIN)/ruff check .
 	$(BIN)/ruff format --check .
@@ -19,6 +19,7 @@ lint: $(VENV)/installed
 	ln -s "$(CURDIR)"/citegraph/* "$(CURDIR)"/assets "$(CURDIR)"/resources "$(CURDIR)"/sensors $(TYPED)
 	ln -s "$(CURDIR)"/benchmarks $(dir $(TYPED))
 	cd $(dir $(TYPED)) && "$(abspath $(BIN))/mypy" --config-file "$(CURDIR)/pyproject.toml" -p citegraph -p benchmarks
+	cd $(dir $(TYPED)) && "$(abspath $(BIN))/lint-imports" --no-cache --no-logo "$(CURDIR)/pyproject.toml"
 
 $(VENV)/installed: pyproject.toml constraints.txt
 	$(PYTHON) -m venv $(VENV)

@@ -2,9 +2,9 @@
 
 import dagster as dg
 
-from citegraph.invariants import INVARIANTS, Invariant
+from citegraph.pipeline.invariants import INVARIANTS, Invariant
+from citegraph.pipeline.stages import Stage, violations
 from citegraph.resources import Work
-from citegraph.stages import Stage, violations
 from citegraph.status import missing_input
 from citegraph.store import DataFolder, Session
 

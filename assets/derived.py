@@ -9,8 +9,8 @@ from citegraph.assets.checks import check_input, check_invariants, input_spec, i
 from citegraph.assets.metadata import Result, row_counts, schema_of
 from citegraph.assets.naming import ASSET_OF_STAGE, Naming, is_erasing
 from citegraph.erase.issuing import issue
+from citegraph.pipeline.stages import DECONFLICT, PROJECT, PUBLISH, RESOLVE, Stage, refresh
 from citegraph.resources import JudgeResource, StoreResource, Work
-from citegraph.stages import DECONFLICT, PROJECT, PUBLISH, RESOLVE, Stage, refresh
 from citegraph.store import Store
 
 _Decorator = Callable[[Callable[..., Result]], dg.AssetsDefinition]
@@ -81,7 +81,7 @@ def derived_assets(naming: Naming) -> list[dg.AssetsDefinition]:
         with work.discreetly():
             store = citegraph_store.open()
             if store.config.search.vectors and not is_erasing(context.run):
-                from citegraph.search.index import embed_new_texts
+                from citegraph.pipeline.vectors import embed_new_texts
 
                 for warning in embed_new_texts(store):
                     _warn(context, work, warning)

@@ -6,7 +6,7 @@ from datetime import UTC, datetime
 
 import dagster as dg
 
-from citegraph.records import DEFAULT
+from citegraph.core.records import DEFAULT
 
 MODE_TAG = "citegraph/mode"
 ERASING = "erase"

@@ -15,10 +15,10 @@ from pathlib import Path
 from typing import Any
 
 from citegraph import Graph
-from citegraph.dates import parse_time, utc_now
+from citegraph.core.dates import parse_time, utc_now
 from citegraph.extract.run import extract
 from citegraph.ingest import IngestOptions, ingest
-from citegraph.stages import PUBLISH, refresh
+from citegraph.pipeline.stages import PUBLISH, refresh
 from citegraph.store import Store
 
 

@@ -20,8 +20,8 @@ from pathlib import Path
 from tempfile import TemporaryDirectory
 from typing import Any
 
-from citegraph import database
-from citegraph.config import CONFIG_FILE, Config
+from citegraph.core import database
+from citegraph.core.config import CONFIG_FILE, Config
 
 _SENTENCE = re.compile(r"(?P<subject>[A-Z]\S+ \w+) [a-z ]+ (?P<object>\w+)\.")
 # The peer's summary line, with its CPU milliseconds in Python and in its database, and its input tokens.

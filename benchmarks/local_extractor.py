@@ -13,11 +13,12 @@ from collections import defaultdict
 from pathlib import Path
 from typing import Any
 
-from citegraph.config import Config
-from citegraph.dates import parse_time
-from citegraph.extract.interface import Candidate, EpisodeError, Passage
+from citegraph.core.config import Config
+from citegraph.core.dates import parse_time
+from citegraph.extract.interface import Candidate, Passage
 from citegraph.extract.local import LocalExtractor
 from citegraph.extract.local.layout import segments
+from citegraph.models.errors import EpisodeError
 
 SCORED = {
     *("lives_in", "works_at", "has_role", "reports_to", "married_to", "headquartered_in", "acquired", "uses"),

@@ -14,10 +14,10 @@ import click
 
 from citegraph.extract.run import extract
 from citegraph.ingest import IngestOptions, ingest
+from citegraph.pipeline.stages import PUBLISH, refresh
+from citegraph.pipeline.vectors import embed_new_texts
 from citegraph.query.reader import Reader
-from citegraph.search import ROUTES, Hit, Over, Searcher
-from citegraph.search.index import embed_new_texts
-from citegraph.stages import PUBLISH, refresh
+from citegraph.query.search import ROUTES, Hit, Over, Searcher
 from citegraph.store import Store
 
 PLACES = 10

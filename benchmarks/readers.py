@@ -15,7 +15,7 @@ from concurrent.futures import ProcessPoolExecutor
 from multiprocessing import get_context
 from pathlib import Path
 
-from citegraph.config.mapping import ReadingConfig
+from citegraph.core.config.mapping import ReadingConfig
 from citegraph.read import read_file
 
 WORDS = "the ward opens at nine and Zoë will bring forms for each new patient who asks about diet or visits".split()  # noqa: SIM905

@@ -24,7 +24,7 @@ from typing import Any
 import click
 
 from citegraph import Graph
-from citegraph.dates import utc_now
+from citegraph.core.dates import utc_now
 from citegraph.extract.run import extract
 from citegraph.ingest import IngestOptions, ingest
 from citegraph.store import Store

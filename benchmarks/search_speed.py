@@ -17,7 +17,8 @@ import click
 
 from benchmarks.locomo import build
 from citegraph import Graph
-from citegraph.search.index import build_index, embed_new_texts
+from citegraph.index.build import build_index
+from citegraph.pipeline.vectors import embed_new_texts
 from citegraph.store import Store
 
 _QUERIES = 100

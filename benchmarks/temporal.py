@@ -18,7 +18,7 @@ from typing import Any
 from citegraph import Graph
 from citegraph.extract.run import extract
 from citegraph.ingest import IngestOptions, ingest
-from citegraph.stages import PROJECT, RESOLVE, refresh
+from citegraph.pipeline.stages import PROJECT, RESOLVE, refresh
 from citegraph.store import Store
 
 # The set's own definition of what held. `facts_at` is scored too, since that is what users call.

@@ -11,10 +11,10 @@ from pathlib import Path
 from tempfile import TemporaryDirectory
 from typing import Any
 
-from citegraph.config import Config, load_config
-from citegraph.config.ontology import Predicate
-from citegraph.extract.evaluation import evaluate
+from citegraph.core.config import Config, load_config
+from citegraph.core.config.ontology import Predicate
 from citegraph.extract.scoring import Sample, score_exactly, text2kg_f1
+from citegraph.pipeline.evaluation import evaluate
 
 
 def configured(base: Config, ontology: dict[str, Any]) -> Config:

@@ -3,14 +3,15 @@
 from pkgutil import extend_path
 from typing import TYPE_CHECKING, Any
 
-from citegraph.errors import CitegraphError
+from citegraph.core.errors import CitegraphError
+from citegraph.core.version import VERSION
 
 if TYPE_CHECKING:
     from citegraph.graph import Graph
 
 # A checkout shadows an installed copy, and keeps assets/, resources/ and sensors/ outside this folder.
 __path__ = extend_path(__path__, __name__)
-__version__ = "0.1.0"
+__version__ = VERSION
 __all__ = ["CitegraphError", "Graph"]
 
 

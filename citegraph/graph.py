@@ -8,12 +8,12 @@ from typing import TYPE_CHECKING, Any, Literal, Self
 
 import duckdb
 
-from citegraph import database
-from citegraph.config import Config, load_config
-from citegraph.dates import utc_now
+from citegraph.core import database
+from citegraph.core.config import Config, load_config
+from citegraph.core.dates import utc_now
+from citegraph.core.errors import CitegraphError
 from citegraph.erase.receipt import Receipt, read_receipts
 from citegraph.erase.requests import Request, file_request
-from citegraph.errors import CitegraphError
 from citegraph.query import listing, policy
 from citegraph.query.changes import Changes, last_changes
 from citegraph.query.entity import EntityAccount, explain_entity
@@ -26,7 +26,7 @@ from citegraph.store import DataFolder, Store
 
 if TYPE_CHECKING:
     from citegraph.erase.preview import Preview
-    from citegraph.search import Context, FactHit, Hit, Over, Searcher, Weight
+    from citegraph.query.search import Context, FactHit, Hit, Over, Searcher, Weight
 
 Time = str | date | datetime
 
@@ -135,7 +135,7 @@ class Graph:
 
     def changes(self, *, namespace: str | None = None, limit: int | None = None) -> Changes:
         """What the last build that learned anything changed, with the episodes responsible."""
-        from citegraph.query.snapshot import read_snapshot
+        from citegraph.store.snapshot import read_snapshot
 
         if self._known_at:
             raise CitegraphError("Changes are those of the last build, so they can't be asked as known at a time.")
@@ -171,12 +171,15 @@ class Graph:
         self, fact_id: str, useful: bool, *, by: str | None = None, namespace: str | None = None
     ) -> list["Weight"]:
         """Raise or lower a fact's rank in search. Returns what now moves its rank."""
-        return self.searcher.feedback(fact_id, useful, by=by, namespace=namespace)
+        from citegraph.review.feedback import record_feedback
+
+        record_feedback(self.folder, self.why(fact_id, namespace=namespace), useful, by)
+        return self.searcher.weights(fact_id, namespace=namespace)
 
     @property
     def searcher(self) -> "Searcher":
         if self._searcher is None:
-            from citegraph.search import Searcher
+            from citegraph.query.search import Searcher
 
             self._searcher = Searcher(self.folder, self.reader)
         return self._searcher
@@ -193,7 +196,7 @@ class Graph:
 
         `fields` are those of an episode, for the records that lack them. Returns how many were handed over.
         """
-        from citegraph.handover import hand_over
+        from citegraph.ingest.handover import hand_over
 
         given = {"content": content} if isinstance(content, str) else content
         return hand_over(

@@ -11,13 +11,13 @@ from filelock import FileLock
 
 from citegraph.assets.naming import Naming, todays_partition
 from citegraph.assets.triples import extraction_of
+from citegraph.core.errors import CitegraphError
+from citegraph.core.records import DEFAULT
 from citegraph.definitions import build_job, citegraph_definitions
 from citegraph.erase.plan import plan
 from citegraph.erase.preview import Preview
 from citegraph.erase.receipt import Receipt, read_receipts
 from citegraph.erase.requests import Request, file_request
-from citegraph.errors import CitegraphError
-from citegraph.records import DEFAULT
 from citegraph.resources import ExtractorResource, Work
 from citegraph.resources.executor import why_no_worker_is_ready
 from citegraph.store import DataFolder, Store

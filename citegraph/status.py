@@ -2,7 +2,7 @@
 
 from typing import Any
 
-from citegraph import database
+from citegraph.core import database
 from citegraph.erase.requests import queued_requests
 from citegraph.query.reader import Reader
 from citegraph.store.folder import DataFolder

@@ -8,10 +8,10 @@ from traceback import extract_tb
 
 import dagster as dg
 
-import citegraph
-from citegraph.errors import CitegraphError
+from citegraph import core
+from citegraph.core.errors import CitegraphError
 
-_LIBRARY = Path(citegraph.__file__).parent
+_LIBRARY = Path(core.__file__).parents[1]
 
 
 class ConfigError(CitegraphError):

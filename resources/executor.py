@@ -6,8 +6,8 @@ from typing import Any
 
 import dagster as dg
 
-from citegraph.config import DagsterConfig
-from citegraph.errors import CitegraphError
+from citegraph.core.config import DagsterConfig
+from citegraph.core.errors import CitegraphError
 
 _PING_SECONDS = 15
 

@@ -7,7 +7,7 @@ import dagster as dg
 
 from citegraph.extract.estimate import estimate
 from citegraph.extract.run import ExtractReport, extract
-from citegraph.judge import JudgeReport, judge
+from citegraph.pipeline.judge import JudgeReport, judge
 from citegraph.store import Store
 
 _CALLS_OF_A_LARGE_RUN = 100

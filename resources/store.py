@@ -1,6 +1,6 @@
 import dagster as dg
 
-from citegraph.errors import CitegraphError
+from citegraph.core.errors import CitegraphError
 from citegraph.resources.discretion import ConfigError
 from citegraph.store import DataFolder, Store
 

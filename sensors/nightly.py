@@ -1,8 +1,8 @@
 import dagster as dg
 
 from citegraph.assets.naming import Naming, todays_partition
-from citegraph.config import CONFIG_FILE, ScheduleConfig
-from citegraph.errors import CitegraphError
+from citegraph.core.config import CONFIG_FILE, ScheduleConfig
+from citegraph.core.errors import CitegraphError
 from citegraph.sensors.jobs import Jobs
 
 

@@ -8,17 +8,18 @@ from itertools import count
 
 from click.testing import CliRunner
 
-from citegraph import Graph, database
+from citegraph import Graph
 from citegraph.cli import cli
-from citegraph.dates import parse_time, utc_now
+from citegraph.core import database
+from citegraph.core.dates import parse_time, utc_now
 from citegraph.erase.issuing import issue
 from citegraph.erase.plan import plan
 from citegraph.erase.requests import Request, file_request
 from citegraph.erase.serve import serve
 from citegraph.extract.run import extract
 from citegraph.ingest import IngestOptions, ingest
-from citegraph.search.index import embed_new_texts
-from citegraph.stages import PUBLISH, refresh
+from citegraph.pipeline.stages import PUBLISH, refresh
+from citegraph.pipeline.vectors import embed_new_texts
 from citegraph.store import Store
 
 NO_VECTORS = "[search]\nvectors = false\n"

@@ -7,7 +7,7 @@ from pathlib import Path
 
 import pytest
 
-from citegraph.config import Config
+from citegraph.core.config import Config
 from tests.support import Clinic
 
 ROOT = Path(__file__).parents[1]

@@ -8,8 +8,8 @@ from typing import Any
 
 import click
 
-from citegraph import __version__
-from citegraph.errors import CitegraphError, unknown
+from citegraph.core.errors import CitegraphError, unknown
+from citegraph.core.version import VERSION
 
 # Each command is the function of its name, in the module named here.
 _MODULES = {
@@ -60,7 +60,7 @@ class _Commands(click.Group):
         except Exception as error:
             if os.environ.get("CITEGRAPH_TRACEBACK"):
                 raise
-            from citegraph.cli.output import printable
+            from citegraph.core.wording import printable
 
             expected = isinstance(error, CitegraphError | OSError) or "No space left on device" in str(error)
             message = str(error) if expected else f"{type(error).__name__}: {error} (CITEGRAPH_TRACEBACK=1 shows where)"
@@ -71,7 +71,7 @@ class _Commands(click.Group):
 
 
 @click.group(cls=_Commands, context_settings={"help_option_names": ["-h", "--help"], "max_content_width": 120})
-@click.version_option(__version__, prog_name="citegraph")
+@click.version_option(VERSION, prog_name="citegraph")
 @click.option("--data", metavar="DIR", help="The data folder. Every command takes this option too.")
 @click.pass_context
 def cli(context: click.Context, data: str | None) -> None:

@@ -8,9 +8,10 @@ from typing import TYPE_CHECKING
 import click
 
 from citegraph.cli import options
-from citegraph.cli.output import console, counted, print_json, print_table, say
-from citegraph.errors import CitegraphError
-from citegraph.records import REVIEW
+from citegraph.cli.output import console, print_json, print_table, say
+from citegraph.core.errors import CitegraphError
+from citegraph.core.records import REVIEW
+from citegraph.core.wording import counted
 from citegraph.status import status
 from citegraph.store import Store
 

@@ -8,8 +8,9 @@ import click
 from citegraph.cli import options
 from citegraph.cli.erase import request_options
 from citegraph.cli.erasure_output import print_receipt
-from citegraph.cli.output import counted, print_json, print_table, say
-from citegraph.database import Row
+from citegraph.cli.output import print_json, print_table, say
+from citegraph.core.database import Row
+from citegraph.core.wording import counted
 from citegraph.erase.requests import Request, cancel, file_request, queued_requests
 from citegraph.store import Store
 

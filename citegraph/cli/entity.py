@@ -1,6 +1,7 @@
 """An entity and why it is one, as a person reads it."""
 
-from citegraph.cli.output import counted, say, when
+from citegraph.cli.output import say
+from citegraph.core.wording import counted, when
 from citegraph.query.entity import EntityAccount, Mention
 
 _MOST_MENTIONS = 20

@@ -9,9 +9,10 @@ import click
 
 from citegraph.cli import options
 from citegraph.cli.erasure_output import print_preview, print_receipt
-from citegraph.cli.output import counted, print_json, print_table, say
+from citegraph.cli.output import print_json, print_table, say
+from citegraph.core.errors import CitegraphError, NotFoundError, unknown
+from citegraph.core.wording import counted
 from citegraph.erase.requests import Request
-from citegraph.errors import CitegraphError, NotFoundError, unknown
 from citegraph.store import Store
 from citegraph.store.manifest import Manifest
 

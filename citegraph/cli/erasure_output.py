@@ -3,8 +3,9 @@
 from collections.abc import Iterable
 from typing import TYPE_CHECKING
 
-from citegraph.cli.output import counted, say, when
-from citegraph.database import Row
+from citegraph.cli.output import say
+from citegraph.core.database import Row
+from citegraph.core.wording import counted, when
 from citegraph.erase.receipt import Receipt
 
 if TYPE_CHECKING:

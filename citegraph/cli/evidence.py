@@ -5,7 +5,8 @@ from pathlib import PurePath
 
 from rich.text import Text
 
-from citegraph.cli.output import counted, print_table, printable, say, when
+from citegraph.cli.output import print_table, say
+from citegraph.core.wording import counted, printable, when
 from citegraph.query.changes import Changes
 from citegraph.query.facts import PARENT_ROLES, Citation, Fact
 from citegraph.query.history import History, Summary

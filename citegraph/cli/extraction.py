@@ -9,8 +9,9 @@ import click
 
 from citegraph.cli import options
 from citegraph.cli.build import progress_bar, publish_changes
-from citegraph.cli.output import counted, print_json, say
-from citegraph.errors import CitegraphError, unknown
+from citegraph.cli.output import print_json, say
+from citegraph.core.errors import CitegraphError, unknown
+from citegraph.core.wording import counted
 from citegraph.store import Store
 
 if TYPE_CHECKING:
@@ -74,7 +75,7 @@ def extract(
 @options.data_option
 def eval(episodes: Path, gold: Path, as_json: bool, data: str | None) -> None:
     """Score the configured extractor on labelled episodes. The data folder gives its config and is not changed."""
-    from citegraph.extract.evaluation import evaluate
+    from citegraph.pipeline.evaluation import evaluate
 
     with progress_bar() as on_progress:
         result = evaluate(Store(data).config, episodes, gold, partial(on_progress, "Extracting"))

@@ -1,10 +1,9 @@
 """Printing. Users' text stays text: it is never read as markup, and can't send the terminal control codes."""
 
 import json
-import re
 from collections.abc import Iterable, Sequence
 from dataclasses import asdict, is_dataclass
-from datetime import UTC, date, datetime, time
+from datetime import date, datetime
 from typing import Any
 
 import click
@@ -13,7 +12,7 @@ from rich.console import Console
 from rich.table import Table
 from rich.text import Text
 
-_CONTROL = re.compile(r"[\x00-\x09\x0b-\x1f\x7f-\x9f\u202a-\u202e\u2066-\u2069]")
+from citegraph.core.wording import CONTROL_CODES, printable, when
 
 
 def console(*, stderr: bool = False) -> Console:
@@ -23,26 +22,11 @@ def console(*, stderr: bool = False) -> Console:
     return screen
 
 
-def printable(text: str, *, keep_lines: bool = False) -> str:
-    return _CONTROL.sub("\ufffd", text if keep_lines else re.sub(r"\s+", " ", text))
-
-
 def say(*parts: str | tuple[str, str], stderr: bool = False) -> None:
     """One line, of plain strings and (string, style) pairs."""
     styled = [(part, "") if isinstance(part, str) else part for part in parts]
-    line = Text.assemble(*((_CONTROL.sub(" ", text.replace("\n", " ")), style) for text, style in styled))
+    line = Text.assemble(*((CONTROL_CODES.sub(" ", text.replace("\n", " ")), style) for text, style in styled))
     console(stderr=stderr).print(line)
-
-
-def when(moment: datetime | None) -> str:
-    if moment is None:
-        return ""
-    moment = moment.astimezone(UTC)
-    return moment.date().isoformat() if moment.time() == time() else moment.isoformat(" ", "minutes")[:16]
-
-
-def counted(count: int, noun: str, plural: str | None = None) -> str:
-    return f"{count:,} {noun if count == 1 else plural or noun + 's'}"
 
 
 def print_table(headers: Sequence[str], rows: Iterable[Sequence[Any]]) -> None:

@@ -9,7 +9,7 @@ from citegraph.cli.entity import print_entity
 from citegraph.cli.evidence import print_answer, print_fact, print_facts
 from citegraph.cli.output import print_json, print_table, say
 from citegraph.cli.search import print_weights
-from citegraph.errors import NotFoundError
+from citegraph.core.errors import NotFoundError
 from citegraph.graph import Graph
 from citegraph.query.facts import STATUSES
 

@@ -6,12 +6,13 @@ import click
 
 from citegraph.cli import options
 from citegraph.cli.evidence import print_fact
-from citegraph.cli.output import counted, print_json, print_table, say
-from citegraph.dates import utc_now
-from citegraph.errors import CitegraphError
+from citegraph.cli.output import print_json, print_table, say
+from citegraph.core.dates import utc_now
+from citegraph.core.errors import CitegraphError
+from citegraph.core.wording import counted
 from citegraph.graph import Graph
 from citegraph.query.lookup import describe_entity
-from citegraph.resolve.review import awaiting_review, last_seen, list_decisions
+from citegraph.query.review import awaiting_review, last_seen, list_decisions
 from citegraph.store import Store
 
 _DEFAULT_LIMIT = 50
@@ -57,7 +58,7 @@ def review(limit: int | None, namespace: str | None, as_json: bool, data: str | 
 @options.data_option
 def merge(who: str, other: str, data: str | None, **details: Any) -> None:
     """Record that two entities are one. Each is a name, an entity id, or an identifier such as has_mrn=17."""
-    from citegraph.resolve import decisions
+    from citegraph.review import decisions
 
     _publish(data, "Merged", decisions.merge(Store(data), who, other, **details))
 
@@ -74,7 +75,7 @@ def split(
     who: str, other: str | None, episodes: tuple[str, ...], names: tuple[str, ...], data: str | None, **details: Any
 ) -> None:
     """Record that WHO is not OTHER, or take mentions out of WHO."""
-    from citegraph.resolve import decisions
+    from citegraph.review import decisions
 
     if other is None:
         _publish(data, "Split", decisions.split_off(Store(data), who, episodes=episodes, names=names, **details))
@@ -92,7 +93,7 @@ def split(
 @options.data_option
 def settle(fact_id: str, is_wrong: bool, data: str | None, **details: Any) -> None:
     """Record that a disputed fact is right, which closes whatever conflicts with it."""
-    from citegraph.resolve import decisions
+    from citegraph.review import decisions
 
     _publish(data, "Settled", decisions.settle(Store(data), fact_id, is_right=not is_wrong, **details))
 
@@ -129,7 +130,7 @@ def decisions(context: click.Context, namespace: str | None, as_json: bool, data
 def withdraw(decision_id: str, data: str | None) -> None:
     """Undo a decision."""
     from citegraph.cli.build import publish_changes
-    from citegraph.resolve import decisions
+    from citegraph.review import decisions
 
     decisions.withdraw(Store(data), decision_id)
     publish_changes(data)

@@ -8,10 +8,11 @@ import click
 
 from citegraph.cli import options
 from citegraph.cli.evidence import STATUS_STYLES, print_fact
-from citegraph.cli.output import counted, print_json, printable, say, when
+from citegraph.cli.output import print_json, say
+from citegraph.core.wording import counted, printable, when
 from citegraph.graph import Graph
 from citegraph.query.facts import STATUSES, Citation
-from citegraph.search import KINDS, ROUTES, EntityHit, EpisodeHit, FactHit, Hit, Weight
+from citegraph.query.search import KINDS, ROUTES, EntityHit, EpisodeHit, FactHit, Hit, Weight
 
 _CITATIONS_SHOWN = 3
 _ELSEWHERE = " `--status` finds denials and ended facts, and `--over episodes` searches the text itself."

@@ -6,8 +6,9 @@ from pathlib import Path
 import click
 
 from citegraph.cli import options
-from citegraph.cli.output import counted, print_json, say
-from citegraph.errors import CitegraphError
+from citegraph.cli.output import print_json, say
+from citegraph.core.errors import CitegraphError
+from citegraph.core.wording import counted
 
 
 @click.command()

@@ -10,8 +10,8 @@ import click
 
 from citegraph.cli import options
 from citegraph.cli.output import say
-from citegraph.config import CONFIG_FILE, load_config
-from citegraph.errors import CitegraphError
+from citegraph.core.config import CONFIG_FILE, load_config
+from citegraph.core.errors import CitegraphError
 from citegraph.store import Store
 
 _LOOPBACK = "127.0.0.1"
@@ -44,7 +44,7 @@ def init(tables: tuple[Path, ...], source: str, data: str | None) -> None:
     with store.session():
         config = store.folder.root / CONFIG_FILE
         if not config.exists():
-            config.write_bytes((Path(__file__).parents[1] / "config" / "starter.toml").read_bytes())
+            config.write_bytes((Path(__file__).parents[1] / "core" / "config" / "starter.toml").read_bytes())
     say(f"{store.folder.root} is ready. Its settings are in {CONFIG_FILE}.")
     for table in tables:
         _add_mapping(config, table, source)

@@ -4,7 +4,8 @@ import click
 
 import citegraph.status
 from citegraph.cli import options
-from citegraph.cli.output import counted, print_json, say, when
+from citegraph.cli.output import print_json, say
+from citegraph.core.wording import counted, when
 from citegraph.store.folder import DataFolder
 
 _WAITING = {

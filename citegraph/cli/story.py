@@ -10,11 +10,12 @@ from citegraph import runner
 from citegraph.cli.build import print_problems, progress_bar
 from citegraph.cli.erasure_output import print_preview, print_receipt
 from citegraph.cli.evidence import print_answer, print_fact
-from citegraph.cli.output import counted, say
-from citegraph.config import CONFIG_FILE
+from citegraph.cli.output import say
+from citegraph.core.config import CONFIG_FILE
+from citegraph.core.errors import CitegraphError
+from citegraph.core.wording import counted
 from citegraph.erase.requests import Request
 from citegraph.erase.scan import find_text
-from citegraph.errors import CitegraphError
 from citegraph.graph import Graph
 from citegraph.resources import Work
 from citegraph.store import DataFolder

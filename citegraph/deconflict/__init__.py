@@ -6,7 +6,7 @@ The rules are in `docs/time.md`. Each step below is a file of SQL.
 from datetime import datetime
 from pathlib import Path
 
-from citegraph.records import DEFAULT, REVIEW
+from citegraph.core.records import DEFAULT, REVIEW
 from citegraph.store import Session
 
 _STEPS = (

@@ -15,10 +15,10 @@ from io import BytesIO
 from pathlib import Path, PurePath
 from typing import IO, Any
 
-from citegraph.config.mapping import ReadingConfig
-from citegraph.errors import CitegraphError
+from citegraph.core.config.mapping import ReadingConfig
+from citegraph.core.errors import CitegraphError
+from citegraph.core.records import Episode
 from citegraph.read import mime, read_file
-from citegraph.records import Episode
 
 MAIL_SUFFIXES = (".eml", ".mbox", ".mbx")
 _CHUNK_BYTES = 8_000_000

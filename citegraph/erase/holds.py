@@ -3,13 +3,14 @@
 import secrets
 from dataclasses import dataclass, field
 
-from citegraph.database import Row
+from citegraph.core.database import Row
+from citegraph.core.errors import CitegraphError, unknown
+from citegraph.core.login import login_name
 from citegraph.erase.cuts import FileCut, texts_cut
 from citegraph.erase.loose_files import files_holding
-from citegraph.erase.requests import Request, login_name
+from citegraph.erase.requests import Request
 from citegraph.erase.selection import narrowed, open_lookups, select
 from citegraph.erase.subject import Person
-from citegraph.errors import CitegraphError, unknown
 from citegraph.query.lookup import entities_by_id, matching_entities
 from citegraph.store import Session, Store
 

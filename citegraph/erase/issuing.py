@@ -4,13 +4,13 @@ from dataclasses import asdict, replace
 from datetime import datetime
 from typing import Any
 
-from citegraph import database
+from citegraph.core import database
+from citegraph.core.errors import CitegraphError
 from citegraph.erase.cuts import FileCut, apply_cuts, unapplied
 from citegraph.erase.receipt import Receipt, read_receipts
-from citegraph.errors import CitegraphError
-from citegraph.invariants import INVARIANTS
-from citegraph.publish import amend
-from citegraph.stages import PUBLISH, refresh, stamp
+from citegraph.pipeline.invariants import INVARIANTS
+from citegraph.pipeline.publish import amend
+from citegraph.pipeline.stages import PUBLISH, refresh, stamp
 from citegraph.store import Session
 from citegraph.store.catalog import tables
 

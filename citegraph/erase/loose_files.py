@@ -7,6 +7,7 @@ from datetime import datetime, timedelta
 from itertools import chain
 from pathlib import Path
 
+from citegraph.core.records import DEFAULT
 from citegraph.erase.cuts import FileCut, cut_of, line_cuts
 from citegraph.erase.decoding import MAIL_SUFFIXES, texts_of, unpacked_texts
 from citegraph.erase.recognition import strongest
@@ -14,7 +15,6 @@ from citegraph.erase.requests import Request, queued_requests, reason_path
 from citegraph.erase.subject import Person
 from citegraph.ingest.arrivals import inbox_files, inbox_source
 from citegraph.read import is_lookup
-from citegraph.records import DEFAULT
 from citegraph.store import Session
 from citegraph.store.rejected import REASON_SUFFIX, rejected_files
 

@@ -7,8 +7,8 @@ Only the subjects that the erasure touches are deconflicted here. The downstream
 from pathlib import Path
 
 from citegraph.deconflict import deconflict
+from citegraph.pipeline.stages import RESOLVE
 from citegraph.resolve import keep_apart, resolve
-from citegraph.stages import RESOLVE
 from citegraph.store import Session
 
 _HERE = Path(__file__).parent

@@ -3,6 +3,7 @@
 from contextlib import suppress
 from dataclasses import dataclass
 
+from citegraph.core.errors import CitegraphError
 from citegraph.erase.orders import (
     Order,
     deferred_orders,
@@ -14,7 +15,6 @@ from citegraph.erase.orders import (
 from citegraph.erase.preview import Preview
 from citegraph.erase.requests import Queued, Request
 from citegraph.erase.serve import carry_out
-from citegraph.errors import CitegraphError
 from citegraph.ingest import IngestOptions, take_in
 from citegraph.store import Session, Store
 

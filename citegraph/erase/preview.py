@@ -3,7 +3,7 @@
 from dataclasses import dataclass, field
 from pathlib import Path
 
-from citegraph.database import Row
+from citegraph.core.database import Row
 from citegraph.erase.orders import Order
 from citegraph.project import project
 from citegraph.store import Session

@@ -5,8 +5,8 @@ import json
 from dataclasses import asdict, dataclass
 from datetime import UTC, datetime
 
-from citegraph import database
-from citegraph.database import Connection
+from citegraph.core import database
+from citegraph.core.database import Connection
 
 
 @dataclass(frozen=True)

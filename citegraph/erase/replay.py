@@ -4,8 +4,8 @@ import hashlib
 import json
 from pathlib import Path
 
-from citegraph.erase.requests import login_name
-from citegraph.errors import CitegraphError
+from citegraph.core.errors import CitegraphError
+from citegraph.core.login import login_name
 from citegraph.store import Session, Store
 from citegraph.store.catalog import tables
 

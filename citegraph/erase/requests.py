@@ -1,8 +1,6 @@
 """The queue: one JSON file in `requests/` for each erasure that has been asked for and not yet served."""
 
-import getpass
 import hashlib
-import os
 import re
 import secrets
 from dataclasses import dataclass
@@ -12,12 +10,13 @@ from typing import Any, Self
 
 from pydantic import Field, ValidationError, model_validator
 
-from citegraph.errors import CitegraphError, unknown
-from citegraph.records import Name, OptionalTime, Strict
+from citegraph.core.errors import CitegraphError, unknown
+from citegraph.core.login import login_name
+from citegraph.core.records import Name, OptionalTime, Strict
+from citegraph.core.validation import explain
 from citegraph.store.files import write_atomically
 from citegraph.store.folder import DataFolder
 from citegraph.store.manifest import Manifest
-from citegraph.validation import explain
 
 _SELECTORS = ("episodes", "subject", "source", "namespace", "file", "before", "all")
 _REASON_SUFFIX = ".refused"
@@ -87,13 +86,6 @@ class Queued:
         if self.request is None:
             return False
         return not self.refusal or reason_path(self.path).stat().st_mtime < self.filed_at.timestamp()
-
-
-def login_name() -> str:
-    try:
-        return getpass.getuser()
-    except (KeyError, OSError):
-        return f"uid {os.getuid()}"
 
 
 def file_request(folder: DataFolder, request: Request) -> str:

@@ -10,11 +10,11 @@ from pathlib import Path
 
 import duckdb
 
-from citegraph import database
-from citegraph.database import literal
+from citegraph.core import database
+from citegraph.core.database import literal
+from citegraph.core.errors import CitegraphError
 from citegraph.erase.decoding import chunks, raw_texts, texts_of, unescaped
 from citegraph.erase.names import unaccented
-from citegraph.errors import CitegraphError
 from citegraph.store import DataFolder
 
 _LONGEST_TEXT = 5_000

@@ -3,15 +3,15 @@
 from dataclasses import dataclass, field
 from pathlib import Path
 
+from citegraph.core.errors import CitegraphError, NotFoundError, unknown
+from citegraph.core.records import DEFAULT
 from citegraph.erase.cuts import FileCut
 from citegraph.erase.loose_files import cuts_naming, cuts_selected
 from citegraph.erase.requests import Request
 from citegraph.erase.subject import Person
-from citegraph.errors import CitegraphError, NotFoundError, unknown
 from citegraph.extract.run import ExtractReport, take_supplied
+from citegraph.pipeline.stages import RESOLVE, refresh
 from citegraph.query.lookup import entities_by_id, find_entity, find_namespace, matching_entities
-from citegraph.records import DEFAULT
-from citegraph.stages import RESOLVE, refresh
 from citegraph.store import Session
 from citegraph.store.catalog import tables
 
@@ -79,7 +79,7 @@ def find_person(session: Session, who: str, namespace: str | None) -> Person:
 def open_lookups(session: Session) -> None:
     """The published graph may be behind the store, so names are looked up in the store, by the same code."""
     refresh(session, RESOLVE)
-    session.run(Path(__file__).parents[1] / "publish" / "macros.sql")
+    session.run(Path(__file__).parents[1] / "pipeline" / "publish" / "macros.sql")
     session.db.execute(f"CREATE OR REPLACE TEMP VIEW names AS {tables()['names'].query}")
     session.db.execute("CREATE OR REPLACE TEMP VIEW namespaces AS SELECT DISTINCT namespace FROM stored_episodes")
 

@@ -10,6 +10,7 @@ from collections.abc import Callable
 from dataclasses import asdict, dataclass, field
 from datetime import timedelta
 
+from citegraph.core.errors import CitegraphError, NotFoundError
 from citegraph.erase import marks
 from citegraph.erase.cuts import apply_cuts, cut_of
 from citegraph.erase.drop import drop_rows, forget_files_of
@@ -26,8 +27,7 @@ from citegraph.erase.orders import (
 from citegraph.erase.preview import Preview, compare_graphs, note_policies, preview_after, preview_before
 from citegraph.erase.requests import Queued, queued_requests, reason_path
 from citegraph.erase.selection import Selection
-from citegraph.errors import CitegraphError, NotFoundError
-from citegraph.stages import DECONFLICT, PROJECT, RESOLVE, refresh, stamp, working_tables
+from citegraph.pipeline.stages import DECONFLICT, PROJECT, RESOLVE, refresh, stamp, working_tables
 from citegraph.store import Session, Store
 
 _TIME_TO_WRITE_A_REQUEST = timedelta(seconds=5)

@@ -8,11 +8,11 @@ listed. `subject.sql` finds the candidates, and `recognition.py` reads each one.
 from dataclasses import dataclass, field
 from pathlib import Path, PurePath
 
-from citegraph.database import Row
+from citegraph.core.database import Row
+from citegraph.core.records import predicate_name
 from citegraph.erase.names import fits, name_pattern, unaccented, without, words_of
 from citegraph.erase.recognition import Identifier, Names, Recognizer, Verdict, strongest
 from citegraph.query.lookup import aliases
-from citegraph.records import predicate_name
 from citegraph.store import Session
 
 Thread = tuple[str, str]

@@ -8,9 +8,9 @@ from citegraph.erase.orders import retention_orders, widen_and_hold
 from citegraph.erase.receipt import read_receipts
 from citegraph.erase.requests import queued_requests
 from citegraph.erase.scan import find_text
-from citegraph.invariants import INVARIANTS
+from citegraph.pipeline.invariants import INVARIANTS
+from citegraph.pipeline.stages import PROJECT, refresh
 from citegraph.query.reader import Reader
-from citegraph.stages import PROJECT, refresh
 from citegraph.store import Session, Store
 
 

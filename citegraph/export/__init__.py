@@ -5,10 +5,10 @@ from contextlib import ExitStack
 from dataclasses import asdict
 from pathlib import Path
 
-from citegraph import database
+from citegraph.core import database
+from citegraph.core.errors import CitegraphError, unknown
+from citegraph.core.login import login_name
 from citegraph.erase.issuing import unfinished
-from citegraph.erase.requests import login_name
-from citegraph.errors import CitegraphError, unknown
 from citegraph.export.contents import Export
 from citegraph.export.markdown import write_markdown
 from citegraph.export.prov import write_prov

@@ -4,8 +4,8 @@ from collections.abc import Iterator
 from dataclasses import dataclass
 from datetime import datetime
 
-from citegraph import database
-from citegraph.database import Connection
+from citegraph.core import database
+from citegraph.core.database import Connection
 from citegraph.query.lookup import Entity
 
 # Ids are scattered, so each batch reads much of every table: a small one would make the whole slow.

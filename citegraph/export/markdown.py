@@ -5,8 +5,8 @@ from collections import defaultdict
 from collections.abc import Iterator
 from pathlib import Path, PurePath
 
-from citegraph.cli.output import printable, when
-from citegraph.database import Connection
+from citegraph.core.database import Connection
+from citegraph.core.wording import printable, when
 from citegraph.export.contents import Export, entity_batches
 from citegraph.export.target import new_private_file
 from citegraph.query.facts import Citation, Fact, select_facts

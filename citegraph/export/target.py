@@ -7,7 +7,7 @@ from contextlib import ExitStack, contextmanager
 from pathlib import Path
 from typing import TextIO
 
-from citegraph.errors import CitegraphError
+from citegraph.core.errors import CitegraphError
 from citegraph.store.folder import DataFolder
 
 

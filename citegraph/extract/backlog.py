@@ -7,7 +7,7 @@ from datetime import timedelta, timezone
 from pathlib import Path
 from typing import Literal, NamedTuple
 
-from citegraph.database import Row
+from citegraph.core.database import Row
 from citegraph.extract.interface import Passage
 from citegraph.extract.standing import Standing, episode_files
 from citegraph.store import Session, Store

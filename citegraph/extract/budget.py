@@ -3,9 +3,9 @@
 import math
 from collections.abc import Callable
 
-from citegraph.config.extraction import ExtractionConfig
-from citegraph.extract.interface import ExtractorUnavailableError
-from citegraph.extract.usage import Usage
+from citegraph.core.config.extraction import ExtractionConfig
+from citegraph.models.errors import ExtractorUnavailableError
+from citegraph.models.usage import Usage
 
 CLAIMS_IN_A_BATCH = 30
 

@@ -11,18 +11,19 @@ from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, field
 from queue import Empty, SimpleQueue
 
-from citegraph.config import Config
+from citegraph.core.config import Config
 from citegraph.extract.backlog import Job
 from citegraph.extract.budget import CLAIMS_IN_A_BATCH, Budget, BudgetError, reading_cost, verifying_cost
-from citegraph.extract.interface import ExtractorUnavailableError, RequestError, failure_reason
+from citegraph.extract.interface import failure_reason
 from citegraph.extract.model import ModelExtractor, cut
 from citegraph.extract.outbox import FINDINGS, Outbox
 from citegraph.extract.prompt import Triples
 from citegraph.extract.reflection import Findings, Reflection
 from citegraph.extract.spans import Span
 from citegraph.extract.standing import Standing
-from citegraph.extract.usage import Usage
-from citegraph.llm import ChatClient, prompt_tokens
+from citegraph.models.chat import ChatClient, prompt_tokens
+from citegraph.models.errors import ExtractorUnavailableError, RequestError
+from citegraph.models.usage import Usage
 
 _MOST_ERRORS_IN_A_ROW = 3
 _MOST_WAITING_NAMESPACES = 64

@@ -47,7 +47,7 @@ def estimate(store: Store, redo: Redo | None = None) -> Estimate | None:
         return Estimate()
 
     from citegraph.extract.prompt import Prompt, Triples
-    from citegraph.llm import prompt_tokens
+    from citegraph.models.chat import prompt_tokens
 
     prompt = prompt_tokens(Prompt(store.config).system, Triples)
     usage = reading_cost(prompt, pieces, text, context) + verifying_cost(pieces, text)

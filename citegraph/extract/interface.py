@@ -5,7 +5,7 @@ from dataclasses import dataclass
 from datetime import datetime
 from typing import Protocol
 
-from citegraph.errors import CitegraphError
+from citegraph.models.errors import EpisodeError
 
 
 @dataclass(frozen=True)
@@ -38,26 +38,6 @@ class Candidate:
     """The earlier turns without which this triple could not have been read."""
     unreadable_end: bool = False
     """An end was stated, but not as a date."""
-
-
-class EpisodeError(CitegraphError):
-    """This episode can't be extracted, so it is `failed`. Others may still succeed."""
-
-
-class TooLongError(EpisodeError):
-    """The text or the reply did not fit the model. A shorter text may."""
-
-
-class RequestError(EpisodeError):
-    """The server turned down or broke on one request. If it does so on every one, the episodes are not at fault."""
-
-    def __init__(self, message: str, *, server_fault: bool) -> None:
-        super().__init__(message)
-        self.server_fault = server_fault
-
-
-class ExtractorUnavailableError(CitegraphError):
-    """No episode can be extracted for now, so the run stops and the rest stay `pending`."""
 
 
 def failure_reason(error: BaseException) -> str:

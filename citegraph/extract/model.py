@@ -4,14 +4,15 @@ from collections.abc import Callable, Sequence
 
 from semantic_text_splitter import TextSplitter
 
-from citegraph.config import Config
+from citegraph.core.config import Config
 from citegraph.extract import verification
 from citegraph.extract.backlog import Job
-from citegraph.extract.interface import Candidate, TooLongError
+from citegraph.extract.interface import Candidate
 from citegraph.extract.prompt import VERIFICATION, Prompt, Triples, as_json, candidates, describe
 from citegraph.extract.reflection import Findings, Reflection
 from citegraph.extract.spans import Span
-from citegraph.llm import ChatClient
+from citegraph.models.chat import ChatClient
+from citegraph.models.errors import TooLongError
 
 _MOST_SPLITS = 2
 _SHORTEST_TO_SPLIT = 100

@@ -7,13 +7,13 @@ from pathlib import Path
 
 from pydantic import TypeAdapter
 
-from citegraph.database import Row
+from citegraph.core.database import Row
 from citegraph.extract.backlog import Job, Method
 from citegraph.extract.reflection import Findings, Rejection
 from citegraph.extract.report import ExtractReport
 from citegraph.extract.spans import Span
 from citegraph.extract.standing import still_standing
-from citegraph.extract.usage import Usage, record_usage
+from citegraph.models.usage import Usage, record_usage
 from citegraph.store import Session, Store
 from citegraph.store.catalog import tables
 

@@ -10,9 +10,9 @@ from typing import Any
 
 from pydantic import BaseModel, ConfigDict, Field, JsonValue, model_validator
 
-from citegraph.config import Config
-from citegraph.config.ontology import Predicate, built_in
-from citegraph.dates import parse_time
+from citegraph.core.config import Config
+from citegraph.core.config.ontology import Predicate, built_in
+from citegraph.core.dates import parse_time
 from citegraph.extract.interface import Candidate, Passage
 from citegraph.extract.spans import Span
 

@@ -4,12 +4,12 @@ import re
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, field, replace
 
-from citegraph.config import Config
-from citegraph.config.ontology import Predicate
+from citegraph.core.config import Config
+from citegraph.core.config.ontology import Predicate
+from citegraph.core.records import predicate_name
 from citegraph.extract.interface import Candidate, Passage
 from citegraph.extract.names import why_not_a_name
 from citegraph.extract.spans import Text, fold
-from citegraph.records import predicate_name
 
 _COINED = re.compile(r"(?=.{,48}$)[^\W_]+(_[^\W_]+){,5}")
 _TELLING_WORD = re.compile(r"[^\W_]{4,}")

@@ -8,13 +8,14 @@ from pathlib import Path
 
 from filelock import FileLock
 
-from citegraph.config import Config
+from citegraph.core.config import Config
 from citegraph.extract.backlog import Entry, Job, Method, Redo, define_backlog, jobs, read_backlog
-from citegraph.extract.interface import Extractor, ExtractorUnavailableError, failure_reason
+from citegraph.extract.interface import Extractor, failure_reason
 from citegraph.extract.outbox import Outbox
 from citegraph.extract.reflection import Reflection
 from citegraph.extract.report import ExtractReport
 from citegraph.extract.standing import Standing, episode_files
+from citegraph.models.errors import ExtractorUnavailableError
 from citegraph.store import Session, Store
 
 __all__ = ["ExtractReport", "Redo", "current_method", "extract", "is_idle", "take_supplied"]

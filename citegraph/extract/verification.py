@@ -6,12 +6,13 @@ from typing import Protocol
 
 from pydantic import BaseModel
 
-from citegraph.config import Config
+from citegraph.core.config import Config
 from citegraph.extract.backlog import Job
-from citegraph.extract.interface import Candidate, EpisodeError
+from citegraph.extract.interface import Candidate
 from citegraph.extract.prompt import as_json, describe
 from citegraph.extract.reflection import Findings, Rejection, is_blanket_denial
 from citegraph.extract.spans import Span
+from citegraph.models.errors import EpisodeError
 
 
 class _Verdict(BaseModel):

@@ -5,13 +5,13 @@ from contextlib import contextmanager
 from dataclasses import dataclass, field
 from pathlib import Path
 
+from citegraph.core.records import Episode
 from citegraph.ingest.admit import admit
 from citegraph.ingest.arrivals import Arrival, IngestOptions, find_arrivals
 from citegraph.ingest.inbox import clear_inbox
 from citegraph.ingest.report import IngestReport, Notice
 from citegraph.ingest.snapshot import admit_snapshot, age
 from citegraph.ingest.staging import StagedFile, Staging
-from citegraph.records import Episode
 from citegraph.store import Session, Store
 
 __all__ = ["IngestOptions", "IngestReport", "Intake", "Notice", "add_episodes", "ingest", "take_in"]

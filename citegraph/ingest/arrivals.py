@@ -5,11 +5,11 @@ from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
 from pathlib import Path
 
-from citegraph.config import CONFIG_FILE
+from citegraph.core.config import CONFIG_FILE
+from citegraph.core.records import DEFAULT
 from citegraph.ingest.copying import still_being_written, version
 from citegraph.ingest.report import IngestReport, Notice
 from citegraph.read import is_litter, is_part_of_export
-from citegraph.records import DEFAULT
 from citegraph.store import DataFolder
 
 

@@ -2,7 +2,7 @@
 
 from tempfile import TemporaryDirectory
 
-from citegraph.database import Row
+from citegraph.core.database import Row
 from citegraph.ingest import IngestOptions, IngestReport, take_in
 from citegraph.read import describe
 from citegraph.store import DataFolder, Store

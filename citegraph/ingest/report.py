@@ -2,7 +2,7 @@
 
 from dataclasses import dataclass, field
 
-from citegraph.report import Report
+from citegraph.core.report import Report
 
 
 @dataclass(frozen=True)

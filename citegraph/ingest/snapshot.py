@@ -9,7 +9,7 @@ import re
 from datetime import UTC, date, datetime
 from pathlib import Path
 
-from citegraph.database import Row
+from citegraph.core.database import Row
 from citegraph.ingest.admit import admit, drop_triples_that_needed, last_position, turn_away
 from citegraph.ingest.report import IngestReport, Notice
 from citegraph.ingest.staging import StagedFile

@@ -8,14 +8,14 @@ from collections.abc import Iterable
 from dataclasses import dataclass, field
 from pathlib import Path
 
-from citegraph.config.mapping import ReadingConfig
-from citegraph.database import literal, parquet_scan
+from citegraph.core.config.mapping import ReadingConfig
+from citegraph.core.database import literal, parquet_scan
+from citegraph.core.records import DEFAULT, REVIEW, Episode
 from citegraph.ingest.arrivals import Arrival
 from citegraph.ingest.copying import version
 from citegraph.ingest.report import IngestReport, Notice
 from citegraph.read import is_document, read_file
 from citegraph.read.interface import Problem, Reading, Skipped
-from citegraph.records import DEFAULT, REVIEW, Episode
 from citegraph.store import Session
 
 _BATCH_BYTES = 16_000_000

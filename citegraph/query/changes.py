@@ -5,12 +5,12 @@ from datetime import datetime
 from pathlib import Path
 from typing import TYPE_CHECKING
 
-from citegraph import database
+from citegraph.core import database
 from citegraph.query.facts import Fact, facts_by_id
 from citegraph.query.lookup import among
 
 if TYPE_CHECKING:
-    from citegraph.query.snapshot import Snapshot
+    from citegraph.store.snapshot import Snapshot
 
 KINDS = ("disputed", "ended", "ending", "dropped", "weakened", "added", "supported")
 """The most pressing first."""

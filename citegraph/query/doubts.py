@@ -4,9 +4,9 @@ from collections import defaultdict
 from datetime import datetime, timedelta
 from functools import cached_property
 
-from citegraph import database
-from citegraph.config import Config, Policy
-from citegraph.database import Connection
+from citegraph.core import database
+from citegraph.core.config import Config, Policy
+from citegraph.core.database import Connection
 from citegraph.query.facts import HOLDING, Fact, select_facts
 from citegraph.query.likeness import look_alike
 from citegraph.query.lookup import Entity, among, describe_entity, entities_by_id

@@ -6,8 +6,8 @@ from dataclasses import dataclass, field, fields
 from datetime import datetime
 from typing import Any
 
-from citegraph import database
-from citegraph.database import Connection
+from citegraph.core import database
+from citegraph.core.database import Connection
 from citegraph.query.lookup import among, look_up
 
 STATUSES = ("upcoming", "current", "disputed", "ended")

@@ -3,8 +3,8 @@
 from dataclasses import dataclass
 from datetime import datetime
 
-from citegraph import database
-from citegraph.database import Connection
+from citegraph.core import database
+from citegraph.core.database import Connection
 from citegraph.query.facts import Fact, select_facts
 from citegraph.query.lookup import Entity, among
 

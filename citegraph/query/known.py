@@ -8,17 +8,17 @@ from contextlib import contextmanager
 from datetime import datetime
 from pathlib import Path
 
-from citegraph import __version__
-from citegraph.config import load_config
-from citegraph.database import Connection
-from citegraph.errors import NotFoundError
+from citegraph.core.config import load_config
+from citegraph.core.database import Connection
+from citegraph.core.errors import NotFoundError
+from citegraph.core.version import VERSION
+from citegraph.pipeline.stages import PUBLISH, STAGES, working_tables
 from citegraph.query.reader import Reader
-from citegraph.query.snapshot import Snapshot, read_snapshot
-from citegraph.stages import PUBLISH, STAGES, working_tables
 from citegraph.store.catalog import tables
 from citegraph.store.folder import DataFolder
+from citegraph.store.snapshot import Snapshot, read_snapshot
 
-_PUBLISH = Path(__file__).parents[1] / "publish"
+_PUBLISH = Path(__file__).parents[1] / "pipeline" / "publish"
 
 # The rows of a kept table that came later, by how they are tied to their episodes.
 _LATER = {
@@ -72,7 +72,7 @@ def _forget_what_came_later(store: Snapshot) -> None:
 def _publish_in_memory(store: Snapshot, searchable: bool) -> None:
     store.run(_PUBLISH / "macros.sql")
     if searchable:
-        from citegraph.search.index import build_index
+        from citegraph.index.build import build_index
 
         build_index(store)
     store.db.execute(
@@ -80,11 +80,11 @@ def _publish_in_memory(store: Snapshot, searchable: bool) -> None:
         SELECT now() AS published_at, NULL AS previous_published_at, ? AS citegraph_version, ? AS format_version,
             (SELECT count(*) FROM episodes) AS episodes, (SELECT count(*) FROM entities) AS entities,
             (SELECT count(*) FROM facts) AS facts""",
-        [__version__, store.manifest.format_version],
+        [VERSION, store.manifest.format_version],
     )
     store.db.execute("ATTACH ':memory:' AS graph")
     for table in tables().values():
-        if table.published and (searchable or table.stage != "search"):
+        if table.published and (searchable or table.stage != "index"):
             store.db.execute(f"CREATE TABLE graph.{table.name} AS {table.published_rows}")
     with store.db.cursor() as graph:
         graph.execute("USE graph")

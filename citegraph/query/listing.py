@@ -6,14 +6,14 @@ from dataclasses import dataclass, field
 from datetime import date, datetime, time, timedelta
 from typing import Any
 
-from citegraph import database
-from citegraph.config import Config
-from citegraph.database import Connection
-from citegraph.dates import parse_time
-from citegraph.errors import CitegraphError, NotFoundError, unknown
+from citegraph.core import database
+from citegraph.core.config import Config
+from citegraph.core.database import Connection
+from citegraph.core.dates import parse_time
+from citegraph.core.errors import CitegraphError, NotFoundError, unknown
+from citegraph.core.records import predicate_name
 from citegraph.query.facts import HOLDING, STATUSES, Fact, facts_by_id, select_facts
 from citegraph.query.lookup import among, find_entity, find_namespace, matching_entities
-from citegraph.records import predicate_name
 
 _HAS_HOUR = re.compile(r"\dT\d|\d{10}")
 _YEAR_OR_MONTH = re.compile(r"\d{4}(-\d\d)?")

@@ -2,10 +2,10 @@
 
 from dataclasses import dataclass
 
-from citegraph import database
-from citegraph.database import Connection
-from citegraph.errors import CitegraphError, NotFoundError, unknown
-from citegraph.records import DEFAULT, predicate_name
+from citegraph.core import database
+from citegraph.core.database import Connection
+from citegraph.core.errors import CitegraphError, NotFoundError, unknown
+from citegraph.core.records import DEFAULT, predicate_name
 
 _MOST_LISTED = 10
 _MOST_LOOKED_UP = 16

@@ -4,9 +4,9 @@ from dataclasses import dataclass, field
 from datetime import datetime
 from typing import Literal
 
-from citegraph.config import Config, Policy
-from citegraph.database import Connection
-from citegraph.errors import CitegraphError, NotFoundError, unknown
+from citegraph.core.config import Config, Policy
+from citegraph.core.database import Connection
+from citegraph.core.errors import CitegraphError, NotFoundError, unknown
 from citegraph.query.doubts import Doubts
 from citegraph.query.facts import HOLDING, Fact
 from citegraph.query.lookup import find_entity, find_namespace

@@ -4,9 +4,9 @@ import threading
 from collections.abc import Iterator
 from contextlib import contextmanager
 
-from citegraph import database
-from citegraph.database import Connection
-from citegraph.errors import CitegraphError
+from citegraph.core import database
+from citegraph.core.database import Connection
+from citegraph.core.errors import CitegraphError
 from citegraph.store.folder import DataFolder
 
 

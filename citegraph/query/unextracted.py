@@ -2,8 +2,8 @@
 
 import re
 
-from citegraph import database
-from citegraph.database import Connection
+from citegraph.core import database
+from citegraph.core.database import Connection
 from citegraph.query.lookup import among
 
 _TITLES = frozenset({"dr", "mr", "mrs", "ms", "mx", "prof", "the"})

@@ -4,8 +4,8 @@ from collections.abc import Iterator
 from contextlib import suppress
 from pathlib import Path
 
-from citegraph.config.mapping import ReadingConfig
-from citegraph.errors import CitegraphError
+from citegraph.core.config.mapping import ReadingConfig
+from citegraph.core.errors import CitegraphError
 from citegraph.read import limits
 from citegraph.read.decoding import decode
 from citegraph.read.draft import draft_mapping

@@ -10,12 +10,12 @@ from typing import NamedTuple
 from webvtt import WebVTT
 from webvtt.errors import MalformedFileError
 
-from citegraph.errors import CitegraphError
+from citegraph.core.errors import CitegraphError
+from citegraph.core.records import Episode, Section
 from citegraph.read import limits
 from citegraph.read.file import File
 from citegraph.read.interface import Problem, Reading
 from citegraph.read.threads import only_in, thread_of
-from citegraph.records import Episode, Section
 
 # A long turn is cut at the first end of a sentence past the first length, or else at the second.
 _LONG_TURN, _LONGEST_TURN = 1000, 3000

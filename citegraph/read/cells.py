@@ -7,9 +7,9 @@ from contextlib import suppress
 from datetime import UTC, datetime
 from functools import cached_property, lru_cache
 
-from citegraph.config.mapping import PLACEHOLDER, Condition, ReadingConfig
-from citegraph.dates import AmbiguousDateError, DateOrder, order_shown_by, parse_time
-from citegraph.errors import CitegraphError
+from citegraph.core.config.mapping import PLACEHOLDER, Condition, ReadingConfig
+from citegraph.core.dates import AmbiguousDateError, DateOrder, order_shown_by, parse_time
+from citegraph.core.errors import CitegraphError
 from citegraph.read.table import Row, Table, column_key
 
 # What programs write for "no value". As an identifier, one of these would join everyone who lacks a number.

@@ -6,15 +6,15 @@ from collections.abc import Iterator
 from datetime import UTC, datetime
 from typing import Any
 
-from citegraph.dates import DateOrder, parse_time
-from citegraph.errors import CitegraphError
+from citegraph.core.dates import DateOrder, parse_time
+from citegraph.core.errors import CitegraphError
+from citegraph.core.records import Episode
 from citegraph.read import limits
 from citegraph.read.file import File, storable, unix_lines
 from citegraph.read.guard import counted, each_record
 from citegraph.read.interface import Problem, Reading
 from citegraph.read.json_records import Record, json_records
 from citegraph.read.threads import only_in, thread_of
-from citegraph.records import Episode
 
 NOT_TEXT = "pictures, files and tool calls"
 _CONVERSATION_KEYS = ("conversation_id", "thread_id", "session_id", "chat_id")

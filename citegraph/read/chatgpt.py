@@ -5,6 +5,7 @@ from collections import Counter
 from collections.abc import Iterator
 from typing import Any
 
+from citegraph.core.records import Episode
 from citegraph.read.chat import NOT_TEXT, text_of, time_of
 from citegraph.read.file import File
 from citegraph.read.guard import counted, each_record
@@ -12,7 +13,6 @@ from citegraph.read.interface import Reading
 from citegraph.read.json_records import Record, json_records
 from citegraph.read.lookups import load_lookup
 from citegraph.read.threads import only_in, thread_of
-from citegraph.records import Episode
 
 # The page draws these private characters as links to sources. An entity's mark holds its name.
 _ENTITY_MARK = re.compile('\ue200entity\ue202\\["[^"]*", ?"([^"]*)"[^\ue200\ue201]*\ue201')

@@ -7,7 +7,7 @@ from itertools import islice
 
 from clevercsv import Detector
 
-from citegraph.errors import CitegraphError
+from citegraph.core.errors import CitegraphError
 from citegraph.read import limits
 from citegraph.read.file import File
 from citegraph.read.interface import Problem

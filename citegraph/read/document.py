@@ -3,10 +3,10 @@
 import re
 from collections.abc import Iterable, Iterator
 
-from citegraph.errors import CitegraphError
+from citegraph.core.errors import CitegraphError
+from citegraph.core.records import Episode, Section
 from citegraph.read import limits
 from citegraph.read.file import File, storable
-from citegraph.records import Episode, Section
 
 _LONGEST_HEADING = 120
 # The text is kept as it is, so only headings need finding. A full parse would take a hundred times its size in memory.

@@ -6,9 +6,9 @@ from collections.abc import Iterable, Iterator
 from itertools import islice
 from pathlib import Path
 
-from citegraph.config.mapping import ReadingConfig
-from citegraph.dates import AmbiguousDateError, order_shown_by, parse_time
-from citegraph.errors import CitegraphError
+from citegraph.core.config.mapping import ReadingConfig
+from citegraph.core.dates import AmbiguousDateError, order_shown_by, parse_time
+from citegraph.core.errors import CitegraphError
 from citegraph.read.cells import NO_VALUE, keyword
 from citegraph.read.file import File, storable
 from citegraph.read.formats import EPISODES, JSON_TABLE, format_of

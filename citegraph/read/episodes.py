@@ -4,12 +4,12 @@ from collections.abc import Iterator
 
 from pydantic import ValidationError
 
+from citegraph.core.records import Episode
+from citegraph.core.validation import explain
 from citegraph.read.file import UNDECODABLE, File, is_undecodable, storable
 from citegraph.read.guard import each_record
 from citegraph.read.interface import Problem, Reading
 from citegraph.read.json_records import Record, is_lines, json_records
-from citegraph.records import Episode
-from citegraph.validation import explain
 
 
 def read_episodes(file: File) -> Iterator[Reading]:

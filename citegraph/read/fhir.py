@@ -7,14 +7,14 @@ from contextlib import suppress
 from dataclasses import dataclass
 from typing import Any
 
-from citegraph.errors import CitegraphError
+from citegraph.core.errors import CitegraphError
+from citegraph.core.records import Episode, SuppliedTriple
 from citegraph.read.fhir_statements import STATEMENTS, Resource, Statement, concept, time_in
 from citegraph.read.file import File, storable
 from citegraph.read.guard import as_errors, counted, each_record
 from citegraph.read.interface import Problem, Reading
 from citegraph.read.json_records import Record, json_records
 from citegraph.read.table import flatten
-from citegraph.records import Episode, SuppliedTriple
 
 _MACHINERY = ("resourceType", "id", "meta", "text", "extension", "photo", "sourceAttachment", "_url")
 

@@ -6,8 +6,8 @@ from dataclasses import dataclass
 from datetime import datetime
 from typing import Any, Literal
 
-from citegraph.dates import parse_time
-from citegraph.errors import CitegraphError
+from citegraph.core.dates import parse_time
+from citegraph.core.errors import CitegraphError
 from citegraph.read.clinical import allergens, plain_name
 
 Resource = dict[str, Any]

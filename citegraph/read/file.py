@@ -8,8 +8,8 @@ from functools import cached_property, partial
 from pathlib import Path
 from typing import BinaryIO, TextIO
 
-from citegraph.config.mapping import ReadingConfig
-from citegraph.errors import CitegraphError
+from citegraph.core.config.mapping import ReadingConfig
+from citegraph.core.errors import CitegraphError
 from citegraph.read import limits
 from citegraph.read.decoding import decode, encoding_of
 

@@ -9,13 +9,13 @@ from importlib import import_module
 from itertools import islice
 from typing import Any
 
-from citegraph.errors import CitegraphError
+from citegraph.core.errors import CitegraphError
+from citegraph.core.records import Episode
 from citegraph.read.file import File
 from citegraph.read.interface import Reading
 from citegraph.read.json_records import LINE_SUFFIXES, Record, json_records
 from citegraph.read.table import column_key, flatten
 from citegraph.read.tables import mappings_for_name, read_tables
-from citegraph.records import Episode
 
 _RECORDS_SAMPLED = 5
 _OWN_KEYS = {"namespace", "occurred_at"}

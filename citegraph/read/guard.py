@@ -8,11 +8,11 @@ from contextlib import contextmanager
 
 from pydantic import ValidationError
 
-from citegraph.errors import CitegraphError
+from citegraph.core.errors import CitegraphError
+from citegraph.core.records import Episode
+from citegraph.core.validation import explain
 from citegraph.read.interface import Problem, Reading, Skipped
 from citegraph.read.json_records import Record
-from citegraph.records import Episode
-from citegraph.validation import explain
 
 
 def silence(parser: str) -> None:

@@ -2,7 +2,7 @@
 
 from dataclasses import dataclass
 
-from citegraph.records import Episode
+from citegraph.core.records import Episode
 
 
 @dataclass(frozen=True)

@@ -5,7 +5,7 @@ import re
 from collections.abc import Iterator
 from typing import Any, NamedTuple, TextIO
 
-from citegraph.errors import CitegraphError
+from citegraph.core.errors import CitegraphError
 from citegraph.read import limits
 from citegraph.read.file import UNDECODABLE, File, is_undecodable, storable
 from citegraph.read.interface import Problem

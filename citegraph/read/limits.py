@@ -1,6 +1,6 @@
 """What is refused as too large or too deep. Each limit bounds the memory that reading takes."""
 
-from citegraph.errors import CitegraphError
+from citegraph.core.errors import CitegraphError
 
 MB = 1024 * 1024
 

@@ -6,7 +6,7 @@ from functools import lru_cache
 from pathlib import Path
 from typing import Any
 
-from citegraph.errors import CitegraphError
+from citegraph.core.errors import CitegraphError
 from citegraph.read import limits
 from citegraph.read.decoding import decode
 

@@ -10,14 +10,14 @@ from functools import partial
 from pathlib import Path
 from typing import cast
 
-from citegraph.errors import CitegraphError
+from citegraph.core.errors import CitegraphError
+from citegraph.core.records import Episode
 from citegraph.read import limits, mime
 from citegraph.read.file import File, storable
 from citegraph.read.formats import BY_SUFFIX
 from citegraph.read.guard import counted, guarded
 from citegraph.read.interface import Problem, Reading, Skipped
 from citegraph.read.quoting import Quote, split_body
-from citegraph.records import Episode
 
 _REPLY = re.compile(r"(\[[^\]]*\] ?)*(re|res|r|aw|sv|antw|odp|回复|答复)(\[\d+\])? ?[:：]", re.IGNORECASE)
 _FORWARD = re.compile(r"(\[[^\]]*\] ?)*(fwd?|wg|tr|rv|enc|vb|doorst|转发) ?[:：]", re.IGNORECASE)

@@ -12,8 +12,8 @@ from email.policy import Compat32
 from email.utils import parseaddr, parsedate_to_datetime
 from typing import cast
 
-from citegraph.dates import DateOrder, parse_time
-from citegraph.errors import CitegraphError
+from citegraph.core.dates import DateOrder, parse_time
+from citegraph.core.errors import CitegraphError
 from citegraph.read import limits
 from citegraph.read.decoding import decode, trusted_encoding
 from citegraph.read.file import storable, unix_lines

@@ -2,7 +2,7 @@
 
 from zipfile import ZipFile
 
-from citegraph.errors import CitegraphError
+from citegraph.core.errors import CitegraphError
 from citegraph.read import limits
 from citegraph.read.file import File
 

@@ -5,7 +5,7 @@ from collections.abc import Iterator
 
 from pypdf import PageObject, PasswordType, PdfReader
 
-from citegraph.errors import CitegraphError
+from citegraph.core.errors import CitegraphError
 from citegraph.read import limits
 from citegraph.read.document import join_blocks
 from citegraph.read.file import File, unix_lines

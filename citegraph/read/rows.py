@@ -4,15 +4,15 @@ from collections.abc import Iterator
 from functools import lru_cache
 from typing import Any
 
-from citegraph.config.mapping import ReadingConfig, TableMapping, TripleMapping
-from citegraph.config.ontology import built_in
-from citegraph.errors import CitegraphError
+from citegraph.core.config.mapping import ReadingConfig, TableMapping, TripleMapping
+from citegraph.core.config.ontology import built_in
+from citegraph.core.errors import CitegraphError
+from citegraph.core.records import Episode
 from citegraph.read import limits
 from citegraph.read.cells import NO_VALUE, Cells, Dates, columns_of
 from citegraph.read.clinical import allergens, plain_name
 from citegraph.read.file import UNDECODABLE, is_undecodable
 from citegraph.read.table import Row, Table, column_key
-from citegraph.records import Episode
 
 # A wrong key shows early in a table, and remembering every id would take memory in step with the file.
 _IDS_REMEMBERED = 500_000

@@ -6,12 +6,12 @@ from collections.abc import Iterator
 from datetime import UTC, datetime
 from typing import Any
 
+from citegraph.core.records import Episode
 from citegraph.read.file import File, storable
 from citegraph.read.guard import counted, each_record
 from citegraph.read.interface import Reading
 from citegraph.read.json_records import Record, json_records
 from citegraph.read.lookups import load_lookup
-from citegraph.records import Episode
 
 _SPOKEN = {None, "bot_message", "me_message", "thread_broadcast", "reply_broadcast", "file_share", "file_comment"}
 _MARKUP = re.compile(r"<([@#!]?)([^<>|]+)(?:\|([^<>]*))?>")

@@ -8,8 +8,8 @@ from functools import lru_cache
 from itertools import islice
 from typing import NamedTuple
 
-from citegraph.config.mapping import TableMapping
-from citegraph.errors import CitegraphError
+from citegraph.core.config.mapping import TableMapping
+from citegraph.core.errors import CitegraphError
 from citegraph.read import limits
 from citegraph.read.interface import Problem, Skipped
 

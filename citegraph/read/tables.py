@@ -5,14 +5,14 @@ from fnmatch import fnmatchcase
 
 from pydantic import ValidationError
 
-from citegraph.config.mapping import TableMapping
-from citegraph.errors import CitegraphError
+from citegraph.core.config.mapping import TableMapping
+from citegraph.core.errors import CitegraphError
+from citegraph.core.records import Episode
+from citegraph.core.validation import explain
 from citegraph.read.file import File
 from citegraph.read.interface import Problem, Reading
 from citegraph.read.rows import RowMapper, row_as_text
 from citegraph.read.table import Row, Table, column_key
-from citegraph.records import Episode
-from citegraph.validation import explain
 
 Tables = Callable[[File], Iterable[Table]]
 

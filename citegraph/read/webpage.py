@@ -5,10 +5,10 @@ from collections.abc import Iterator, Mapping
 
 from lxml import etree
 
+from citegraph.core.records import Episode
 from citegraph.read.decoding import trusted_encoding
 from citegraph.read.document import heading, join_blocks
 from citegraph.read.file import File
-from citegraph.records import Episode
 
 _HEADINGS = {"h1", "h2", "h3", "h4", "h5", "h6"}
 _UNSEEN = {"script", "style", "template", "noscript", "svg", "select", "xml", "ix:header"}

@@ -8,13 +8,13 @@ import docx
 from docx.oxml import parse_xml
 from docx.oxml.ns import qn
 
+from citegraph.core.records import Episode
 from citegraph.read import limits
 from citegraph.read.captions import Cue, turns_of
 from citegraph.read.document import heading, join_blocks
 from citegraph.read.file import File
 from citegraph.read.guard import silence
 from citegraph.read.office import check_container
-from citegraph.records import Episode
 
 _PARAGRAPH, _ROW, _CELL, _TEXT, _VALUE = map(qn, ("w:p", "w:tr", "w:tc", "w:t", "w:val"))
 _CHARACTERS = {qn("w:br"): "\n", qn("w:cr"): "\n", qn("w:tab"): "\t", qn("w:noBreakHyphen"): "-"}

@@ -6,7 +6,7 @@ result over the mentions again.
 
 from pathlib import Path
 
-from citegraph.records import REVIEW
+from citegraph.core.records import REVIEW
 from citegraph.resolve.cascade import run_cascade
 from citegraph.resolve.copies import mark_copies
 from citegraph.resolve.short_forms import MINOR_WORDS

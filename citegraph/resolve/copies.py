@@ -2,7 +2,7 @@
 
 from pathlib import Path
 
-from citegraph.records import REVIEW
+from citegraph.core.records import REVIEW
 from citegraph.resolve.disjoint_sets import find
 from citegraph.store import Session
 

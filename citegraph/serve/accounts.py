@@ -3,15 +3,15 @@
 from dataclasses import dataclass
 from datetime import datetime
 
-from citegraph import database
-from citegraph.config import Config
-from citegraph.database import Connection
-from citegraph.errors import NotFoundError
+from citegraph.core import database
+from citegraph.core.config import Config
+from citegraph.core.database import Connection
+from citegraph.core.errors import NotFoundError
 from citegraph.query.facts import Fact
 from citegraph.query.listing import find_fact
 from citegraph.query.lookup import among
 from citegraph.query.policy import Outcome, check, satisfies
-from citegraph.search.weights import Weight, weights_of
+from citegraph.query.search.weights import Weight, weights_of
 
 _MOST_RIVALS = 20
 _MOST_CITING = 200

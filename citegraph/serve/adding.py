@@ -7,12 +7,12 @@ from concurrent.futures import ThreadPoolExecutor, wait
 from dataclasses import dataclass
 from datetime import timedelta
 
-from citegraph import database
-from citegraph.dates import utc_now
-from citegraph.errors import CitegraphError
+from citegraph.core import database
+from citegraph.core.dates import utc_now
+from citegraph.core.errors import CitegraphError
+from citegraph.core.records import DEFAULT, REVIEW
 from citegraph.query.listing import as_time
 from citegraph.query.lookup import find_namespace
-from citegraph.records import DEFAULT, REVIEW
 from citegraph.serve.following import Follower
 
 # Clients commonly give up on a call after a minute.

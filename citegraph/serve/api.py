@@ -7,9 +7,9 @@ from typing import Annotated, Any
 from fastapi import APIRouter, Depends, Query, Request
 from pydantic import Field
 
-from citegraph.dates import utc_now
+from citegraph.core.dates import utc_now
+from citegraph.core.errors import CitegraphError
 from citegraph.erase.receipt import Receipt
-from citegraph.errors import CitegraphError
 from citegraph.graph import Graph
 from citegraph.query.entity import EntityAccount
 from citegraph.query.facts import Fact
@@ -17,8 +17,8 @@ from citegraph.query.history import History
 from citegraph.query.listing import as_time
 from citegraph.query.lookup import find_namespace
 from citegraph.query.policy import Answer
-from citegraph.resolve.review import Review, awaiting_review
-from citegraph.search import ROUTES, Context, FactHit, Hit, Over
+from citegraph.query.review import Review, awaiting_review
+from citegraph.query.search import ROUTES, Context, FactHit, Hit, Over
 from citegraph.serve import accounts
 from citegraph.serve import arguments as arg
 

@@ -4,7 +4,7 @@ from typing import Annotated, Literal
 
 from pydantic import AfterValidator, Field
 
-from citegraph.errors import CitegraphError
+from citegraph.core.errors import CitegraphError
 
 _LONGEST_NAME = 1000
 

@@ -11,8 +11,8 @@ from pydantic import BaseModel, ConfigDict, Field
 from citegraph.query.facts import Citation, Fact
 from citegraph.query.history import Event
 from citegraph.query.policy import Outcome
-from citegraph.search import EntityHit, FactHit, Hit, Tag, Weight
-from citegraph.search.hits import StatedFact
+from citegraph.query.search import EntityHit, FactHit, Hit, Tag, Weight
+from citegraph.query.search.hits import StatedFact
 
 _LONGEST_QUOTE = 1500
 _MOST_BEHIND_A_WEIGHT = 10

@@ -10,7 +10,7 @@ from dataclasses import dataclass, field
 from starlette.datastructures import Headers
 from starlette.responses import PlainTextResponse, Response
 
-from citegraph.errors import CitegraphError
+from citegraph.core.errors import CitegraphError
 
 TOKEN_VARIABLE = "CITEGRAPH_TOKEN"
 _SHORTEST_TOKEN = 16

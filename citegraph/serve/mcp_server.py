@@ -8,8 +8,8 @@ from mcp.server.mcpserver import Context, MCPServer
 from mcp.server.mcpserver.exceptions import ToolError, UnexpectedToolError
 from mcp.types import CallToolResult, InputRequiredResult, Tool, ToolAnnotations
 
-from citegraph import __version__
-from citegraph.errors import CitegraphError
+from citegraph.core.errors import CitegraphError
+from citegraph.core.version import VERSION
 from citegraph.serve.adding import Adder
 from citegraph.serve.arguments import reworded
 from citegraph.serve.following import Follower
@@ -28,7 +28,7 @@ class AgentServer(MCPServer[None]):
         policies = tools.follower.graph.config.policies
         named = "".join(f"\nThe policy {name!r} is about {rule.predicate}." for name, rule in policies.items())
         # At INFO, the SDK logs each error's message, which may hold a name.
-        super().__init__("citegraph", instructions=_INSTRUCTIONS + named, version=__version__, log_level="WARNING")
+        super().__init__("citegraph", instructions=_INSTRUCTIONS + named, version=VERSION, log_level="WARNING")
         for name in (*_READS, *_WRITES):
             tool = getattr(tools, name)
             hints = ToolAnnotations(read_only_hint=name in _READS, destructive_hint=False, open_world_hint=False)

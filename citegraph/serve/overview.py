@@ -3,8 +3,8 @@
 from dataclasses import dataclass
 from datetime import datetime
 
-from citegraph import database
-from citegraph.database import Connection, Row
+from citegraph.core import database
+from citegraph.core.database import Connection, Row
 from citegraph.query.facts import Fact, facts_by_id
 from citegraph.query.lookup import among, find_namespace
 from citegraph.serve.accounts import NamespaceSize, list_namespaces

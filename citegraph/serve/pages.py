@@ -7,16 +7,16 @@ from fastapi import APIRouter, Query, Request
 from fastapi.responses import HTMLResponse
 from pydantic import BaseModel, Field
 
-from citegraph.dates import utc_now
+from citegraph.core.dates import utc_now
+from citegraph.core.errors import CitegraphError, NotFoundError
 from citegraph.erase.receipt import read_receipts
-from citegraph.errors import CitegraphError, NotFoundError
 from citegraph.graph import Graph
 from citegraph.query.entity import explain_entity
 from citegraph.query.facts import HOLDING, PARENT_ROLES, STATUSES, Citation
 from citegraph.query.history import history_of
 from citegraph.query.lookup import entities_by_id
-from citegraph.resolve.review import awaiting_review
-from citegraph.search import Hit, Over
+from citegraph.query.review import awaiting_review
+from citegraph.query.search import Hit, Over
 from citegraph.serve import accounts, reference
 from citegraph.serve.api import Latest, parse_tags
 from citegraph.serve.arguments import Text, reworded

@@ -5,8 +5,8 @@ from dataclasses import dataclass
 from datetime import datetime
 from itertools import accumulate
 
-from citegraph import database
-from citegraph.database import Connection
+from citegraph.core import database
+from citegraph.core.database import Connection
 
 _MOST_SPOKES = 16
 _NODE_HEIGHT, _ARROW = 32, 9

@@ -4,10 +4,10 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass
 
-from citegraph import database
-from citegraph.errors import CitegraphError, NotFoundError, unknown
+from citegraph.core import database
+from citegraph.core.errors import CitegraphError, NotFoundError, unknown
+from citegraph.core.records import predicate_name
 from citegraph.graph import Graph
-from citegraph.records import predicate_name
 
 
 @dataclass(frozen=True)

@@ -7,7 +7,7 @@ from urllib.parse import urlencode
 from fastapi.responses import HTMLResponse
 from jinja2 import Environment, FileSystemLoader, StrictUndefined
 
-from citegraph.cli.output import counted, when
+from citegraph.core.wording import counted, when
 
 
 def link(path: str, **parameters: object) -> str:

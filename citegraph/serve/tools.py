@@ -5,7 +5,7 @@ from typing import Annotated
 
 from pydantic import Field
 
-from citegraph.search import Over
+from citegraph.query.search import Over
 from citegraph.serve import arguments as arg
 from citegraph.serve.adding import Added, Adder
 from citegraph.serve.briefs import CitedFact, Hits, Timeline, Verdict, Weights, Why, brief_weights

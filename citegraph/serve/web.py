@@ -15,8 +15,8 @@ from fastapi.responses import JSONResponse
 from fastapi.staticfiles import StaticFiles
 from starlette.exceptions import HTTPException
 
-from citegraph import __version__
-from citegraph.errors import CitegraphError, NotFoundError
+from citegraph.core.errors import CitegraphError, NotFoundError
+from citegraph.core.version import VERSION
 from citegraph.serve import api, pages
 from citegraph.serve.arguments import reworded
 from citegraph.serve.following import Follower
@@ -30,7 +30,7 @@ _EXPLANATIONS = {404: "There is no page at this address.", 405: "This server onl
 def create_app(follower: Follower, access: Access) -> FastAPI:
     app = FastAPI(
         title="citegraph",
-        version=__version__,
+        version=VERSION,
         summary="Facts with the words that they came from. Every route reads the latest publish, and none writes.",
         # FastAPI's own pages load their scripts from the network.
         docs_url=None,

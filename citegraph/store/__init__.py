@@ -8,9 +8,9 @@ from datetime import datetime
 
 from filelock import FileLock
 
-from citegraph.config import Config, load_config
-from citegraph.dates import utc_now
-from citegraph.errors import CitegraphError
+from citegraph.core.config import Config, load_config
+from citegraph.core.dates import utc_now
+from citegraph.core.errors import CitegraphError
 from citegraph.store.folder import DataFolder
 from citegraph.store.manifest import Manifest
 from citegraph.store.session import Session

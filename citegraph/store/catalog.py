@@ -58,7 +58,7 @@ class Table:
 @cache
 def tables() -> dict[str, Table]:
     declared = {}
-    for path in sorted(Path(__file__).parents[1].glob("*/tables.toml")):
+    for path in sorted(Path(__file__).parents[1].rglob("tables.toml")):
         for name, entry in tomllib.loads(path.read_text("utf-8")).items():
             columns = {column: Column(*pair) for column, pair in entry.pop("columns").items()}
             declared[name] = Table(name=name, stage=path.parent.name, columns=columns, **entry)

@@ -2,8 +2,8 @@
 
 import json
 
-from citegraph.config import Config
-from citegraph.database import Connection
+from citegraph.core.config import Config
+from citegraph.core.database import Connection
 
 _TEXT, _FLAG = "VARCHAR", "BOOLEAN"
 _COLUMNS = {

@@ -5,7 +5,7 @@ import stat
 from pathlib import Path
 from typing import Self
 
-from citegraph.errors import CitegraphError
+from citegraph.core.errors import CitegraphError
 
 
 class DataFolder:

@@ -5,10 +5,10 @@ from datetime import datetime
 from pathlib import Path
 from typing import Any
 
-from citegraph import database
-from citegraph.config import Config
-from citegraph.database import Parameters, Row, literal
-from citegraph.errors import CitegraphError
+from citegraph.core import database
+from citegraph.core.config import Config
+from citegraph.core.database import Parameters, Row, literal
+from citegraph.core.errors import CitegraphError
 from citegraph.store.catalog import tables
 from citegraph.store.config_tables import define_config_tables
 from citegraph.store.files import flush

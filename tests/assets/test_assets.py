@@ -3,8 +3,8 @@ import pytest
 
 from citegraph import runner
 from citegraph.assets.naming import Naming, todays_partition
+from citegraph.core.errors import CitegraphError
 from citegraph.definitions import citegraph_definitions
-from citegraph.errors import CitegraphError
 from citegraph.ingest import IngestOptions, ingest
 from citegraph.resources import Work
 from citegraph.store import Session

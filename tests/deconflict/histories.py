@@ -3,7 +3,7 @@
 import random
 from datetime import UTC, datetime, timedelta
 
-from citegraph.stages import PUBLISH, refresh
+from citegraph.pipeline.stages import PUBLISH, refresh
 from tests.support import episode, triple
 
 PREDICATES = {

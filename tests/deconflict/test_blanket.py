@@ -1,4 +1,4 @@
-from citegraph.resolve.decisions import settle
+from citegraph.review.decisions import settle
 from tests.support import episode, triple
 
 

@@ -2,7 +2,7 @@ from citegraph.erase.holds import place_hold, release_hold
 from citegraph.erase.requests import Request, file_request, queued_requests
 from citegraph.erase.scan import find_text
 from citegraph.erase.verify import verify
-from citegraph.resolve.decisions import settle
+from citegraph.review.decisions import settle
 from tests.erase.namespaces import hand_over, lines
 from tests.support import episode, triple
 

@@ -9,7 +9,7 @@ from markdown_it import MarkdownIt
 from rdflib import PROV, RDF, RDFS, Graph, Literal
 
 from citegraph import CitegraphError
-from citegraph.cli.output import printable
+from citegraph.core.wording import printable
 from citegraph.erase.requests import Request, file_request
 from citegraph.erase.serve import serve
 from citegraph.export import _WRITERS, contents, export

@@ -1,7 +1,7 @@
 import pytest
 
-from citegraph.config import Config
-from citegraph.dates import parse_time
+from citegraph.core.config import Config
+from citegraph.core.dates import parse_time
 from citegraph.extract.interface import Passage
 from citegraph.extract.prompt import Prompt, Triples, candidates, describe
 from tests.extract.oracle import proposal

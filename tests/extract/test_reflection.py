@@ -2,8 +2,8 @@ from dataclasses import replace
 
 import pytest
 
-from citegraph.config import Config
-from citegraph.dates import parse_time
+from citegraph.core.config import Config
+from citegraph.core.dates import parse_time
 from citegraph.extract.interface import Candidate, Passage
 from citegraph.extract.reflection import Reflection
 

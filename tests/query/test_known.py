@@ -7,7 +7,7 @@ import pytest
 
 from citegraph import CitegraphError
 from citegraph.query.listing import as_known_time
-from citegraph.query.snapshot import read_snapshot
+from citegraph.store.snapshot import read_snapshot
 from tests.deconflict.histories import CONFIG, day, histories
 from tests.project.test_tags import lend_context
 from tests.support import Clinic, episode, triple

@@ -84,5 +84,5 @@ def test_plain_reads_import_nothing_heavy(built):
     script = f"""import sys, citegraph
 graph = citegraph.Graph({str(built.data)!r})
 graph.facts(), graph.history("Wren"), graph.changes()
-print(sorted({{"dagster", "polars", "openai", "citegraph.stages"}} & set(sys.modules)))"""
+print(sorted({{"dagster", "polars", "openai", "citegraph.pipeline.stages"}} & set(sys.modules)))"""
     assert subprocess.check_output([sys.executable, "-c", script], text=True).strip() == "[]"

@@ -3,9 +3,9 @@ import tomllib
 
 import pytest
 
-from citegraph.config import SourceConfig
+from citegraph.core.config import SourceConfig
+from citegraph.core.records import Episode
 from citegraph.read import Problem, Skipped, read_file
-from citegraph.records import Episode
 
 
 class Read:

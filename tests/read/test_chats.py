@@ -1,6 +1,6 @@
 import json
 
-from citegraph.config import SourceConfig
+from citegraph.core.config import SourceConfig
 from citegraph.read import is_lookup, read_file
 
 

@@ -6,7 +6,7 @@ from pathlib import Path
 
 import pytest
 
-from citegraph.config import SourceConfig
+from citegraph.core.config import SourceConfig
 from citegraph.read import decode, describe, is_document, is_litter, limits, read_file
 from citegraph.read.formats import BY_SUFFIX
 

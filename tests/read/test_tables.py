@@ -11,8 +11,8 @@ import pytest
 import xlwt
 from pydantic import ValidationError
 
-from citegraph.config import Config, SourceConfig
-from citegraph.errors import CitegraphError
+from citegraph.core.config import Config, SourceConfig
+from citegraph.core.errors import CitegraphError
 from citegraph.read import describe, draft_mapping, read_file
 
 MAPPING = """

@@ -2,10 +2,10 @@
 
 from collections import defaultdict
 
-from citegraph import database
+from citegraph.core import database
 from citegraph.extract.run import extract
 from citegraph.ingest import IngestOptions, ingest
-from citegraph.stages import RESOLVE, refresh
+from citegraph.pipeline.stages import RESOLVE, refresh
 from tests.support import episode, triple
 
 _PREDICATES = {"mrn": "has_mrn", "email": "has_email", "born": "born_on", "home": "lives_at", "town": "lives_in"}

@@ -3,7 +3,7 @@
 import pytest
 
 from citegraph.erase.scan import find_text
-from citegraph.resolve.decisions import merge
+from citegraph.review.decisions import merge
 from tests.resolve.notes import Resolved, doubts, grouping, note, numbered, subjects
 from tests.support import Clinic, triple
 

@@ -6,7 +6,7 @@ import pytest
 
 from citegraph.erase.scan import find_text
 from tests.model_server import ModelServer
-from tests.search.conftest import word_vectors
+from tests.query.search.conftest import word_vectors
 from tests.serve.agent import eventually, over_stdio
 from tests.serve.conftest import serving
 from tests.support import episode, triple

@@ -15,14 +15,15 @@ import re
 from collections.abc import Sequence
 from functools import cache
 
-from citegraph.config import Config
-from citegraph.config.ontology import built_in
-from citegraph.extract.interface import Candidate, EpisodeError, Passage
+from citegraph.core.config import Config
+from citegraph.core.config.ontology import built_in
+from citegraph.extract.interface import Candidate, Passage
 from citegraph.extract.local.clauses import Grammar
 from citegraph.extract.local.document import Document, people_in
 from citegraph.extract.local.language import is_english
 from citegraph.extract.local.lexicon import lemmas
 from citegraph.extract.local.people import Person
+from citegraph.models.errors import EpisodeError
 
 _VERSION = "1"
 _CONTEXT_TURNS = 2

@@ -5,7 +5,7 @@ from collections.abc import Iterator, Mapping
 from dataclasses import dataclass, replace
 from datetime import datetime, timedelta
 
-from citegraph.config.ontology import Predicate
+from citegraph.core.config.ontology import Predicate
 from citegraph.extract.local.clauses import Clause
 from citegraph.extract.local.health_kinds import is_of_a_detail
 from citegraph.extract.local.lexicon import is_person_noun, is_role, lemmas, listed

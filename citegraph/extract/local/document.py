@@ -3,7 +3,7 @@
 from collections.abc import Callable, Iterator, Mapping
 from dataclasses import replace
 
-from citegraph.config.ontology import Predicate
+from citegraph.core.config.ontology import Predicate
 from citegraph.extract.interface import Candidate, Passage
 from citegraph.extract.local.claims import Claim, ClaimMaker
 from citegraph.extract.local.clauses import Clause, ClauseReader, Grammar

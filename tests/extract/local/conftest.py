@@ -2,7 +2,7 @@ from datetime import UTC, datetime
 
 import pytest
 
-from citegraph.config import Config
+from citegraph.core.config import Config
 from citegraph.extract.interface import Passage
 from citegraph.extract.local import LocalExtractor
 from citegraph.extract.reflection import Reflection

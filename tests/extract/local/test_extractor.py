@@ -5,10 +5,11 @@ import unicodedata
 
 import pytest
 
-from citegraph.config import Config
-from citegraph.extract.interface import EpisodeError, Passage
+from citegraph.core.config import Config
+from citegraph.extract.interface import Passage
 from citegraph.extract.local import LocalExtractor
 from citegraph.extract.local.lexicon import data
+from citegraph.models.errors import EpisodeError
 
 
 def test_offsets_survive_emoji_line_ends_and_decomposed_accents(extract):

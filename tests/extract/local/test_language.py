@@ -1,6 +1,6 @@
 import pytest
 
-from citegraph.extract.interface import EpisodeError
+from citegraph.models.errors import EpisodeError
 
 
 @pytest.mark.parametrize(

@@ -1,0 +1,1 @@
+"""What every other part uses: records, config, dates and errors."""

@@ -1,0 +1,1 @@
+"""The search index: passages, terms and weights, as tables."""

@@ -1,0 +1,1 @@
+"""The chat client and the encoder, with what their calls cost."""

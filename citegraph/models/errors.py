@@ -1,0 +1,23 @@
+"""How a call to a model, or any extractor, can fail."""
+
+from citegraph.core.errors import CitegraphError
+
+
+class EpisodeError(CitegraphError):
+    """This episode can't be extracted, so it is `failed`. Others may still succeed."""
+
+
+class TooLongError(EpisodeError):
+    """The text or the reply did not fit the model. A shorter text may."""
+
+
+class RequestError(EpisodeError):
+    """The server turned down or broke on one request. If it does so on every one, the episodes are not at fault."""
+
+    def __init__(self, message: str, *, server_fault: bool) -> None:
+        super().__init__(message)
+        self.server_fault = server_fault
+
+
+class ExtractorUnavailableError(CitegraphError):
+    """No episode can be extracted for now, so the run stops and the rest stay `pending`."""

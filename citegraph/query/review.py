@@ -1,0 +1,77 @@
+"""What awaits a person, and what has been decided, as read from the published graph."""
+
+from dataclasses import dataclass
+from datetime import datetime
+
+from citegraph.core import database
+from citegraph.core.database import Connection
+from citegraph.query.facts import Fact, select_facts
+from citegraph.query.lookup import Entity, among, entities_by_id, find_namespace
+
+
+@dataclass
+class DoubtfulPair:
+    entity: Entity
+    other: Entity
+    kind: str
+    reason: str
+
+
+@dataclass
+class Review:
+    pairs: list[DoubtfulPair]
+    disputes: list[Fact]
+    pairs_total: int
+    disputes_total: int
+
+
+@dataclass
+class Decision:
+    decision_id: str
+    kind: str
+    operator: str | None
+    decided_at: datetime
+    namespace: str
+    entities: list[Entity]
+    episode_id: str | None
+
+
+def awaiting_review(db: Connection, namespace: str | None, at: datetime, limit: int | None = None) -> Review:
+    """The doubtful pairs and the facts disputed `at`, of one namespace or of all."""
+    scope = {"namespace": _checked(db, namespace)}
+    in_scope = "namespace = coalesce($namespace, namespace)"
+    pairs = f"FROM doubtful_pairs JOIN entities USING (entity_id) WHERE {in_scope}"
+    listed = f"SELECT entity_id, other_id, kind, reason {pairs} ORDER BY namespace, name, 1, 2 LIMIT $limit"
+    rows = db.execute(listed, {**scope, "limit": limit}).fetchall()
+    entities = _entities(db, [entity_id for row in rows for entity_id in row[:2]])
+    disputed = f"status = 'disputed' AND {in_scope}"
+    return Review(
+        [DoubtfulPair(entities[one], entities[other], kind, reason) for one, other, kind, reason in rows],
+        select_facts(db, disputed, scope, at, limit),
+        database.value(db, f"SELECT count(*) {pairs}", scope),
+        database.value(db, f"SELECT count(*) FROM statuses_at($at) WHERE {disputed}", {**scope, "at": at}),
+    )
+
+
+def last_seen(db: Connection, pairs: list[DoubtfulPair]) -> dict[str, tuple[int, str]]:
+    """For each of their entities, how many episodes mention it, and the source and id of the latest."""
+    ids = [entity.entity_id for pair in pairs for entity in (pair.entity, pair.other)]
+    query = f"""SELECT entity_id, count(DISTINCT episode_id),
+            arg_max(source || '/' || id, (coalesce(occurred_at, '-infinity'), source, id))
+        FROM mentions JOIN episodes USING (episode_id) WHERE {among("entity_id", ids)} GROUP BY entity_id"""
+    return {entity_id: (episodes, latest) for entity_id, episodes, latest in db.execute(query).fetchall()}
+
+
+def list_decisions(db: Connection, namespace: str | None = None) -> list[Decision]:
+    query = "FROM decisions WHERE namespace = coalesce(?, namespace) ORDER BY decided_at, decision_id"
+    rows = database.rows(db, query, [_checked(db, namespace)])
+    entities = _entities(db, [entity_id for row in rows for entity_id in row["entity_ids"]])
+    return [Decision(entities=[entities[each] for each in row.pop("entity_ids")], **row) for row in rows]
+
+
+def _checked(db: Connection, namespace: str | None) -> str | None:
+    return None if namespace is None else find_namespace(db, namespace)
+
+
+def _entities(db: Connection, ids: list[str]) -> dict[str, Entity]:
+    return {entity.entity_id: entity for entity in entities_by_id(db, ids)}
