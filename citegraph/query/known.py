@@ -11,8 +11,8 @@ from pathlib import Path
 from citegraph.core.config import load_config
 from citegraph.core.database import Connection
 from citegraph.core.errors import NotFoundError
-from citegraph.core.version import VERSION
-from citegraph.pipeline.stages import PUBLISH, STAGES, working_tables
+from citegraph.pipeline.in_memory import build_in_memory
+from citegraph.pipeline.stages import working_tables
 from citegraph.query.reader import Reader
 from citegraph.store.catalog import tables
 from citegraph.store.folder import DataFolder
@@ -49,14 +49,7 @@ class KnownReader(Reader):
     def _build(self, store: Snapshot) -> Connection:
         with working_tables(store):
             _forget_what_came_later(store)
-        for stage in STAGES[: STAGES.index(PUBLISH)]:
-            with working_tables(store):
-                stage.compute(store)
-                for table in stage.tables:
-                    store.replace(table, f"FROM {table}")
-        with working_tables(store):
-            _publish_in_memory(store, self._searchable)
-        return store.db
+        return build_in_memory(store, self._searchable)
 
 
 def _forget_what_came_later(store: Snapshot) -> None:
@@ -67,26 +60,3 @@ def _forget_what_came_later(store: Snapshot) -> None:
     for table in tables().values():
         if table.erased_by in _LATER and (table.feeds != "nothing" or table.published):
             store.delete(table.name, _LATER[table.erased_by])
-
-
-def _publish_in_memory(store: Snapshot, searchable: bool) -> None:
-    store.run(_PUBLISH / "macros.sql")
-    if searchable:
-        from citegraph.index.build import build_index
-
-        build_index(store)
-    store.db.execute(
-        """CREATE TEMP TABLE build_info AS
-        SELECT now() AS published_at, NULL AS previous_published_at, ? AS citegraph_version, ? AS format_version,
-            (SELECT count(*) FROM episodes) AS episodes, (SELECT count(*) FROM entities) AS entities,
-            (SELECT count(*) FROM facts) AS facts""",
-        [VERSION, store.manifest.format_version],
-    )
-    store.db.execute("ATTACH ':memory:' AS graph")
-    for table in tables().values():
-        if table.published and (searchable or table.stage != "index"):
-            store.db.execute(f"CREATE TABLE graph.{table.name} AS {table.published_rows}")
-    with store.db.cursor() as graph:
-        graph.execute("USE graph")
-        for script in ("macros.sql", "views.sql"):
-            graph.execute((_PUBLISH / script).read_text("utf-8"))

@@ -5,9 +5,13 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 
 from citegraph.core import database
+from citegraph.core.config import load_config
 from citegraph.core.database import Connection
+from citegraph.core.dates import utc_now
 from citegraph.core.errors import CitegraphError
 from citegraph.store.folder import DataFolder
+from citegraph.store.manifest import FORMAT_VERSION
+from citegraph.store.snapshot import read_snapshot
 
 
 class Reader:
@@ -49,4 +53,9 @@ class Reader:
         # Connecting to the path would return DuckDB's cached copy of the old file.
         db = database.connect()
         db.execute(f"ATTACH {database.literal(self.folder.graph)} AS graph (READ_ONLY)")
-        return db
+        if database.value(db, "SELECT format_version FROM graph.build_info") >= FORMAT_VERSION:
+            return db
+        # An earlier version published it, and it lacks what today's reads need. This lasts until the next build.
+        from citegraph.pipeline.in_memory import build_in_memory
+
+        return read_snapshot(self.folder, load_config(self.folder.root), utc_now(), build_in_memory)

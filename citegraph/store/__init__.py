@@ -13,6 +13,7 @@ from citegraph.core.dates import utc_now
 from citegraph.core.errors import CitegraphError
 from citegraph.store.folder import DataFolder
 from citegraph.store.manifest import Manifest
+from citegraph.store.migration import migrate
 from citegraph.store.session import Session
 
 __all__ = ["DataFolder", "Session", "Store"]
@@ -44,6 +45,7 @@ class Store:
             session = Session(self.folder, self._manifest(), self.config, self.clock(), rehearsal)
             self._tidy(session)
             try:
+                migrate(session)
                 yield session
                 session.commit()
             finally:

@@ -9,7 +9,7 @@ from typing import Any, Self
 from citegraph.core.errors import CitegraphError
 from citegraph.store.files import write_atomically
 
-FORMAT_VERSION = 1
+FORMAT_VERSION = 2
 
 
 @dataclass

@@ -13,7 +13,7 @@ from citegraph.store.catalog import tables
 from citegraph.store.config_tables import define_config_tables
 from citegraph.store.files import flush
 from citegraph.store.folder import DataFolder
-from citegraph.store.manifest import Manifest
+from citegraph.store.manifest import FORMAT_VERSION, Manifest
 
 # An erasure rewrites each file that it hits, so large writes are cut into several.
 _PARQUET_OPTIONS = """FORMAT parquet, COMPRESSION lz4, DICTIONARY_SIZE_LIMIT 4096, FILE_SIZE_BYTES '4MB',
@@ -170,4 +170,7 @@ class Session:
     def _point_view(self, table: str) -> None:
         names = list(self.manifest.files.get(table, ()))
         query = f"FROM {self._scan(table, names)}" if names else tables()[table].no_rows
+        if self.manifest.format_version < FORMAT_VERSION:
+            # The columns that have been added since are null.
+            query = f"SELECT {tables()[table].typed_columns} FROM ({query} UNION ALL BY NAME {tables()[table].no_rows})"
         self.db.execute(f"CREATE OR REPLACE VIEW main.{table} AS {query}")

@@ -1,0 +1,46 @@
+"""The real stages, run on a snapshot of the store with no file written."""
+
+from pathlib import Path
+
+from citegraph.core.database import Connection
+from citegraph.core.version import VERSION
+from citegraph.pipeline.stages import PUBLISH, STAGES, working_tables
+from citegraph.store.catalog import tables
+from citegraph.store.snapshot import Snapshot
+
+_PUBLISH = Path(__file__).with_name("publish")
+
+
+def build_in_memory(store: Snapshot, searchable: bool = True) -> Connection:
+    """Returns a connection whose database `graph` holds what `graph.duckdb` would."""
+    for stage in STAGES[: STAGES.index(PUBLISH)]:
+        with working_tables(store):
+            stage.compute(store)
+            for table in stage.tables:
+                store.replace(table, f"FROM {table}")
+    with working_tables(store):
+        _publish_in_memory(store, searchable)
+    return store.db
+
+
+def _publish_in_memory(store: Snapshot, searchable: bool) -> None:
+    store.run(_PUBLISH / "macros.sql")
+    if searchable:
+        from citegraph.index.build import build_index
+
+        build_index(store)
+    store.db.execute(
+        """CREATE TEMP TABLE build_info AS
+        SELECT now() AS published_at, NULL AS previous_published_at, ? AS citegraph_version, ? AS format_version,
+            (SELECT count(*) FROM episodes) AS episodes, (SELECT count(*) FROM entities) AS entities,
+            (SELECT count(*) FROM facts) AS facts""",
+        [VERSION, store.manifest.format_version],
+    )
+    store.db.execute("ATTACH ':memory:' AS graph")
+    for table in tables().values():
+        if table.published and (searchable or table.stage != "index"):
+            store.db.execute(f"CREATE TABLE graph.{table.name} AS {table.published_rows}")
+    with store.db.cursor() as graph:
+        graph.execute("USE graph")
+        for script in ("macros.sql", "views.sql"):
+            graph.execute((_PUBLISH / script).read_text("utf-8"))
