@@ -12,6 +12,7 @@ from citegraph.core.config.mapping import ReadingConfig
 from citegraph.core.config.ontology import EntityType, Predicate, built_in
 from citegraph.core.config.resolution import ResolutionConfig
 from citegraph.core.config.search import SearchConfig
+from citegraph.core.config.vocabulary import Vocabulary
 from citegraph.core.errors import CitegraphError, unknown
 from citegraph.core.records import Name, OptionalName, PredicateName, Strict, Tags, predicate_name
 from citegraph.core.validation import explain
@@ -68,6 +69,7 @@ class Config(Strict):
     predicates: dict[PredicateName, Predicate] = Field(default={}, validate_default=True)
     """The built-in ontology, extended and overridden key by key."""
     policies: dict[Name, Policy] = Field(default_factory=dict)
+    vocabulary: Vocabulary = Field(default_factory=Vocabulary)
 
     @field_validator("types", mode="before")
     @classmethod
