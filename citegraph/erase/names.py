@@ -4,27 +4,24 @@ import re
 import unicodedata
 from collections.abc import Iterable
 from functools import lru_cache
+from itertools import dropwhile
+
+from citegraph.core.names import TITLES, WORD, fold, unaccented
 
 Words = tuple[str, ...]
 
-_TITLES = frozenset(["dr", "mr", "mrs", "ms", "miss", "mx", "prof", "sir", "jr", "sr"])
 _BETWEEN_WORDS = r"(?:\.?\s+|[_.'’-]?)"
 _NUMBER_LABEL = "mrn|id|no|nr|number|record|patient|account|#"
 _AFTER_LABEL = r"""(?:[\s_]?(?:no|nr|number|is))?[\s"':=#._-]{0,5}"""
 
 
-def unaccented(text: str) -> str:
-    if text.isascii():
-        return text
-    decomposed = unicodedata.normalize("NFKD", text)
-    return unicodedata.normalize("NFC", re.sub("[\u0300-\u036f]", "", decomposed))
-
-
 def words_of(name: str) -> Words:
     """Without case, accents or titles, and with "Smith, John" turned round."""
-    last, comma, first = unaccented(name).lower().partition(",")
-    words = re.findall(r"[^\W_]+", f"{first} {last}" if comma else last)
-    return tuple([word for word in words if word not in _TITLES] or words)
+    last, comma, first = fold(name).partition(",")
+    words = WORD.findall(f"{first} {last}" if comma else last)
+    # A title comes first. Later it is a surname, as in "Ann Nurse".
+    untitled = dropwhile(TITLES.__contains__, words)
+    return tuple([word for word in untitled if word not in ("jr", "sr")] or words)
 
 
 def fits(short: Words, full: Words) -> bool:
@@ -65,7 +62,7 @@ def numbered_pattern(value: str) -> re.Pattern[str]:
 
 def identifier_needle(predicate: str, value: str) -> str:
     """What both of those patterns contain, in a syntax that DuckDB reads too. For text in lower case."""
-    return _labelled(f"{_NUMBER_LABEL}|{_label_of(predicate)}", value.lower())
+    return _labelled(f"{_NUMBER_LABEL}|{_label_of(predicate)}", fold(value))
 
 
 def without(text: str, patterns: Iterable[re.Pattern[str]]) -> str:
@@ -80,7 +77,7 @@ def _label_of(predicate: str) -> str:
 
 def _labelled(label: str, value: str) -> str:
     is_short = len(value) < (7 if value.isdigit() else 5)
-    return rf"(?:{label}){_AFTER_LABEL}" * is_short + re.escape(unaccented(value))
+    return rf"(?:{label}){_AFTER_LABEL}" * is_short + r"\s+".join(map(re.escape, unaccented(value).split()))
 
 
 def _whole_value(pattern: str) -> re.Pattern[str]:
@@ -91,5 +88,5 @@ def _whole_words(pattern: str, letters: str) -> re.Pattern[str]:
     """Chinese, Japanese and Korean put no space after a name."""
     if any(unicodedata.east_asian_width(letter) == "W" for letter in letters):
         return re.compile(pattern, re.IGNORECASE)
-    letter = r"[^\W_\u2e80-\ud7ff]"
+    letter = r"(?:[^\W_\u2e80-\ud7ff]|[\u0900-\u0963\u0966-\u0dff])"
     return re.compile(rf"(?<!{letter})(?:{pattern})(?!{letter})", re.IGNORECASE)

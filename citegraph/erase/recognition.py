@@ -6,6 +6,7 @@ from dataclasses import dataclass
 from functools import cached_property
 from typing import Literal
 
+from citegraph.core.names import fold, unaccented
 from citegraph.erase.names import (
     Words,
     fits,
@@ -14,7 +15,6 @@ from citegraph.erase.names import (
     name_pattern,
     numbered_pattern,
     spellings,
-    unaccented,
     without,
 )
 
@@ -50,7 +50,7 @@ class Names:
 
     @cached_property
     def needle(self) -> re.Pattern[str]:
-        """A text without it, once in lower case and unaccented, can't name them."""
+        """A text without it, once folded, can't name them."""
         words = {re.escape(max(form, key=len)) for form in self.forms}
         return re.compile("|".join(sorted(words | {identifier_needle(*each) for each in self.identifiers})))
 
@@ -58,7 +58,7 @@ class Names:
         """The stretches of a long text that may name them, each needle with its surroundings."""
         text = unaccented(text)
         start = end = 0
-        for hit in self.needle.finditer(text.lower()):
+        for hit in self.needle.finditer(fold(text)):
             if hit.start() - _SURROUNDINGS > end:
                 yield text[start:end]
                 start = hit.start() - _SURROUNDINGS
@@ -113,7 +113,7 @@ class Recognizer:
         """`labels` are fields such as the speaker, in which a word is a name whatever its case."""
         prose, labels = unaccented(prose), unaccented(labels)
         whole = f"{prose}\n{labels}"
-        folded = whole.lower()
+        folded = fold(whole)
         if any(pattern.search(whole) for pattern in self._sure_identifiers):
             return "theirs"
         longer = [name_pattern(other) for word, other in self._longer if word in folded]

@@ -1,6 +1,5 @@
 """Looking for text in every file of a data folder. A search of raw bytes proves nothing, so each file is decoded."""
 
-import re
 import sqlite3
 import zlib
 from collections.abc import Iterator
@@ -13,8 +12,8 @@ import duckdb
 from citegraph.core import database
 from citegraph.core.database import literal
 from citegraph.core.errors import CitegraphError
+from citegraph.core.names import define_name_key, name_key
 from citegraph.erase.decoding import chunks, raw_texts, texts_of, unescaped
-from citegraph.erase.names import unaccented
 from citegraph.store import DataFolder
 
 _LONGEST_TEXT = 5_000
@@ -22,13 +21,13 @@ _LONGEST_TEXT = 5_000
 
 def find_text(folder: DataFolder, text: str) -> list[str]:
     """The files whose name or content holds the text, whatever its case, accents or line breaks."""
-    if not (wanted := _folded(text).strip()) or len(text) > _LONGEST_TEXT:
+    if not (wanted := name_key(text)) or len(text) > _LONGEST_TEXT:
         raise CitegraphError(f"The text to look for must have between 1 and {_LONGEST_TEXT:,} characters.")
     found = []
     for path in sorted(folder.root.rglob("*")):
         name = str(path.relative_to(folder.root))
         with suppress(FileNotFoundError):  # Dagster's own files come and go.
-            if wanted in _folded(name) or (path.is_file() and not path.is_symlink() and _holds(path, text, wanted)):
+            if wanted in name_key(name) or (path.is_file() and not path.is_symlink() and _holds(path, text, wanted)):
                 found.append(name)
     return found
 
@@ -40,15 +39,15 @@ def _holds(path: Path, text: str, wanted: str) -> bool:
         if head.startswith(b"PAR1") or head[8:12] == b"DUCK":
             # The bytes hold what a database no longer shows and has not overwritten.
             in_bytes = any(text.encode().lower() in chunk.lower() for chunk in chunks(file))
-            return in_bytes or _tables_hold(path, text, is_parquet=head.startswith(b"PAR1"))
+            return in_bytes or _tables_hold(path, wanted, is_parquet=head.startswith(b"PAR1"))
         is_sqlite = head.startswith(b"SQLite format 3")
         texts = chain(raw_texts(file), _sqlite_texts(path)) if is_sqlite else texts_of(path)
-        return any(wanted in _folded(each) for each in texts)
+        return any(wanted in name_key(each) for each in texts)
 
 
-def _tables_hold(path: Path, text: str, is_parquet: bool) -> bool:
-    fold = r"regexp_replace(lower(strip_accents({})), '\s+', ' ', 'g')".format
+def _tables_hold(path: Path, wanted: str, is_parquet: bool) -> bool:
     with database.connect() as db:
+        define_name_key(db)
         try:
             if is_parquet:
                 relations = [database.parquet_scan([path])]
@@ -63,8 +62,8 @@ def _tables_hold(path: Path, text: str, is_parquet: bool) -> bool:
                     cell = '"{}"'.format(name.replace('"', '""'))
                     # A list or map is cast to text with its quotes escaped.
                     as_text = cell if kind == "VARCHAR" else rf"replace({cell}::VARCHAR, '\''', '''')"
-                    query = f"SELECT true FROM {relation} WHERE contains({fold(as_text)}, {fold('$1')}) LIMIT 1"
-                    if database.value(db, query, [text.strip()]):
+                    query = f"SELECT true FROM {relation} WHERE contains(name_key({as_text}), $1) LIMIT 1"
+                    if database.value(db, query, [wanted]):
                         return True
         except duckdb.Error:
             raise CitegraphError(f"{path} can't be decoded, so nothing can be shown to be absent from it.") from None
@@ -83,7 +82,3 @@ def _sqlite_texts(path: Path) -> Iterator[str]:
                         yield unescaped(cell.decode(errors="replace"))
                     elif isinstance(cell, str):
                         yield unescaped(cell)
-
-
-def _folded(text: str) -> str:
-    return re.sub(r"\s+", " ", unaccented(text).lower())

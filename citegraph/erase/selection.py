@@ -4,6 +4,7 @@ from dataclasses import dataclass, field
 from pathlib import Path
 
 from citegraph.core.errors import CitegraphError, NotFoundError, unknown
+from citegraph.core.names import define_name_key
 from citegraph.core.records import DEFAULT
 from citegraph.erase.cuts import FileCut
 from citegraph.erase.loose_files import cuts_naming, cuts_selected
@@ -79,7 +80,7 @@ def find_person(session: Session, who: str, namespace: str | None) -> Person:
 def open_lookups(session: Session) -> None:
     """The published graph may be behind the store, so names are looked up in the store, by the same code."""
     refresh(session, RESOLVE)
-    session.run(Path(__file__).parents[1] / "pipeline" / "publish" / "macros.sql")
+    define_name_key(session.db)
     session.db.execute(f"CREATE OR REPLACE TEMP VIEW names AS {tables()['names'].query}")
     session.db.execute("CREATE OR REPLACE TEMP VIEW namespaces AS SELECT DISTINCT namespace FROM stored_episodes")
 

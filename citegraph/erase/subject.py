@@ -9,8 +9,9 @@ from dataclasses import dataclass, field
 from pathlib import Path, PurePath
 
 from citegraph.core.database import Row
+from citegraph.core.names import unaccented
 from citegraph.core.records import predicate_name
-from citegraph.erase.names import fits, name_pattern, unaccented, without, words_of
+from citegraph.erase.names import fits, name_pattern, without, words_of
 from citegraph.erase.recognition import Identifier, Names, Recognizer, Verdict, strongest
 from citegraph.query.lookup import aliases
 from citegraph.store import Session

@@ -1,6 +1,5 @@
 -- A cheap, generous filter: `recognition.py` reads what passes it.
-CREATE OR REPLACE TEMP MACRO may_name_them(text) AS
-    regexp_matches(lower(strip_accents(text)), strip_accents(getvariable('needle')));
+CREATE OR REPLACE TEMP MACRO may_name_them(text) AS regexp_matches(name_key(text), getvariable('needle'));
 
 CREATE OR REPLACE TEMP MACRO as_labels(pairs) AS
     array_to_string([pair.key || '=' || pair.value FOR pair IN map_entries(pairs)], chr(10));

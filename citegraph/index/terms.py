@@ -6,6 +6,8 @@ import unicodedata
 
 import Stemmer  # type: ignore[import-not-found]
 
+from citegraph.core.names import fold
+
 _MOST_QUERY_TERMS = 48
 _LONGEST_TERM = 64
 # Thai, Lao, Myanmar, Khmer, kana and Han have no spaces between words, and Hangul joins particles to them.
@@ -13,9 +15,7 @@ _UNSPACED = "\u0e00-\u0eff\u1000-\u109f\u1780-\u17d3\u3041-\u30fa\u30fc\u3400-\u
 _EMOJI = "\u2600-\u27bf\U0001f300-\U0001f3fa\U0001f400-\U0001faff"
 _INDIC = "\u0900-\u0963\u0966-\u0dff"  # Their vowel signs are not letters to `\w`.
 _TOKEN = re.compile(rf"([{_UNSPACED}]+)|((?:[^\W_{_UNSPACED}]|[{_INDIC}])+|[{_EMOJI}])")
-_IGNORED = re.compile("[\u00ad\u0300-\u036f\u0591-\u05c7\u064b-\u065f\u200c\u200d]")  # Accents and invisible joiners.
-_UNSTROKED = str.maketrans({"ø": "o", "ł": "l", "đ": "d", "ı": "i", "æ": "ae", "œ": "oe"})
-_CLITIC = re.compile(r"(?<=\w)['’](?:s|d|m|ll|re|ve)\b")
+_CLITIC = re.compile(r"(?<=\w)'(?:s|d|m|ll|re|ve)\b")
 _STOP_WORDS = """a about after all also am an and any are as at be been before being both but by can could did do does
     during for from had has have he her hers him his how i if in into is it its me might my of on or our she should so
     some than that the their them then there these they this those to us was we were what when where which while who
@@ -55,7 +55,5 @@ def _is_function_word(word: str) -> bool:
 
 
 def _folded(text: str) -> str:
-    if not text.isascii():
-        bare = _IGNORED.sub("", unicodedata.normalize("NFKD", text).casefold())
-        text = unicodedata.normalize("NFC", bare).translate(_UNSTROKED)
-    return _CLITIC.sub("", text.lower())
+    """To a search, unlike a name, "CO₂" is "CO2"."""
+    return _CLITIC.sub("", fold(unicodedata.normalize("NFKC", text)))

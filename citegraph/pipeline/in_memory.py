@@ -3,6 +3,7 @@
 from pathlib import Path
 
 from citegraph.core.database import Connection
+from citegraph.core.names import define_name_key
 from citegraph.core.version import VERSION
 from citegraph.pipeline.stages import PUBLISH, STAGES, working_tables
 from citegraph.store.catalog import tables
@@ -24,7 +25,7 @@ def build_in_memory(store: Snapshot, searchable: bool = True) -> Connection:
 
 
 def _publish_in_memory(store: Snapshot, searchable: bool) -> None:
-    store.run(_PUBLISH / "macros.sql")
+    define_name_key(store.db)
     if searchable:
         from citegraph.index.build import build_index
 
@@ -42,5 +43,5 @@ def _publish_in_memory(store: Snapshot, searchable: bool) -> None:
             store.db.execute(f"CREATE TABLE graph.{table.name} AS {table.published_rows}")
     with store.db.cursor() as graph:
         graph.execute("USE graph")
-        for script in ("macros.sql", "views.sql"):
-            graph.execute((_PUBLISH / script).read_text("utf-8"))
+        define_name_key(graph)
+        graph.execute((_PUBLISH / "views.sql").read_text("utf-8"))

@@ -9,6 +9,7 @@ from pathlib import Path
 from citegraph.core.records import REVIEW
 from citegraph.resolve.cascade import run_cascade
 from citegraph.resolve.copies import mark_copies
+from citegraph.resolve.keys import define_normal_forms
 from citegraph.resolve.short_forms import MINOR_WORDS
 from citegraph.store import Session
 
@@ -20,7 +21,7 @@ _MOST_NAMES_PER_IDENTIFIER = 25
 
 def resolve(session: Session) -> None:
     """Leaves this stage's derived tables in the session, as temporary tables or views."""
-    session.run(_HERE / "normal_forms.sql")
+    define_normal_forms(session)
     session.run(_HERE / "mentions.sql")
     session.run(_HERE / "traits.sql", most_names_per_identifier=_MOST_NAMES_PER_IDENTIFIER)
     session.run(_HERE / "profiles.sql", minor_words=list(MINOR_WORDS))

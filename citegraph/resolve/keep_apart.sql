@@ -13,7 +13,7 @@ WITH moved AS MATERIALIZED (
     SELECT cluster FROM moved GROUP BY cluster HAVING min(was) <> max(was)
 ), keyed AS (
     -- Two mentions of one key can't be told apart, so they take one side.
-    SELECT cluster, record_id, mention_key(record_id, own_family, own_form) AS mention_key,
+    SELECT cluster, record_id, mention_key(record_id, own_family, spellings.name) AS mention_key,
         arg_min(was, spelling) AS was, min((episode, spelling)) AS place
     FROM moved SEMI JOIN gathered USING (cluster) JOIN spellings USING (spelling) JOIN numbered_episodes USING (episode)
     GROUP BY ALL

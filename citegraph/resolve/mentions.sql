@@ -35,12 +35,12 @@ WITH written AS (
     UNION ALL SELECT DISTINCT namespace, object, object_type, false FROM named_triples
     UNION ALL SELECT DISTINCT namespace, name, '', true FROM named_hosts
 ), typed AS (
-    SELECT namespace, name, type, bool_or(is_subject) AS is_subject,
+    SELECT namespace, name, type, name_key(name) AS folded, bool_or(is_subject) AS is_subject,
         coalesce(any_value(family), nullif(lower(type), ''), 'person') AS own_family
     FROM written LEFT JOIN type_families ON lower_type = lower(type)
     GROUP BY namespace, name, type
 )
-SELECT *, normal_form(own_family, name) AS own_form, lower(type) IN ('', 'thing') AS is_untyped,
+SELECT *, normal_form(own_family, name, folded) AS own_form, lower(type) IN ('', 'thing') AS is_untyped,
     row_number() OVER (ORDER BY namespace, name, type)::INTEGER AS spelling
 FROM typed;
 
@@ -49,7 +49,7 @@ CREATE OR REPLACE TEMP TABLE spellings AS
 WITH typed AS (
     SELECT DISTINCT namespace, own_family AS family, own_form AS form FROM written_names WHERE NOT is_untyped
 ), readings AS (
-    SELECT spelling, type, namespace, family, normal_form(family, name) AS form
+    SELECT spelling, type, namespace, family, normal_form(family, name, folded) AS form
     FROM written_names
     JOIN (SELECT DISTINCT namespace, family FROM typed UNION SELECT namespace, 'person' FROM named_hosts)
         USING (namespace)
@@ -71,7 +71,7 @@ WITH typed AS (
     SELECT written_names.*, coalesce(taken.family, own_family) AS family, coalesce(taken.form, own_form) AS form
     FROM written_names LEFT JOIN (FROM hosts UNION ALL FROM things) AS taken USING (spelling)
 ), titled AS (
-    SELECT *, CASE WHEN family = 'person' AND NOT is_code(name) THEN title_of(name) ELSE '' END AS title FROM settled
+    SELECT *, CASE WHEN family = 'person' AND NOT is_code(name) THEN title_of(folded) ELSE '' END AS title FROM settled
 )
 -- Spellings of one normal form share a name number.
 SELECT *, min(spelling) OVER same AS name_number,

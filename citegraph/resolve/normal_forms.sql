@@ -1,16 +1,10 @@
--- Accents come off Latin names only: in other scripts the marks are vowels, and tell names apart.
+-- `folded` is a name's `name_key`. It is passed in, since a macro is bound again wherever it is used.
 -- Classes such as \pL are avoided in this stage, since compiling them takes longer than resolving a small graph.
-CREATE OR REPLACE TEMP MACRO unaccented(name) AS lower(CASE
-    WHEN strlen(name) = length(name) THEN name
-    WHEN regexp_matches(name, '[\x{370}-\x{1dff}\x{2c00}-\x{1efff}]') THEN nfc_normalize(name)
-    ELSE translate(strip_accents(name), 'øØłŁđĐı’‘“”–‑' || chr(160), 'oOlLdDi''''""-- ')
-END);
-
 CREATE OR REPLACE TEMP MACRO spaced(text) AS trim(regexp_replace(text, '\s+', ' ', 'g'));
 
 -- Signs and digits stay, since "S9" is not "S9+" and "1.5" is not "15".
-CREATE OR REPLACE TEMP MACRO value_form(name) AS spaced(regexp_replace(
-    regexp_replace(unaccented(name), '([a-z])[-_]([a-z])', '\1 \2', 'g'), '^the |["®™]|[.,;]$', '', 'g'
+CREATE OR REPLACE TEMP MACRO value_form(folded) AS spaced(regexp_replace(
+    regexp_replace(folded, '([a-z])[-_]([a-z])', '\1 \2', 'g'), '^the |["®™]|[.,;]$', '', 'g'
 ));
 
 -- Leading zeros count. So does case, in an id that mixes it.
@@ -30,46 +24,45 @@ CREATE OR REPLACE TEMP MACRO date_of_words(text) AS strftime(CASE
     WHEN len(either_way_round(text)) = 1 THEN either_way_round(text)[1]
     ELSE try_strptime(text, ['%d %B %Y', '%d %b %Y', '%B %d %Y', '%b %d %Y'])
 END, '%Y-%m-%d');
-CREATE OR REPLACE TEMP MACRO date_form(name) AS
-    coalesce([date_of_words(text) FOR text IN [date_words(name)]][1], value_form(name));
+CREATE OR REPLACE TEMP MACRO date_form(name, folded) AS
+    coalesce([date_of_words(text) FOR text IN [date_words(name)]][1], value_form(folded));
 
 CREATE OR REPLACE TEMP MACRO unpunctuated(text) AS
     spaced(regexp_replace(replace(text, '''', ''), '[-_.,;:"()]', ' ', 'g'));
 
-CREATE OR REPLACE TEMP MACRO organization_form(name) AS regexp_replace(
-    unpunctuated(replace(replace(unaccented(name), '.', ''), '&', ' and ')),
+CREATE OR REPLACE TEMP MACRO organization_form(folded) AS regexp_replace(
+    unpunctuated(replace(replace(folded, '.', ''), '&', ' and ')),
     '^the |( (inc|incorporated|corp|corporation|(and )?co|(and )?company|ltd|limited'
     || '|llc|llp|plc|pty|gmbh|ag|sa|bv|nv))+$',
     '', 'g'
 );
 
 -- "Smith, John, MD" is "john smith". "Jr" and "Sr" stay, since they tell a father from his son.
-CREATE OR REPLACE TEMP MACRO titled_form(name) AS unpunctuated(CASE
-    WHEN NOT contains(name, ',') THEN regexp_replace(unaccented(name), ' (m\.?d|ph\.?d|esq)\.?$', '')
+CREATE OR REPLACE TEMP MACRO titled_form(folded) AS unpunctuated(CASE
+    WHEN NOT contains(folded, ',') THEN regexp_replace(folded, ' (m\.?d|ph\.?d|esq)\.?$', '')
     ELSE regexp_replace(
         regexp_replace(
-            regexp_replace(unaccented(name), '(,\s*(m\.?d|ph\.?d|r\.?n|np|dds|esq)\.?)+$', ''),
+            regexp_replace(folded, '(,\s*(m\.?d|ph\.?d|r\.?n|np|dds|esq)\.?)+$', ''),
             ',\s*(jn?r|sn?r|junior|senior|ii|iii|iv)\.?$', ' \1'
         ),
         '^([^,]+),([^,]+?)( (?:jn?r|sn?r|junior|senior|ii|iii|iv))?$', '\2 \1\3'
     )
 END);
-CREATE OR REPLACE TEMP MACRO title_pattern() AS
-    '^(?:(mr|mrs|ms|miss|mx|dr|doctor|prof|professor|sir|dame|rev|nurse) )+';
-CREATE OR REPLACE TEMP MACRO title_of(name) AS replace(replace(
-    regexp_extract(titled_form(name), title_pattern(), 1), 'doctor', 'dr'), 'professor', 'prof');
+CREATE OR REPLACE TEMP MACRO title_pattern() AS '^(?:(' || getvariable('titles') || ') )+';
+CREATE OR REPLACE TEMP MACRO title_of(folded) AS replace(replace(
+    regexp_extract(titled_form(folded), title_pattern(), 1), 'doctor', 'dr'), 'professor', 'prof');
 
 -- A name with a digit or an @ in it is a record's id or a mailbox, whose punctuation counts.
 CREATE OR REPLACE TEMP MACRO is_code(name) AS regexp_matches(name, '[\d@]');
 
-CREATE OR REPLACE TEMP MACRO normal_form(family, name) AS coalesce(nullif(CASE
+CREATE OR REPLACE TEMP MACRO normal_form(family, name, folded) AS coalesce(nullif(CASE
     WHEN family = 'identifier' THEN identifier_form(name)
     WHEN family = 'person' AND NOT is_code(name) THEN regexp_replace(
-        regexp_replace(titled_form(name), title_pattern(), ''), ' (?:(j)(?:unior|nr)|(s)(?:enior|nr))$', ' \1\2r'
+        regexp_replace(titled_form(folded), title_pattern(), ''), ' (?:(j)(?:unior|nr)|(s)(?:enior|nr))$', ' \1\2r'
     )
-    WHEN family = 'organization' THEN organization_form(name)
-    WHEN family = 'date' THEN date_form(name)
-    ELSE value_form(name)
+    WHEN family = 'organization' THEN organization_form(folded)
+    WHEN family = 'date' THEN date_form(name, folded)
+    ELSE value_form(folded)
 END, ''), name);
 
 -- What a form holds when nobody knew.
@@ -104,8 +97,15 @@ CREATE OR REPLACE TEMP VIEW type_families AS
 SELECT lower(type) AS lower_type, min(lower(family)) AS family FROM entity_types GROUP BY ALL;
 
 -- What a decision knows a mention by. It outlasts a revision of the record, and gives nothing away.
-CREATE OR REPLACE TEMP MACRO mention_key(record_id, family, form) AS
-    opaque_id(concat_ws(chr(31), 'mention', record_id, family, form));
+-- Keys are stored, so this fold is part of the store's format, and so is what `normal_form` makes of it.
+CREATE OR REPLACE TEMP MACRO fold_of_stored_keys(name) AS lower(CASE
+    WHEN regexp_matches(name, '[\x{370}-\x{1dff}\x{2c00}-\x{1efff}]') THEN nfc_normalize(name)
+    ELSE translate(strip_accents(name), 'øØłŁđĐı’‘“”–‑' || chr(160), 'oOlLdDi''''""-- ')
+END);
+CREATE OR REPLACE TEMP MACRO mention_key(record_id, family, name) AS opaque_id(concat_ws(
+    chr(31), 'mention', record_id, family,
+    [normal_form(family, name, folded) FOR folded IN [fold_of_stored_keys(name)]][1]
+));
 
 -- The later of two decisions wins, so no two share a time, even if the clock is set back.
 CREATE OR REPLACE TEMP MACRO decision_time() AS

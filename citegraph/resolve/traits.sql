@@ -25,7 +25,8 @@ WITH stated AS (
     LEFT JOIN predicates ON predicates.predicate = key
     LEFT JOIN telling_predicates ON telling_predicates.predicate = key
 ), normal AS (
-    SELECT *, CASE WHEN kind = 'unchanging' THEN date_form(written) ELSE identifier_form(written) END AS value
+    SELECT *, CASE WHEN kind = 'unchanging' THEN date_form(written, name_key(written))
+        ELSE identifier_form(written) END AS value
     FROM (SELECT DISTINCT kind, written FROM stated)
     WHERE NOT is_placeholder(value)
 )
@@ -98,7 +99,7 @@ WITH records AS (
     UNION SELECT unnest(record_ids) FROM settlements
     UNION SELECT unnest(record_ids) FROM identity_verdicts
 )
-SELECT episode, spelling, named_mentions.name_number, mention_key(record_id, own_family, own_form) AS mention_key
+SELECT episode, spelling, named_mentions.name_number, mention_key(record_id, own_family, name) AS mention_key
 FROM named_mentions JOIN (FROM numbered_episodes SEMI JOIN records USING (record_id)) USING (episode)
 JOIN spellings USING (spelling);
 

@@ -6,6 +6,7 @@ from contextlib import contextmanager
 from pathlib import Path
 
 from citegraph.core.database import literal
+from citegraph.core.names import define_name_key
 from citegraph.core.version import VERSION
 from citegraph.store import Session
 from citegraph.store.catalog import Table, tables
@@ -20,7 +21,7 @@ def publish(session: Session) -> None:
     """The derived tables must be fresh. A failure leaves the last file in place."""
     from citegraph.index.build import build_index
 
-    session.run(_HERE / "macros.sql")
+    define_name_key(session.db)
     build_index(session)
     _describe_build(session)
     with _next_graph(session):
@@ -28,7 +29,7 @@ def publish(session: Session) -> None:
             if table.published:
                 _copy(session, table)
         session.db.execute("USE graph")
-        session.run(_HERE / "macros.sql")
+        define_name_key(session.db)
         session.run(_HERE / "views.sql")
         _comment_on_columns(session, "current_facts", tables()["facts"])
     session.manifest.state["published_at"] = session.now.isoformat()
