@@ -5,6 +5,7 @@ from dataclasses import dataclass
 from citegraph.core import database
 from citegraph.core.database import Connection
 from citegraph.core.errors import CitegraphError, NotFoundError, unknown
+from citegraph.core.names import name_key
 from citegraph.core.records import DEFAULT, predicate_name
 
 _MOST_LISTED = 10
@@ -54,8 +55,8 @@ def matching_entities(db: Connection, who: str, namespace: str) -> list[Entity]:
         ids = [entity_id for entity_id, each in db.execute(query).fetchall() if each == predicate_name(predicate)]
         if found := [entity for entity in entities_by_id(db, ids) if entity.namespace == namespace]:
             return found
-    query = "SELECT entity_id FROM names WHERE key = name_key(?) AND namespace = ?"
-    return entities_by_id(db, database.column(db, query, [who, namespace]))
+    query = "SELECT entity_id FROM names WHERE key = ? AND namespace = ?"
+    return entities_by_id(db, database.column(db, query, [name_key(who), namespace]))
 
 
 def entities_by_id(db: Connection, ids: list[str]) -> list[Entity]:
@@ -90,10 +91,10 @@ def _not_found(db: Connection, who: str, namespace: str) -> NotFoundError:
         db,
         """SELECT name FROM names WHERE namespace = $2
         GROUP BY name, key
-        HAVING contains(' ' || key || ' ', ' ' || name_key($1) || ' ')
-            OR jaro_winkler_similarity(key, name_key($1)) > 0.8
-        ORDER BY jaro_winkler_similarity(key, name_key($1)) DESC, name LIMIT 5""",
-        [who, namespace],
+        HAVING contains(' ' || key || ' ', ' ' || $1 || ' ')
+            OR jaro_winkler_similarity(key, $1) > 0.8
+        ORDER BY jaro_winkler_similarity(key, $1) DESC, name LIMIT 5""",
+        [name_key(who), namespace],
     )
     hint = f" Did you mean {' or '.join(map(repr, near))}?" if near else ""
     return NotFoundError(f"No entity in the namespace {namespace!r} goes by {who!r}.{hint}")
