@@ -10,6 +10,7 @@ from pydantic import (
     BaseModel,
     BeforeValidator,
     ConfigDict,
+    Field,
     StringConstraints,
     ValidationInfo,
     model_validator,
@@ -113,6 +114,9 @@ class Episode(Strict):
     thread: OptionalName = None
     tags: Tags | None = None
     triples: list[SuppliedTriple] | None = None
+    revised_at: OptionalTime = None
+    revision_number: Annotated[int, Field(ge=0, lt=2**63)] | None = None
+    """The source's own order of a record's revisions, which then counts for more than their order of arrival."""
     place: str | None = None
     """Where the record stands in its file: "line 3", "row 12", "message 4"."""
     sections: list[Section] | None = None

@@ -38,14 +38,38 @@ SEMI JOIN file_episodes USING (file_id, episode_id)
 JOIN standing USING (record_id)
 ANTI JOIN file_episodes AS known ON known.file_id = arrived.file_id AND known.episode_id = standing.episode_id;
 
+-- Where a source orders its revisions, an older one never overturns a newer, and one seen before says nothing new.
+INSERT INTO stale
+WITH ordered AS (
+    SELECT record_id, episode_id, revised_at, revision_number
+    FROM staged SEMI JOIN (FROM arrived WHERE verdict = 'admitted') USING (sequence)
+    WHERE revised_at IS NOT NULL OR revision_number IS NOT NULL
+), known AS (
+    SELECT record_id, episode_id, revised_at, revision_number
+    FROM stored_episodes SEMI JOIN ordered USING (record_id)
+    WHERE revised_at IS NOT NULL OR revision_number IS NOT NULL
+), comparable AS (
+    -- A time or a number orders a record's revisions only if all of them have one.
+    SELECT record_id, episode_id,
+        if(bool_and(revised_at IS NOT NULL) OVER record, revised_at, NULL) AS revised_at,
+        if(bool_and(revision_number IS NOT NULL) OVER record, revision_number, NULL) AS revision_number
+    FROM (FROM ordered UNION FROM known)
+    WINDOW record AS (PARTITION BY record_id)
+), outdated AS (
+    SELECT episode_id FROM comparable
+    QUALIFY rank() OVER (PARTITION BY record_id ORDER BY revised_at DESC, revision_number DESC) > 1
+    UNION SELECT episode_id FROM known SEMI JOIN standing USING (record_id) ANTI JOIN standing USING (episode_id)
+)
+SELECT sequence FROM arrived SEMI JOIN outdated USING (episode_id);
+
 -- Records that have had another revision, in the store or in this batch, and of which a new one now stands.
 CREATE OR REPLACE TEMP TABLE revised AS
 WITH latest AS (
-    SELECT record_id, arg_max(episode_id, position) AS episode_id, max(position) AS position,
-        min(episode_id) <> max(episode_id) AS has_several
-    FROM arrived ANTI JOIN stale USING (sequence)
+    SELECT record_id, arg_max(episode_id, position) FILTER (is_fresh) AS episode_id,
+        max(position) FILTER (is_fresh) AS position, min(episode_id) <> max(episode_id) AS has_several
+    FROM (SELECT *, sequence NOT IN (FROM stale) AS is_fresh FROM arrived)
     WHERE verdict = 'admitted'
-    GROUP BY record_id
+    GROUP BY record_id HAVING bool_or(is_fresh)
 )
 SELECT record_id, episode_id, position
 FROM latest ANTI JOIN standing USING (record_id, episode_id)

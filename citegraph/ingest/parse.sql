@@ -4,7 +4,7 @@ WITH parsed AS (
         "id": "VARCHAR", "namespace": "VARCHAR", "source": "VARCHAR", "occurred_at": "VARCHAR", "content": "VARCHAR",
         "speaker": "VARCHAR", "speaker_id": "MAP(VARCHAR, VARCHAR)",
         "about": "VARCHAR", "about_id": "MAP(VARCHAR, VARCHAR)",
-        "thread": "VARCHAR", "tags": "MAP(VARCHAR, VARCHAR)",
+        "thread": "VARCHAR", "tags": "MAP(VARCHAR, VARCHAR)", "revised_at": "TIMESTAMPTZ", "revision_number": "BIGINT",
         "sections": [{"start": "INTEGER", "label": "VARCHAR"}],
         "triples": [{"subject": "VARCHAR", "subject_type": "VARCHAR", "predicate": "VARCHAR", "object": "VARCHAR",
                      "object_type": "VARCHAR", "negated": "BOOLEAN", "valid_at": "TIMESTAMPTZ",
