@@ -1,6 +1,7 @@
--- Triples that came with their episode need no extractor and no reflection.
+-- Triples that came with their episode need no extractor and no reflection. Nor does a turn that can give no fact.
 CREATE OR REPLACE TEMP TABLE with_supplied AS
-SELECT episode_id FROM episodes ANTI JOIN extractions USING (episode_id) WHERE supplied IS NOT NULL;
+SELECT episode_id FROM episodes ANTI JOIN extractions USING (episode_id)
+WHERE supplied IS NOT NULL OR speaker_role IN ('system', 'tool');
 
 CREATE OR REPLACE TEMP VIEW supplied_triples AS
 WITH listed AS (

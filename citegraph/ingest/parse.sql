@@ -19,6 +19,7 @@ WITH parsed AS (
 SELECT * EXCLUDE (digest, triples) REPLACE (occurred_at::TIMESTAMPTZ AS occurred_at),
     opaque_id(record_id || digest) AS episode_id,
     triples AS supplied,
+    role_of_speaker(tags, speaker, speaker_id) AS speaker_role,
     -- The wall clock as written, less the instant.
     round(epoch(occurred_at[:19]::TIMESTAMP) - floor(epoch(occurred_at::TIMESTAMPTZ))) AS utc_offset
 FROM identified

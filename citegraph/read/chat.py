@@ -100,6 +100,7 @@ def _turns(
         if not (text := text_of(message.get("content"), left_out)):
             return
         role = message["role"].strip().lower()
+        name = None if role in ("developer", "model") else message.get("name")  # With a name, these would be jobs.
         user_id = message.get("user_id") or conversation.get("user_id")
         # One chat's "User" is not the next one's.
         unnamed = {"chat_user_id": str(user_id)} if user_id else None if message.get("name") else only_in(thread, role)
@@ -109,7 +110,7 @@ def _turns(
             occurred_at=time_of(
                 _first(message, _TIME_KEYS) or _first(conversation, _TIME_KEYS), file.settings.date_order
             ),
-            speaker=message.get("name") or role.capitalize(),
+            speaker=name or role.capitalize(),
             speaker_id=None if role in ("assistant", "system", "developer", "tool", "function") else unnamed,
             thread=thread,
             tags={"role": role},

@@ -64,20 +64,7 @@ WHERE passed.episode <> forwards.episode AND 2 * length(gist) >= gist_length
 
 -- An assistant's turn that says again what its user said in the thread.
 INSERT INTO repeats
-WITH assistants AS MATERIALIZED (
-    SELECT episode, scope FROM tagged_episodes JOIN numbered_episodes USING (episode_id) JOIN scopes USING (episode)
-    WHERE tags['role'] = 'assistant'
-), turns AS MATERIALIZED (
-    SELECT episode, scope, episode IN (SELECT episode FROM assistants) AS is_assistant
-    FROM scopes SEMI JOIN assistants USING (scope)
-), placed AS MATERIALIZED (
-    SELECT episode, spelling, cluster FROM placed_mentions SEMI JOIN turns USING (episode)
-), claims AS (
-    SELECT said.episode, is_assistant,
-        min(said.episode) FILTER (NOT is_assistant)
-            OVER (PARTITION BY scope, subjects.cluster, predicate, objects.cluster, negated) AS first_by_user
-    FROM numbered_triples AS said JOIN turns USING (episode)
-    JOIN placed AS subjects ON (subjects.episode, subjects.spelling) = (said.episode, subject)
-    JOIN placed AS objects ON (objects.episode, objects.spelling) = (said.episode, object)
-)
-SELECT DISTINCT episode, first_by_user FROM claims WHERE is_assistant AND first_by_user IS NOT NULL;
+SELECT DISTINCT own.episode, min(repeated.episode)
+FROM echoes JOIN numbered_episodes AS own USING (episode_id)
+JOIN numbered_episodes AS repeated ON repeated.episode_id = repeated_id
+GROUP BY triple_id, own.episode;

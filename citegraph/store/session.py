@@ -47,6 +47,7 @@ class Session:
             self._db.execute(f"SET parquet_metadata_cache = true; SET memory_limit = '{self.config.memory_gb}GB'")
             self._db.execute(f"CREATE MACRO store_key() AS {literal(self.manifest.key)}")
             self._db.execute(f"CREATE MACRO session_time() AS {literal(self.now.isoformat())}::TIMESTAMPTZ")
+            self.run(Path(__file__).with_name("roles.sql"))
             for table in tables().values():
                 if table.kind != "computed":
                     self._point_view(table.name)
@@ -171,6 +172,8 @@ class Session:
         names = list(self.manifest.files.get(table, ()))
         query = f"FROM {self._scan(table, names)}" if names else tables()[table].no_rows
         if self.manifest.format_version < FORMAT_VERSION:
-            # The columns that have been added since are null.
+            # The columns that have been added since are null, but for the one that follows from the others.
             query = f"SELECT {tables()[table].typed_columns} FROM ({query} UNION ALL BY NAME {tables()[table].no_rows})"
+            if table == "stored_episodes":
+                query = f"SELECT * REPLACE (role_of_speaker(tags, speaker, speaker_id) AS speaker_role) FROM ({query})"
         self.db.execute(f"CREATE OR REPLACE VIEW main.{table} AS {query}")

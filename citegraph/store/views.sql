@@ -19,7 +19,39 @@ WHERE NOT stands OR stored.episode_id <> standings.episode_id;
 
 CREATE VIEW episodes AS FROM stored_episodes ANTI JOIN superseded USING (episode_id);
 
-CREATE VIEW triples AS FROM stored_triples ANTI JOIN superseded USING (episode_id);
+-- An assistant's triples that say again what its user said in the thread, and has not taken back.
+CREATE VIEW echoes AS
+WITH assistants AS (
+    SELECT namespace, source, thread FROM episodes WHERE speaker_role = 'assistant'
+), turns AS (
+    SELECT episode_id, namespace, source, thread, occurred_at, speaker_role
+    FROM episodes SEMI JOIN assistants ON (assistants.namespace, assistants.source, assistants.thread)
+        IS NOT DISTINCT FROM (episodes.namespace, episodes.source, episodes.thread)
+), said AS MATERIALIZED (
+    SELECT triple_id, episode_id, (namespace, source, thread, predicate) AS topic, occurred_at,
+        coalesce(speaker_role, 'user') AS role, string_split(lower(subject), ' ') AS subject, lower(object) AS object,
+        negated, valid_at, invalid_at, single_valued
+    FROM stored_triples JOIN turns USING (episode_id) LEFT JOIN predicates USING (predicate)
+), upheld AS (
+    FROM (FROM said WHERE role = 'user') AS own ANTI JOIN (FROM said WHERE role = 'user') AS rival
+        ON own.topic = rival.topic AND own.subject = rival.subject AND own.episode_id <> rival.episode_id
+        AND if(own.negated = rival.negated, own.single_valued AND own.object <> rival.object, own.object = rival.object)
+        AND (rival.occurred_at < own.occurred_at) IS NOT TRUE
+)
+SELECT echo.triple_id, echo.episode_id, upheld.episode_id AS repeated_id
+FROM (FROM said WHERE role = 'assistant') AS echo JOIN upheld USING (topic, object, negated)
+WHERE (list_has_all(upheld.subject, echo.subject) OR list_has_all(echo.subject, upheld.subject))
+    AND (echo.occurred_at < upheld.occurred_at) IS NOT TRUE
+    AND (echo.valid_at IS NULL OR echo.valid_at = upheld.valid_at)
+    AND echo.invalid_at IS NOT DISTINCT FROM upheld.invalid_at;
+
+-- A program's words are no evidence, whichever extractor read them.
+CREATE VIEW triples AS
+FROM stored_triples ANTI JOIN superseded USING (episode_id) ANTI JOIN (
+    SELECT triple_id
+    FROM stored_triples SEMI JOIN (FROM stored_episodes WHERE speaker_role <> 'user') USING (episode_id)
+    EXCEPT SELECT triple_id FROM echoes
+) USING (triple_id);
 
 -- What a tombstone holds. It has no path or id in it, so a renamed copy is barred too.
 CREATE MACRO content_digest(namespace, occurred_at, speaker, content) AS

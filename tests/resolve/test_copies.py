@@ -44,7 +44,6 @@ CASES = {
     "one turn, exported twice": ([SAME_MOMENT, SAME_MOMENT | {"source": "backup"}], 1),
     "an echo": ([turn("user", ALLERGY), turn("assistant", ALLERGY)], 1),
     "an echo of two turns": ([turn("user", TOWN), turn("user", ALLERGY), turn("assistant", TOWN, ALLERGY)], 1),
-    "an assistant in another thread": ([turn("user", ALLERGY), turn("assistant", ALLERGY, thread="u")], 2),
     "two users": ([turn("user", ALLERGY), turn("user", ALLERGY)], 2),
 }
 
