@@ -7,9 +7,9 @@ from collections.abc import Iterator
 from dataclasses import dataclass
 from pathlib import Path
 
-from citegraph.erase.decoding import texts_of, unescaped
 from citegraph.ingest.inbox import remove_empty_folders
 from citegraph.read.json_records import LINE_SUFFIXES
+from citegraph.read.raw_text import texts_of, unescaped
 from citegraph.store import Session
 from citegraph.store.files import write_atomically
 from citegraph.store.rejected import REASON_SUFFIX, rejected_files

@@ -1,6 +1,5 @@
 """Which of the files outside the tables an erasure reaches: kept originals, `rejected/`, the inbox and the queue."""
 
-import re
 from collections.abc import Iterable
 from dataclasses import dataclass
 from datetime import datetime, timedelta
@@ -9,16 +8,14 @@ from pathlib import Path
 
 from citegraph.core.records import DEFAULT
 from citegraph.erase.cuts import FileCut, cut_of, line_cuts
-from citegraph.erase.decoding import MAIL_SUFFIXES, texts_of, unpacked_texts
 from citegraph.erase.recognition import strongest
 from citegraph.erase.requests import Request, queued_requests, reason_path
 from citegraph.erase.subject import Person
 from citegraph.ingest.arrivals import inbox_files, inbox_source
 from citegraph.read import is_lookup
+from citegraph.read.raw_text import MAIL_SUFFIXES, STATED_NAMESPACE, texts_of, unpacked_texts
 from citegraph.store import Session
 from citegraph.store.rejected import REASON_SUFFIX, rejected_files
-
-_STATED_NAMESPACE = re.compile(r'"namespace"\s*:\s*"([^"]+)"')
 
 
 @dataclass(frozen=True)
@@ -48,7 +45,7 @@ class _Namespaces:
 
     def of(self, file: LooseFile, texts: Iterable[str]) -> str | None:
         """None if there is no telling."""
-        if stated := {name for text in texts for name in _STATED_NAMESPACE.findall(text)}:
+        if stated := {name for text in texts for name in STATED_NAMESPACE.findall(text)}:
             return str(stated.pop()) if len(stated) == 1 else None
         return self._config.source(file.source).namespace or self._otherwise
 

@@ -13,7 +13,7 @@ from citegraph.core import database
 from citegraph.core.database import literal
 from citegraph.core.errors import CitegraphError
 from citegraph.core.names import define_name_key, name_key
-from citegraph.erase.decoding import chunks, raw_texts, texts_of, unescaped
+from citegraph.read.raw_text import chunks, raw_texts, texts_of, unescaped
 from citegraph.store import DataFolder
 
 _LONGEST_TEXT = 5_000

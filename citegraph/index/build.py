@@ -2,6 +2,8 @@
 
 from pathlib import Path
 
+from citegraph.core.cues import cue_term, key_words, plain
+from citegraph.core.database import Row
 from citegraph.index.passages import define_passages
 from citegraph.index.terms import terms
 from citegraph.store import Session
@@ -17,6 +19,7 @@ def build_index(session: Session) -> None:
         session.run(_HERE / step)
     words = session.column("SELECT DISTINCT word FROM word_postings")
     vocabulary = [{"word": word, "terms": terms(word)} for word in words]
+    _mark_cues(session, vocabulary)
     session.load_rows("vocabulary", vocabulary, {"word": "VARCHAR", "terms": "VARCHAR[]"})
     session.run(_HERE / "postings.sql")
     _prune_vectors(session)
@@ -24,6 +27,14 @@ def build_index(session: Session) -> None:
         session.run(_HERE / "vectors.sql")
     else:
         session.db.execute(f"CREATE OR REPLACE TEMP VIEW search_vectors AS {tables()['search_vectors'].no_rows}")
+
+
+def _mark_cues(session: Session, vocabulary: list[Row]) -> None:
+    """A word that may be part of a cue gets a further term, by which `check` finds its passages."""
+    cued = {name: key_words(tuple(rules.cues)) for name, rules in session.config.predicates.items() if rules.cues}
+    for entry in vocabulary:
+        word = plain(entry["word"])
+        entry["terms"] += [cue_term(name) for name, pattern in cued.items() if pattern.search(word)]
 
 
 def _prune_vectors(session: Session) -> None:

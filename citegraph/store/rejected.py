@@ -4,11 +4,20 @@ import json
 from dataclasses import dataclass
 from datetime import UTC, datetime
 from pathlib import Path
-from typing import Any
+from typing import Any, NamedTuple
 
 from citegraph.store.folder import DataFolder
 
 REASON_SUFFIX = ".reason.json"
+
+
+class Given(NamedTuple):
+    """A file outside the data folder, and the options that it was given with."""
+
+    path: Path
+    source: str
+    namespace: str | None
+    about: str | None
 
 
 @dataclass(frozen=True)
@@ -19,6 +28,8 @@ class Rejected:
     file_id: str | None
     """Set if the whole file is here, and so holds episodes that were read from it."""
     reasons: list[str]
+    given: Given | None
+    """Set if only a note of the file is here."""
 
     @property
     def reason_path(self) -> Path:
@@ -33,7 +44,8 @@ def rejected_files(folder: DataFolder) -> list[Rejected]:
         reason = _reason(path)
         source = path.relative_to(folder.rejected).parts[0]
         at = datetime.fromisoformat(reason["rejected_at"])
-        rejected.append(Rejected(path, source, at, reason["file_id"], reason["reasons"]))
+        given = Given(Path(reason["given"][0]), *reason["given"][1:]) if "given" in reason else None
+        rejected.append(Rejected(path, source, at, reason["file_id"], reason["reasons"], given))
     return rejected
 
 

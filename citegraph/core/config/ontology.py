@@ -3,10 +3,11 @@
 import tomllib
 from functools import cache
 from pathlib import Path
-from typing import Any
+from typing import Annotated, Any
 
-from pydantic import Field
+from pydantic import AfterValidator, Field
 
+from citegraph.core.cues import check_cue
 from citegraph.core.records import Name, PredicateName, Strict
 
 
@@ -28,6 +29,8 @@ class Predicate(Strict):
     opposes: list[PredicateName] = Field(default_factory=list)
     blanket_objects: list[Name] = Field(default_factory=list)
     """Objects, in lower case, that stand for every object when negated: "I withdraw my consent"."""
+    cues: list[Annotated[Name, AfterValidator(check_cue)]] = Field(default_factory=list)
+    """Stems that hint at such a fact or, for a permission, at its withdrawal. See `core/cues.py`."""
     protected: bool = False
     unchanging: bool = False
     identifies: bool = False

@@ -21,6 +21,7 @@ from citegraph.core.records import Episode
 from citegraph.read import mime, read_file
 
 MAIL_SUFFIXES = (".eml", ".mbox", ".mbx")
+STATED_NAMESPACE = re.compile(r'"namespace"\s*:\s*"([^"]+)"')
 _CHUNK_BYTES = 8_000_000
 _OVERLAP_BYTES = 40_000
 _MEMBER_BYTES = 64_000_000
