@@ -26,6 +26,8 @@ _MARK_BY_NAME = {
     "shared_conversations.json": _NONE_OR + '"conversation_id"',
     "chat.html": "<title>ChatGPT Data Export",
 }
+# A day of Slack, ChatGPT's conversations, and the files of a FHIR bulk export.
+_NEEDS_OTHERS = re.compile(r"(\d{4}-\d\d-\d\d|conversations(-\d+)?)\.json|.*\.ndjson")
 
 
 def is_lookup(path: Path) -> bool:
@@ -40,9 +42,9 @@ def is_lookup(path: Path) -> bool:
 
 
 def is_part_of_export(path: Path) -> bool:
-    """By its name alone, as it may be half written: a look-up file, or a file of messages that needs one."""
+    """By its name alone, as it may be half written: a look-up file, or a file that needs one."""
     name = path.name.lower()
-    return name in _MARK_BY_NAME or bool(re.fullmatch(r"(\d{4}-\d\d-\d\d|conversations(-\d+)?)\.json", name))
+    return name in _MARK_BY_NAME or bool(_NEEDS_OTHERS.fullmatch(name))
 
 
 def load_lookup(path: Path) -> Any:
