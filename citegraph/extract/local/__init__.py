@@ -7,6 +7,7 @@ tokens, times, mood       words, and which of them are dates, hedges or question
 people                    who "I", "she" and "the patient" are
 clauses, subjects, verbs  a subject, its auxiliaries, and a rule of grammar.toml (patterns)
 objects, phrases, kinds   what fills the rule's slots
+roles, replies, dialogue  who speaks a turn, and what it says in reply to a question
 claims, document          polarity, dates and types; the quote
 """
 
@@ -19,15 +20,14 @@ from citegraph.core.config import Config
 from citegraph.core.config.ontology import built_in
 from citegraph.extract.interface import Candidate, Passage
 from citegraph.extract.local.clauses import Grammar
-from citegraph.extract.local.document import Document, people_in
+from citegraph.extract.local.document import LONGEST_CONTEXT, Document, people_in
 from citegraph.extract.local.language import is_english
 from citegraph.extract.local.lexicon import lemmas
 from citegraph.extract.local.people import Person
 from citegraph.models.errors import EpisodeError
 
-_VERSION = "1"
+_VERSION = "2"
 _CONTEXT_TURNS = 2
-_LONGEST_CONTEXT = 2_000
 _TELLS_APART = {"has_mrn": re.compile(r"\w"), "born_on": re.compile(r"\d{4}")}
 
 
@@ -50,9 +50,10 @@ class LocalExtractor:
                 "The text does not seem to be in English, the only language that the local extractor reads. "
                 'Use backend = "openai" under [extraction], or supply the triples.'
             )
-        near = [turn for turn in context[-_CONTEXT_TURNS:] if len(turn.content) <= _LONGEST_CONTEXT]
+        near = [turn for turn in context[-_CONTEXT_TURNS:] if len(turn.content) <= LONGEST_CONTEXT]
         near = near if near and near[-1] is context[-1] else []
         document = Document(self._grammar, self._predicates, episode, cache(lambda: _people_before(episode, near)))
+        document.follow(context)
         said_once = {
             (one.subject, one.predicate, one.object, one.negated, one.quote_start): one for one in document.candidates()
         }

@@ -8,7 +8,7 @@ from datetime import datetime, timedelta
 from citegraph.core.config.ontology import Predicate
 from citegraph.extract.local.clauses import Clause
 from citegraph.extract.local.health_kinds import is_of_a_detail
-from citegraph.extract.local.lexicon import is_person_noun, is_role, lemmas, listed
+from citegraph.extract.local.lexicon import has_person_noun, is_role, lemmas, listed
 from citegraph.extract.local.objects import Item
 from citegraph.extract.local.patterns import Slot
 from citegraph.extract.local.people import Part, Person
@@ -37,6 +37,13 @@ _WITHDRAWN = re.compile(
     r"(?= [.,;!]|$| (?:now|later|since|today|yesterday|on|this|last)\b)"
 )
 _ANOTHERS_CONSENT = re.compile(r"(?<!\S)(?:his|her|their|your) (?:\w+ )?(?:consent|permission)\b")
+# A passing value of one of these would end the lasting one.
+_SETTLED = {"lives_in", "lives_at", "works_at", "has_role", "reports_to"}
+_FOR_A_SPELL = re.compile(
+    r"(?<!\S)(?:temporarily|briefly|for the (?:summer|winter|holidays|morning|afternoon|evening|conference)"
+    r"|on (?:holiday|vacation|my laptop))(?!\S)"
+)
+_DENIED_LIST = re.compile(r"\bn?or$|\b(?:no|denies|denied)(?: known)?(?: (?:food|drug|medication)s? (?:,|and|/))+$")
 _HANDING_OVER = {"gave", "given", "provided"}
 _THIS_TIME = {"today", "yet", "morning", "tonight"}
 _SOON = timedelta(days=92)
@@ -77,6 +84,7 @@ class ClaimMaker:
                     claim = claim and self._with_polarity(claim, sentence, clause, slot)
                     claim = claim and self._with_dates(claim, clause, times)
                     is_plausible = claim and _suits(subject, claim, clause, sentence)
+                    is_plausible = claim and is_plausible and not _is_temporary(claim, clause, sentence, times)
                     is_plausible = claim and is_plausible and not _says_less_than_it_seems(claim, clause, sentence)
                     # "Allergic to penicillin or amoxicillin" is sure of neither.
                     if claim and is_plausible and (claim.negated or not is_choice or claim.predicate == "dislikes"):
@@ -175,9 +183,11 @@ def _is_taken_back(sentence: Sentence, clause: Clause, item: Item) -> bool:
         return True
     if not any(slot.predicate in ("allergic_to", None) for slot, _ in clause.filled):
         return False
+    if sentence[item.end].word == "(" and item.end + 1 < clause.end and ")" not in sentence.words[item.end : clause.end]:
+        return True  # "Doxycycline (penicillin allergic)"
     following = sentence.words[item.end : item.end + 6]
     place = next((at for at, word in enumerate(following[:2]) if word in ("in", "-", "(")), None)
-    return place is not None and any(map(is_person_noun, following[place + 1 : place + 4]))
+    return place is not None and has_person_noun(following[place + 1 : place + 4])
 
 
 def _is_withdrawn_later(sentence: Sentence, clause: Clause) -> bool:
@@ -185,11 +195,25 @@ def _is_withdrawn_later(sentence: Sentence, clause: Clause) -> bool:
     return any(start >= clause.end and not sentence[start].unsure for start, _, _ in sentence.find(_WITHDRAWN))
 
 
+def _is_temporary(claim: Claim, clause: Clause, sentence: Sentence, times: list[Time]) -> bool:
+    """ "I'm working at Varn this afternoon" says where someone is, and not who employs them."""
+    if claim.predicate not in _SETTLED or clause.chain.ended or clause.group == "asides":
+        return False
+    if any(clause.start <= start <= sentence.past_asides(clause.end) for start, _, _ in sentence.find(_FOR_A_SPELL)):
+        return True
+    if clause.group == "events":
+        return claim.predicate == "lives_in" and any(time.is_brief and time.when.startswith("for") for time in times)
+    is_ongoing = sentence[clause.verb].word.endswith("ing") and "been" not in sentence.words[clause.start : clause.verb]
+    return any(time.is_passing or (is_ongoing and time.is_brief) for time in times)
+
+
 def _says_less_than_it_seems(claim: Claim, clause: Clause, sentence: Sentence) -> bool:
     chain, words = clause.chain, sentence.words[clause.start : clause.end + 3]
     if claim.predicate == "takes":  # A missed dose ends nothing.
         is_once = (chain.past and "take" in words) or ("taken" in words and bool(_THIS_TIME.intersection(words)))
         return chain.negated and not chain.ended and is_once
+    if claim.predicate == "allergic_to" and clause.group == "notes" and not claim.negated:
+        return bool(_DENIED_LIST.search(" ".join(sentence.words[: clause.start])))  # "No food or latex allergies"
     if claim.predicate == "likes":  # "I loved it as a child" is over, and "I loved hiking there" is of one day.
         is_over = sentence[clause.end].word in ("until", "when", "as", "before", "growing")
         first = sentence[claim.item.start]

@@ -12,7 +12,7 @@ from citegraph.extract.local.subjects import BREAKS, may_lack_subject, may_start
 from citegraph.extract.local.tokens import Sentence
 from citegraph.extract.local.verbs import Chain, chains
 
-_SUBJECT_SLOTS = ("who", "whose", "named")
+_SUBJECT_SLOTS = ("who", "whose", "named", "actor")
 
 
 class Grammar:
@@ -179,7 +179,7 @@ class ClauseReader:
         if sentence[index].word == "," and sentence[index + 1].word in ("who", "which"):
             self._main_subjects = subjects
             return None
-        is_plural = may_be_plural or len(subjects) > 1 or sentence[start].word in ("i", "we", "who", "that")
+        is_plural = may_be_plural or len(subjects) > 1 or sentence[start].word in ("i", "we", "you", "who", "that")
         best = None
         for verb, chain in chains(sentence, index):
             word = sentence[verb].word
@@ -205,6 +205,8 @@ class ClauseReader:
             return None
         if self._is_implied and is_speaker and (form == "s" or (form == "base" and word not in listed("terse"))):
             return None
+        if self._is_implied and word in ("based", "headquartered", "located") and self._has_named_subject(index):
+            return None  # "Based in Hull, Varn makes pumps"
         clause = self._predicate(index, index, self._subjects, may_be_plural=is_speaker or self._form == "base")
         if not clause or (not clause.chain.has_auxiliary and is_verb(sentence, sentence.past_asides(clause.end))):
             return None
@@ -218,6 +220,10 @@ class ClauseReader:
             negated = chain.negated or (self._chain.negated and bool({"or", "nor"} & joins))
             chain = replace(chain, negated=negated, ended=chain.ended or self._chain.ended, unreal=self._chain.unreal)
         return replace(clause, chain=chain)
+
+    def _has_named_subject(self, index: int) -> bool:
+        named = [(at, end) for at, (end, one) in self._mentions.people.items() if one.part is Part.OTHER]
+        return any((not at and index) or is_verb(self._sentence, end) for at, end in named)
 
     def _names_another(self, end: int) -> bool:
         people = [person for at, (_, person) in self._mentions.people.items() if at < end]

@@ -1,23 +1,34 @@
 """Reads one episode from top to bottom, and gives each triple its quote."""
 
-from collections.abc import Callable, Iterator, Mapping
+import re
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from dataclasses import replace
 
 from citegraph.core.config.ontology import Predicate
 from citegraph.extract.interface import Candidate, Passage
 from citegraph.extract.local.claims import Claim, ClaimMaker
 from citegraph.extract.local.clauses import Clause, ClauseReader, Grammar
+from citegraph.extract.local.dialogue import Dialogue
 from citegraph.extract.local.fields import Field, listed_items, meaning
 from citegraph.extract.local.headers import details
 from citegraph.extract.local.layout import Segment, segments
+from citegraph.extract.local.lexicon import is_drug
 from citegraph.extract.local.mood import mark_mood
 from citegraph.extract.local.objects import Objects
 from citegraph.extract.local.outline import HEADER_LABELS, Outline, Section
-from citegraph.extract.local.people import NOBODY, Cast, Part, Person
+from citegraph.extract.local.people import NOBODY, Cast, Mentions, Part, Person
+from citegraph.extract.local.replies import opens_with, says, topic_of
+from citegraph.extract.local.roles import Role
 from citegraph.extract.local.times import Time, mark_times
 from citegraph.extract.local.tokens import Sentence
 
 _LONGEST_QUOTE = 400
+LONGEST_CONTEXT = 2_000
+_LONGEST_OPENING = 40
+_OF_HEALTH = {"allergic_to", "takes", "diagnosed_with", "has_symptom"}
+_FIRST_PERSON = {"i", "me", "my", "we", "us", "our"}
+_ALLERGY_IN_BRACKETS = re.compile(r"\(([^()]{0,40}allerg[^()]{0,60})\)", re.IGNORECASE)
+_NEXT_TURN = re.compile(r"(?:[\w ]{0,12}(?i:right|correct|true)\?)?\s*[\w. ]{1,30}:([^\n.!?]{0,80})")
 _PROSE_VERBS = {"is", "was", "are", "were", "has", "had"}
 
 
@@ -33,6 +44,24 @@ class Document:
         self._maker = ClaimMaker(predicates, episode.occurred_at)
         self._cast = Cast(episode.speaker, episode.about, earlier_people)
         self._outline = Outline(episode, self._cast)
+        self._episode_id = episode.episode_id
+        self._dialogue = Dialogue(self._maker, self._proposed_by)
+
+    def follow(self, context: Sequence[Passage]) -> None:
+        """Hears the earlier turns of the thread, from the first that could bear on a reply."""
+        is_open, opening = False, Sentence(self._content, 0, min(len(self._content), _LONGEST_OPENING))
+        is_yes_or_no = says(opening, "yes") or says(opening, "no")
+        for turn in context:
+            if len(turn.content) > LONGEST_CONTEXT:
+                self._dialogue.topic = None
+                continue
+            is_open |= is_yes_or_no and turn is context[-1] and "?" in turn.content
+            is_open = is_open or topic_of(turn.content.lower().replace("?", " ?").replace(".", " .")) is not None
+            if is_open:
+                earlier = Document(self._grammar, self._predicates, turn)
+                earlier._dialogue, earlier._outline.in_transcript = self._dialogue, self._outline.in_transcript
+                list(earlier.candidates())
+                self._outline.in_transcript = earlier._outline.in_transcript
 
     def candidates(self) -> Iterator[Candidate]:
         labelled = [(segment, meaning(segment.label) if segment.label else None) for segment in segments(self._content)]
@@ -40,6 +69,9 @@ class Document:
         numbers_lead = order[:2] == ["mrn", "patient"]
         waiting: list[Segment] = []
         for segment, label in labelled:
+            if self._outline.enter_role(segment):
+                yield from self._sentence(segment, None)
+                continue
             self._outline.enter(segment, label)
             if numbers_lead and label == "mrn":
                 waiting = [segment]
@@ -63,13 +95,14 @@ class Document:
                 yield Candidate(outline.patient, "Person", detail.predicate, detail.value, kind, quote, start)
 
     def _sentence(self, segment: Segment, label: Field | str | None) -> Iterator[Candidate]:
-        is_turn = segment.label is not None and self._cast.speaker == segment.label
+        is_turn = segment.label is not None and self._cast.voice == segment.label and bool(self._cast.role or self._cast.speaker)
         sentence = Sentence(self._content, segment.value_start if label or is_turn else segment.start, segment.end)
         if not sentence.tokens:
             return
         times = mark_times(sentence)
         mark_mood(sentence)
         implied = NOBODY if self._outline.is_elsewhere else self._cast.implied
+        recent = self._cast.recent
         mentions = self._cast.read(sentence)
         objects = Objects(sentence, mentions)
         reader = ClauseReader(self._grammar, sentence, objects, implied)
@@ -85,10 +118,75 @@ class Document:
             for claim in self._listed(segment, sentence, objects, section, isinstance(label, Field)):
                 if not any(clause.start <= claim.item.start < clause.end for clause in spoken):
                     yield self._candidate(claim, start, segment.end)
+        stated = []
         for clause in clauses:
             for claim in self._maker.claims(sentence, clause, _times_of(clause, times, reader.starts)):
-                yield self._candidate(claim, *_quote(segment, sentence, clause, claim))
+                if self._stands(claim, sentence, recent):
+                    stated.append(claim)
+                    yield self._candidate(claim, *_quote(segment, sentence, clause, claim))
+        if label or self._outline.is_elsewhere:
+            self._dialogue.topic = None
+        else:
+            yield from self._replies(segment, sentence, mentions, stated)
         self._outline.leave(sentence, mentions)
+        others = [one for _, one in mentions.people.values() if one.part is not Part.PATIENT and not one.is_doubtful]
+        if implied.part is Part.PATIENT and not any(one.type or not is_drug((one.name or "").lower()) for one in others):
+            for remark in _ALLERGY_IN_BRACKETS.finditer(self._content, sentence.start, sentence.end):
+                yield from self._remark(segment, sentence, *remark.span(1))
+
+    def _remark(self, segment: Segment, around: Sentence, start: int, end: int) -> Iterator[Candidate]:
+        """Reads the brackets of "doxycycline (allergic to penicillin)", which the rules skip."""
+        if any(token.unsure for token in around.tokens) or segment.end - segment.start > _LONGEST_QUOTE:
+            return
+        for _, claim in self._claims_in(Sentence(self._content, start, end), self._cast):
+            if claim.predicate == "allergic_to":
+                yield self._candidate(claim, segment.start, segment.end)
+
+    def _claims_in(self, sentence: Sentence, cast: Cast) -> Iterator[tuple[Clause, Claim]]:
+        """Those of a part of the text that is read a second time, as a plain statement."""
+        mark_times(sentence)
+        mark_mood(sentence, as_statement=True)
+        reader = ClauseReader(self._grammar, sentence, Objects(sentence, cast.read(sentence)), cast.implied)
+        return ((clause, claim) for clause in reader.clauses() for claim in self._maker.claims(sentence, clause, []))
+
+    def _stands(self, claim: Claim, sentence: Sentence, recent: list[Person]) -> bool:
+        """Whether the talk around a claim leaves it with its subject."""
+        if claim.predicate not in _OF_HEALTH:
+            return not (claim.subject.is_addressed or claim.object.is_addressed)
+        if claim.subject.part is Part.SPEAKER and not _FIRST_PERSON & set(sentence.words):
+            return not self._cast.follows_another(recent)  # "My son is six. Allergic to nuts."
+        reply = _NEXT_TURN.match(self._content, sentence.end) if self._cast.role is Role.CLINICIAN else None
+        if reply and not claim.negated and "?" not in sentence.words:
+            answer = Sentence(self._content, *reply.span(1))
+            return not (opens_with(answer, "no") or opens_with(answer, "correction"))
+        return True
+
+    def _replies(
+        self, segment: Segment, sentence: Sentence, mentions: Mentions, stated: list[Claim]
+    ) -> Iterator[Candidate]:
+        topic = self._dialogue.topic
+        claims = self._dialogue.hear(self._episode_id, sentence, mentions, self._cast, stated)
+        if not topic:
+            return
+        earlier = tuple(one for one in topic.episode_ids if one != self._episode_id)
+        start = topic.start if not earlier and segment.end - topic.start <= _LONGEST_QUOTE else segment.start
+        for claim in claims:
+            yield replace(self._candidate(claim, start, segment.end), context_ids=earlier)
+
+    def _proposed_by(self, question: Sentence) -> list[Claim]:
+        """What a plain yes would say of the person asked about, who has a stand-in's name here."""
+        sentence = Sentence(question.content, question.start, question.end, as_statement=True)
+        if {"not", "no", "never", "what", "which", "how", "why", "when"} & set(sentence.words):
+            return []
+        cast = Cast(None, "?")
+        cast.addresses_patient = True
+        return [
+            claim
+            for clause, claim in self._claims_in(sentence, cast)
+            if claim.subject.part is Part.PATIENT and claim.predicate in {*_OF_HEALTH, "consented_to"}
+            # "Have you taken aspirin?" is not of the present, whereas a reaction counts for ever.
+            if claim.predicate == "allergic_to" or not (clause.chain.past or clause.chain.after_have)
+        ]
 
     def _listed(
         self, segment: Segment, sentence: Sentence, objects: Objects, section: Section, is_labelled: bool

@@ -6,14 +6,16 @@ from dataclasses import dataclass
 
 from citegraph.extract.local import health_kinds
 from citegraph.extract.local.kinds import kind_named
-from citegraph.extract.local.lexicon import data, is_person_noun, listed
+from citegraph.extract.local.lexicon import data, has_person_noun, listed
 from citegraph.extract.local.objects import Item, Objects
 from citegraph.extract.local.patterns import Slot
 from citegraph.extract.local.phrases import is_verb
 from citegraph.extract.local.tokens import Sentence
 
 _SEPARATORS = {",", ";", "and", "&", "/", "except", "but", "+"}
-_RUNS_ON = {"no", "denies", "denied", "not"}
+_CAUSING = {"cause", "causes", "caused", "gives", "gave", "makes"}
+_RUNS_ON = {"no", "denies", "denied", "not", "negative"}
+_LEAD_IN = re.compile(r"(?:by|via|(?:reported |yes - )?to|yes -|includes?|(?:significant|positive|known) for|(?:(?:he|she|patient) )?can not take) ")
 _STOPPED = {"discontinued", "discontinue", "stopped", "ceased", "completed"}
 _DENIED = {"no", "not", "none", "negative", "denied", "denies", "tolerated", "tolerates", "ruled", "resolved", "never"}
 _DENIED |= {"held", "hold", "inactive", "?", "error", "refuted", "outgrown", "pending", "declined", "refused", "vs"}
@@ -54,8 +56,17 @@ def listed_items(sentence: Sentence, objects: Objects, field: Field, strict: boo
         if "nkda" in words or {"no", "known"} <= words:
             is_denied = False
             continue
+        if field.predicate != "allergic_to" and words & {"allergy", "allergies", "allergic"} and "for" not in words:
+            named = _item(sentence, objects, "allergy", start, end)
+            if named and named.predicate and not (is_denied or _DENIED & words or _is_doubted(sentence, named, end)):
+                yield Slot("allergy", "allergic_to"), named
+            if field.predicate == "takes":
+                return  # "Meds: none, allergic to codeine, aspirin"
+            continue
         item = _item(sentence, objects, field.strict_kind if strict else field.kind, start, end)
-        if not item or sentence[item.start].unsure or any(map(is_person_noun, sentence.words[item.end : end])):
+        if strict and field.kind in ("allergen", "medicine") and len(sentence) == 1 + (sentence[1].word == "."):
+            item = item or _item(sentence, objects, "brand", start, end)
+        if not item or _is_doubted(sentence, item, end):
             continue
         is_stopped = field.predicate == "takes" and bool(_STOPPED & words)
         is_dosed = field.predicate == "allergic_to" and strict and bool(words & listed("dose_units", "dose_words"))
@@ -69,9 +80,16 @@ def listed_items(sentence: Sentence, objects: Objects, field: Field, strict: boo
             return
 
 
+def _is_doubted(sentence: Sentence, item: Item, end: int) -> bool:
+    """By a hedge, by an "or", or by whose it is."""
+    is_choice = sentence[item.end].word == "or"
+    return sentence[item.start].unsure or is_choice or has_person_noun(sentence.words[item.end : end])
+
+
 def _telling_words(sentence: Sentence, field: Field, start: int, end: int) -> set[str]:
     """Those of one item, but for a denial of some detail of an allergy."""
     is_allergy = field.predicate == "allergic_to"
+    start += _lead_in(sentence, field.kind, start)
     first = next((at for at in range(start, end) if is_allergy and sentence[at].open), end)
     return {
         word
@@ -80,17 +98,27 @@ def _telling_words(sentence: Sentence, field: Field, start: int, end: int) -> se
     }
 
 
+def _lead_in(sentence: Sentence, kind: str, start: int) -> int:
+    """How many words stand before the item, as in "significant for latex"."""
+    lead = _LEAD_IN.match(" ".join(sentence.words[start : start + 5]))
+    return lead[0].count(" ") if lead and (kind == "allergen" or "not" not in lead[0]) else 0
+
+
 def _item(sentence: Sentence, objects: Objects, kind: str, start: int, end: int) -> Item | None:
     if kind in ("person", "doctor"):
         reading = objects.read(kind, start, is_subject=True)
         return reading[1][0] if reading else None
-    if not (phrase := objects.phrase(start + (sentence[start].word in ("by", "via", "to")))) or phrase.start >= end:
+    if not (phrase := objects.phrase(start + _lead_in(sentence, kind, start))) or phrase.start >= end:
         return None
     span = kind_named(kind)(phrase)
     if kind == "allergen" and (named := health_kinds.allergy(phrase)):
         span = named if named.predicate else span
     elif kind in ("allergen", "diagnosis") and not health_kinds.ailment(phrase):
-        is_prose = is_verb(sentence, sentence.past_asides(phrase.end)) or is_verb(sentence, phrase.start)
+        if kind == "allergen" and sentence[sentence.past_asides(phrase.end)].word in _CAUSING:
+            return Item(sentence.text(span.start, span.end), span.start, span.end) if span else None
+        is_prose = is_verb(sentence, sentence.past_asides(phrase.end)) or (
+            is_verb(sentence, phrase.start) and not (kind == "allergen" and phrase.ends_in("drugs"))
+        )
         if is_prose or (sentence[phrase.end].word == ":" and phrase.has_name) or phrase.head == "patient":
             return None
     return Item(sentence.text(span.start, span.end), span.start, span.end, span.predicate) if span else None

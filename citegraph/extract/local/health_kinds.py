@@ -17,6 +17,9 @@ from citegraph.extract.local.lexicon import (
 from citegraph.extract.local.phrases import Phrase, Span, noun_phrase, with_complement
 from citegraph.extract.local.tokens import Sentence
 
+_COATING = re.compile(r".*(?:coated|release|flavou?red) (.+)")
+_SHORTEST_BRAND = 5
+
 
 def drug(phrase: Phrase) -> Span | None:
     words = phrase.words
@@ -151,25 +154,51 @@ def _follows_ailment(phrase: Phrase) -> bool:
 
 def allergen(phrase: Phrase) -> Span | None:
     """Anything that can be touched or taken."""
-    is_filler = phrase.words[0] in ("known", "reported", "see", "reviewed", "verified", "denied", "denies", "reaction")
+    is_called = phrase.head in listed("clinicians") or phrase.sentence[phrase.end].word == "!"
+    if len(phrase.words) > 1 and is_person_noun(phrase.head) and is_called:
+        return substance(replace(phrase, end=phrase.end - 1))  # "... to codeine doctor"
+    is_filler = phrase.head in ("allergic", "intolerant", "sensitive") or phrase.words[0] in ("known", "reported", "see", "reviewed", "verified", "denied", "denies", "reaction")
     if (
         is_filler
-        or phrase.words[-1] in listed("vague") - {"drugs", "medications", "meds"}
+        or phrase.head in listed("vague") - listed("drug_groups")
         or ailment(phrase)
         or phrase.ends_in("reactions")
         or is_person_noun(phrase.head)
     ):
         return None
-    if phrase.head in ("drugs", "medications", "meds") and len(phrase.words) > 1:
-        return phrase.whole(is_drug(phrase.words[-2]))
+    if len(phrase.words) > 1 and (coating := _COATING.fullmatch(" ".join(phrase.words))):
+        return allergen(replace(phrase, start=phrase.end - len(coating[1].split())))
+    if len(phrase.words) > 1 and phrase.head in listed("drug_groups"):
+        named = replace(phrase, end=phrase.end - 1 - (phrase.words[-2] in ("based", "containing", "type", "class")))
+        if named.words and is_drug(named.head):
+            return named.whole()  # "sulfa drugs"
+        if phrase.head in listed("vague"):
+            return None
     is_figurative = phrase.ends_in("not_names", "events") or phrase.head in ("mondays", "drama", "mornings", "exercise")
-    is_general = phrase.words in (["food"], ["foods"], ["seasonal"], ["environmental"], ["severity"], ["status"])
+    is_general = set(phrase.words) <= listed("not_allergens")
     return phrase.whole(phrase.is_concrete and not is_figurative and not is_general)
 
 
 def substance(phrase: Phrase) -> Span | None:
     """A known allergen or drug."""
+    is_group = phrase.head in listed("drug_groups") and any(map(is_drug, phrase.words[:-1]))
+    if is_group or _COATING.fullmatch(" ".join(phrase.words)) and drug(phrase):
+        return allergen(phrase)
     return phrase.whole(phrase.ends_in("allergens")) or drug(phrase)
+
+
+def brand(phrase: Phrase) -> Span | None:
+    """One word that could be the name of a drug that no list has."""
+    is_other = phrase.head in listed("given_names", "places") or "-" in phrase.head or len(phrase.head) < _SHORTEST_BRAND
+    return medicine(phrase) if len(phrase.words) == 1 and not is_other and allergen(phrase) else None
+
+
+def named_in_reply(phrase: Phrase, predicate: str) -> Span | None:
+    """A drug or an allergen that is named with no verb."""
+    if predicate != "allergic_to":
+        return drug(phrase) or brand(phrase)
+    is_marked = phrase.sentence[phrase.start - 1].word == "to" and not verb_form(phrase.words[0]) == "base"
+    return allergy(phrase) or brand(phrase) or (allergen(phrase) if is_marked else None)
 
 
 def allergy(phrase: Phrase) -> Span | None:

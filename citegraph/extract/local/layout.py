@@ -5,6 +5,7 @@ from collections.abc import Iterator
 from dataclasses import dataclass, replace
 
 from citegraph.extract.local.lexicon import CLOSED, data, listed
+from citegraph.extract.local.roles import role_of
 
 # What a sentence costs grows faster than its length, so a longer one is cut.
 _LONGEST_SENTENCE = 1_500
@@ -16,11 +17,14 @@ _NEVER_LAST = CLOSED - listed("pronouns", "interjections")
 _LINE = re.compile(r"[^\r\n\f\u2028\u2029]*(?:\r\n|[\r\n\f\u2028\u2029]|$)")
 _MARKER = re.compile(
     r"\s*(?:(?P<heading>#{1,6}\s)|(?P<bullet>(?:[-*+•●▪◦·–]|\d{1,3}[.)])\s+(?:\[[xX]\]\s+)?|[•●▪◦])|(?P<row>\|))?\s*"
+    r"(?:[\[(]\d\d?:\d\d(?::\d\d)?[\])]\s*)?"
 )
 _LABELLED = re.compile(r"[*_]{0,2}([^\W\d_][\w'’/&#. -]{0,40}?)[*_]{0,2} {0,3}:(?!//|\d\d\b)[*_]{0,2}")
 _KNOWN_LABEL = "|".join([*data("grammar")["fields"].values(), *data("grammar")["labels"].values()])
 _IS_LABEL = re.compile(rf"[*_]{{0,2}}({_KNOWN_LABEL})[*_]{{0,2}}", re.IGNORECASE)
-_DASHED = re.compile(rf"({'|'.join(data('grammar')['fields'].values())}) ?[-–—=] ", re.IGNORECASE)
+_SECTIONS = [*data("grammar")["fields"].values(), *(data("grammar")["labels"][key] for key in ("elsewhere", "other"))]
+_DASHED = re.compile(rf"({'|'.join(_SECTIONS)}) ?[-–—=;] ", re.IGNORECASE)
+_BRACKETED = re.compile(r"\[(\w{2,20})\]:?")
 _BREAK = re.compile(
     rf"""(?P<stop>[.!?…。]["'”’)\]*]{{0,3}})(?=\s)|\[image:[^\]]{{0,500}}\]"""
     rf"|(?:[,;|\t]|\s\s)(?=\s?\*{{0,2}}(?:{_KNOWN_LABEL})\*{{0,2}}:)",
@@ -57,6 +61,8 @@ def _with_label(content: str, segment: Segment) -> Segment:
     start, end = segment.start, segment.end
     if labelled := _LABELLED.match(content, start, end):
         return replace(segment, label=labelled[1].strip(), value_start=labelled.end())
+    if (bracketed := _BRACKETED.match(content, start, end)) and role_of(bracketed[1]):
+        return replace(segment, label=bracketed[1], value_start=bracketed.end())
     if (dashed := _DASHED.match(content, start, end)) and segment.form != "bullet":
         return replace(segment, label=dashed[1], value_start=dashed.end())
     if segment.form == "row":
@@ -99,7 +105,9 @@ def _unwrapped(content: str) -> Iterator[Segment]:
 
 
 def _runs_on(line: str, following: str) -> bool:
-    labelled = _LABELLED.match(following)
+    labelled = _LABELLED.match(following) or _BRACKETED.match(following)
+    if (labelled and role_of(labelled[1])) or _DASHED.match(following):
+        return False
     if (labelled and (following[0].isupper() or _IS_LABEL.fullmatch(labelled[1]))) or line.endswith(":"):
         return False
     last_word = line[-30:].rpartition(" ")[2].lower()

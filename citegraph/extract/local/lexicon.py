@@ -86,6 +86,11 @@ def is_person_noun(word: str) -> bool:
     return among(word, listed("women", "men", "companions", "clinicians"))
 
 
+def has_person_noun(words: Sequence[str]) -> bool:
+    """Whether they speak of someone, as "rash as a child" does not."""
+    return any(is_person_noun(word) and "as" not in words[max(at - 2, 0) : at] for at, word in enumerate(words))
+
+
 AUXILIARIES = listed("be", "have", "do", "modals")
 CLOSED = (
     AUXILIARIES

@@ -19,8 +19,10 @@ _ASKING = {"what", "where", "when", "why", "how", "who", "which", "any", "anythi
 _SUBJECTS = {"i", "we", "you", "he", "she", "they", "it", "there", "that", "this", "patient", "anyone"}
 
 
-def mark_mood(sentence: Sentence) -> None:
-    for start, end in _unsure_spans(sentence):
+def mark_mood(sentence: Sentence, as_statement: bool = False) -> None:
+    question = len(sentence) if as_statement else _question_start(sentence)
+    question_end = len(sentence) if "?" in sentence.words[-3:] else _next(sentence, question, _TURNS | {","})
+    for start, end in [*_unsure_spans(sentence), (question, question_end)]:
         for token in sentence.tokens[start:end]:
             token.unsure = True
 
@@ -42,8 +44,6 @@ def _unsure_spans(sentence: Sentence) -> Iterator[tuple[int, int]]:
     for start, end, _ in sentence.find(_CONDITION):
         if start not in harmless:
             yield _previous(sentence, start - 1, _TURNS), _next(sentence, end, {";", "but"})
-    question = _question_start(sentence)
-    yield question, len(sentence) if "?" in sentence.words[-3:] else _next(sentence, question, _TURNS | {","})
     yield from _speech(sentence)
 
 

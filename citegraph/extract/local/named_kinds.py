@@ -6,6 +6,7 @@ from citegraph.extract.local.health_kinds import is_medical
 from citegraph.extract.local.lexicon import (
     entry_length,
     is_role,
+    lemmas,
     listed,
     verb_form,
 )
@@ -40,7 +41,16 @@ def place(phrase: Phrase) -> Span | None:
         return None
     if trimmed.words[0].lower() in listed("not_names") or is_role(phrase.head) or "'s" in phrase.words[-1:]:
         return None
-    return name(trimmed) if trimmed.head not in _STREETS else None
+    is_other = trimmed.head in _STREETS or len(trimmed.head) == 1 or listed("undertakings") & set(trimmed.words)
+    return None if is_other else name(trimmed)
+
+
+def _is_a_boss(phrase: Phrase) -> bool:
+    """One works "for" a person as well as for a firm."""
+    if phrase.sentence[phrase.start - 1].word != "for" or phrase.ends_in("organizations", "companies"):
+        return False
+    is_strange = len(phrase.words) > 1 and phrase.sentence[phrase.start].unknown and not lemmas(phrase.head)
+    return phrase.words[0] in listed("given_names", "titles") or is_strange
 
 
 def town(phrase: Phrase) -> Span | None:
@@ -54,7 +64,9 @@ def address(phrase: Phrase) -> Span | None:
 
 def organization(phrase: Phrase) -> Span | None:
     sentence = phrase.sentence
-    if set(phrase.determiners) - {"the"} or is_role(phrase.head):
+    if set(phrase.determiners) - {"the"} or is_role(phrase.head) or _is_a_boss(phrase):
+        return None
+    if phrase.words[0] in ("project", "team", "squad") and not phrase.ends_in("organizations"):
         return None
     if phrase.ends_in("organizations") and phrase.end - phrase.start > 1 and is_namelike(sentence, phrase.start):
         return name(phrase) or phrase.whole()

@@ -157,7 +157,8 @@ class Objects:
                 is_exception = "just" in joins or (is_last_word and joins == {","})
                 items.append(replace(self._item(span), negated=negated, is_exception=is_exception))
                 end = self._purpose(end, items) if kind in _DRUGS else self._site(end) if span.predicate else end
-                is_sure = kind in _CLOSED or (kind in ("allergen", "medicine") and health_kinds.substance(phrase))
+                is_known = health_kinds.substance(phrase) or (kind == "allergen" and health_kinds.brand(phrase))
+                is_sure = kind in _CLOSED or (kind in ("allergen", "medicine") and is_known)
                 # A comma alone may be followed by anything: "I love jazz, Ann".
                 is_joined = joins - {","} and (len(items) > 2 or "," not in joins or joins & {"just", "not"})
                 if is_first or is_sure or is_joined:

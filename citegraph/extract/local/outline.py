@@ -7,8 +7,9 @@ from citegraph.extract.interface import Passage
 from citegraph.extract.local.fields import Field
 from citegraph.extract.local.headers import is_surely_a_person, person_name
 from citegraph.extract.local.layout import Segment
-from citegraph.extract.local.lexicon import is_person_noun, lemmas, listed
+from citegraph.extract.local.lexicon import CLOSED, is_person_noun, lemmas, listed
 from citegraph.extract.local.people import NOBODY, Cast, Mentions, Part, Person
+from citegraph.extract.local.roles import Role, role_of
 from citegraph.extract.local.tokens import Sentence
 
 HEADER_LABELS = ("patient", "subject", "mrn", "birth", "email", "phone", "detail")
@@ -16,6 +17,10 @@ HEADER_LABELS = ("patient", "subject", "mrn", "birth", "email", "phone", "detail
 _ANOTHER_AUTHOR = re.compile(r"\W*(?:(?:begin )?forwarded message|original message|on .{5,120} wrote:)", re.IGNORECASE)
 # A name after these is of someone who helps the patient.
 _BEFORE_HELPERS = {"by", "with", "to", "from", "and", "at", "of", "per", ",", ":"}
+# In a letter, "you" is whoever it is to.
+_SALUTATION = re.compile(r"\s*(?:dear|hi|hello)\b", re.IGNORECASE)
+_NOTHING_FOUND = re.compile(r"\W*(?:nil|none|nad|unremarkable|non-?contributory|negative|no)\b", re.IGNORECASE)
+_SPEECH = re.compile(r"\?|\b(?:I|[Yy]our?|me|[Mm]y)\b")
 _OF_A_PATIENT = listed("visit_words")
 
 
@@ -30,6 +35,9 @@ class Outline:
     def __init__(self, episode: Passage, cast: Cast) -> None:
         self._episode, self._cast = episode, cast
         self._speaker = episode.speaker
+        self.in_transcript = False
+        """Among lines that are labelled with roles. A turn there runs on until the next label."""
+        self._is_family_history_over = False
         self.patient = episode.about
         """Whose record this is. A line such as "Ann: ..." changes the cast's patient for that line alone."""
         self.section: Section | None = None
@@ -43,13 +51,55 @@ class Outline:
         self._patient_marker: str | None = None
         """The "## " of the heading that named the patient."""
 
+    def enter_role(self, segment: Segment) -> bool:
+        """Starts a turn if the segment's label is a role, and what follows is speech and no header."""
+        role, content = role_of(segment.label), self._episode.content
+        if not role or not segment.label:
+            return False
+        value = content[segment.value_start : segment.end + 200].partition("\n")[0].strip()
+        name, first = person_name(value), re.findall(r"[a-z]+|$", value.lower())[0]
+        is_name = bool(name and is_surely_a_person(name)) and first not in CLOSED - listed("given_names")
+        if self.in_transcript:
+            was_asked = content[max(segment.start - 9, 0) : segment.start].rstrip().endswith("?")
+            is_turn = was_asked or not (is_name and " " in (name or "") and not _SPEECH.search(value))
+        elif len(segment.label) == 1:  # "A:" and "P:" also head the parts of a note.
+            is_turn = role is Role.CLINICIAN and bool(_SPEECH.search(value))
+        elif role is Role.COMPANION:  # "Mother:" also heads a line of a family history.
+            is_turn = segment.label.lower().startswith("guest")
+        else:
+            is_sentence = role is Role.CLINICIAN and (not value or value.endswith(".") or first in CLOSED)
+            is_turn = not is_name and bool(_SPEECH.search(value) or is_sentence or (not name and value.count(" ") > 1))
+        self.in_transcript = is_turn
+        if is_turn:
+            self.section, self.is_elsewhere, self.header_start = None, False, None
+            self._cast.patient = self.patient
+            self._give_voice(segment.label)
+        return is_turn
+
+    def _give_voice(self, label: str | None) -> None:
+        cast, role = self._cast, role_of(label)
+        speaker = label
+        if role and (self.patient or self.in_transcript):
+            speaker = self.patient if role is Role.PATIENT else None
+        elif label and self.patient and f"{self.patient} ".casefold().startswith(f"{label} ".casefold()):
+            role, speaker = Role.PATIENT, self.patient if self.in_transcript else label
+        elif Person(label).is_doctor:
+            role = Role.CLINICIAN
+        # After a relative or a colleague has spoken, a clinician's "you" may be said to them.
+        is_aside = cast.role in (Role.COMPANION, Role.CLINICIAN) and cast.voice != label and role is Role.CLINICIAN
+        cast.addresses_patient = not is_aside and (role in (Role.CLINICIAN, Role.COMPANION) or not label)
+        cast.speaker, cast.voice, cast.role = speaker, label, role
+
     def enter(self, segment: Segment, label: Field | str | None) -> None:
         """Applies what a segment's place and label say about it and about those that follow."""
         text = self._episode.content[segment.start : segment.end]
         if _ANOTHER_AUTHOR.match(text):
             self._speaker = self._cast.speaker = None
-        if segment.opens_line:
-            self._cast.speaker, self._cast.patient = self._speaker, self.patient
+        self.in_transcript &= not (label or segment.form == "heading")
+        if segment.opens_line and (segment.label or not self.in_transcript):
+            self._cast.patient = self.patient
+            self._give_voice(self._speaker)
+            self._cast.addresses_patient &= not _SALUTATION.match(self._episode.content)
         is_heading = segment.form == "heading" or (segment.label is not None and segment.value_start >= segment.end)
         self._close_what_ends(segment, label, is_heading)
         if isinstance(label, Field):
@@ -58,6 +108,9 @@ class Outline:
             self._enter_record(segment, is_subject_line=label == "subject")
         elif label in ("elsewhere", "other"):
             self.section, self.is_elsewhere = None, label == "elsewhere"
+            # "FH: nil" leaves nothing more to say of the family.
+            value = self._episode.content[segment.value_start : segment.end]
+            self._is_family_history_over = self.is_elsewhere and bool(_NOTHING_FOUND.match(value))
         elif not label and is_heading:
             self._enter_heading(segment, text.strip("*#: "))
         elif not label and segment.opens_line and segment.label:
@@ -87,9 +140,12 @@ class Outline:
         is_new_block = segment.opens_paragraph and not is_item
         if self.section and (is_heading or (is_new_block and self.section.has_items)) and label != "detail":
             self.section = None
-        if self._cast.patient and (is_heading or segment.opens_paragraph or (label and segment.opens_line)):
+        opens_part = bool(label) and (segment.opens_line or (segment.label or "").isupper())
+        if self._is_family_history_over and (segment.opens_line or label):
+            self.is_elsewhere = self._is_family_history_over = False
+        if self._cast.patient and (is_heading or opens_part or (segment.opens_paragraph and not self.in_transcript)):
             self._cast.recent = []
-        is_new_field = isinstance(label, Field) and segment.opens_line and not is_item
+        is_new_field = isinstance(label, Field) and opens_part and not is_item
         if is_new_field or (is_heading and label not in HEADER_LABELS) or (is_new_block and not self._after_heading):
             self.is_elsewhere = False
         self._after_heading = is_heading
@@ -110,7 +166,7 @@ class Outline:
         elif (segment.label or "").lower() in ("name", "full name") and (self.is_elsewhere or self.section):
             return
         elif not name and len(value.split()) > 2:
-            self._cast.speaker = self.patient  # A turn of a dialogue.
+            self._cast.speaker = self.patient  # "Resident: I feel dizzy"
         elif value:
             self._set_patient(name, segment.start)
 
@@ -129,10 +185,10 @@ class Outline:
         """A line such as "Ann: ..." or "Mother: ..."."""
         words = re.findall(r"[^\W\d]+", label.lower())
         if any(is_person_noun(word) for word in words):
-            self._cast.speaker, self._cast.recent = None, [NOBODY]
+            self._cast.speaker, self._cast.voice, self._cast.recent = None, label, [NOBODY]
         elif person_name(label) == label and (is_surely_a_person(label) or not all(map(lemmas, words))):
             if not label.isupper() or is_surely_a_person(label):
-                self._cast.speaker = label
+                self._give_voice(label)
             if self._is_another_person(label):
                 self._cast.patient = label
 

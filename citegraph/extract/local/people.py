@@ -8,6 +8,7 @@ from itertools import pairwise
 
 from citegraph.extract.local.lexicon import among, is_person_noun, is_role, lemmas, listed, verb_form
 from citegraph.extract.local.phrases import is_namelike, is_verb, name_end
+from citegraph.extract.local.roles import Role
 from citegraph.extract.local.tokens import Sentence
 
 _GENDERS = {"he": "m", "him": "m", "his": "m", "she": "f", "her": "f", "mr": "m", "mrs": "f", "ms": "f", "miss": "f"}
@@ -39,6 +40,8 @@ class Person:
     named_at: int | None = None
     """The offset of the sentence that gave the name."""
     context_ids: tuple[str, ...] = ()
+    is_addressed: bool = False
+    """Called "you", which may also be anyone at all."""
 
     @property
     def is_doctor(self) -> bool:
@@ -61,6 +64,11 @@ class Cast:
 
     def __init__(self, speaker: str | None, patient: str | None, earlier: Callable[[], list[Person]] = list) -> None:
         self.speaker, self.patient = speaker, patient
+        self.voice: str | None = None
+        """The label or name of whoever is talking, which tells one turn from the next."""
+        self.role: Role | None = None
+        self.addresses_patient = False
+        """Whether "you" is the patient."""
         self.recent: list[Person] = []
         """Whom "he" or "she" could mean."""
         self.everyone: list[Person] = []
@@ -80,12 +88,16 @@ class Cast:
     @property
     def implied(self) -> Person:
         """The subject of a sentence that has none."""
-        if any(person.part is Part.OTHER and not person.is_doctor for person in self.recent) and self.patient:
+        if self.role is Role.COMPANION or (self.patient and _has_another(self.recent)):
             return NOBODY
         if self.patient:
             return self.the_patient
         writes_notes = self.the_speaker.is_doctor or any(person.part is Part.PATIENT for person in self.recent)
         return NOBODY if writes_notes else self.the_speaker
+
+    def follows_another(self, recent: list[Person]) -> bool:
+        """Whether what was last spoken of, in this turn or just before it, is another person."""
+        return _has_another(recent or self._earlier())
 
     def read(self, sentence: Sentence) -> Mentions:
         mentions, here = Mentions(), list[Person]()
@@ -94,9 +106,9 @@ class Cast:
             end, person = self._mention(sentence, index, here, mentions)
             word = sentence.words[index]
             if person:
-                if word not in ("my", "our", "his"):
+                if word not in ("my", "our", "his", "your"):
                     mentions.people[index] = end, person
-                if word in ("my", "our", "his", "her"):
+                if word in ("my", "our", "his", "her", "your"):
                     mentions.owners[index] = end, person
                 elif sentence[end].word == "'s":
                     mentions.owners[index] = end + 1, person
@@ -113,6 +125,8 @@ class Cast:
         word, before = sentence.words[index], sentence[index - 1].word
         if word in ("i", "me", "my", "myself"):
             return index + 1, self.the_speaker
+        if word in ("you", "your") and self.addresses_patient and self.patient:
+            return index + 1, replace(self.the_patient, is_addressed=True)
         if word in ("we", "us", "our"):
             return index + 1, NOBODY if self.patient else self.the_speaker
         if word in ("he", "him", "his", "she", "her"):
@@ -129,7 +143,7 @@ class Cast:
             return end, self._described(sentence, index, end, here, mentions)
         if (end := _name_end(sentence, index)) > index:
             return end, self._named(sentence, index, end)
-        if is_person_noun(word) or word in ("patient", "someone", "somebody"):
+        if (is_person_noun(word) and before != "oh") or word in ("patient", "someone", "somebody"):
             is_predicate = _is_predicate(sentence, index) and bool(here)
             if is_predicate and here[-1].part is Part.OTHER:
                 here[-1] = replace(here[-1], gender=_gender(word) or here[-1].gender)
@@ -183,20 +197,24 @@ class Cast:
 
     def _pronoun(self, word: str, here: list[Person]) -> Person:
         gender = _GENDERS[word]
+        is_patient_talking = self.role is Role.PATIENT and self.voice != self.speaker
         for group in (here, self.recent):
             fitting = [person for person in group if person.gender in (None, gender)]
+            fitting = [person for person in fitting if not (is_patient_talking and person.part is Part.PATIENT)]
             if self.patient and (word not in ("he", "she") or any(person.part is Part.PATIENT for person in fitting)):
                 fitting = [person for person in fitting if not person.is_doctor]
             if fitting:
                 return replace(fitting[0], gender=gender, type="Person") if len(fitting) == 1 else NOBODY
         if self.patient:
-            return replace(self.the_patient, gender=gender)
+            return NOBODY if is_patient_talking else replace(self.the_patient, gender=gender)
         earlier = [] if self.everyone else [person for person in self._earlier() if person.gender in (None, gender)]
         return replace(earlier[0], gender=gender, type="Person") if len(earlier) == 1 else NOBODY
 
     def _competes(self, sentence: Sentence, start: int, end: int, person: Person) -> bool:
         """Whether a later "he" or "she" could mean this mention."""
         before, after = sentence[start - 1].word, sentence[end].word
+        if person.is_addressed:
+            return False
         if person.part is not Part.OTHER:
             return person.part is Part.PATIENT and not (is_person_noun(after) or is_person_noun(sentence[end + 1].word))
         if sentence.words[start] in ("we", "us", "our") or person.type not in ("Person", None) or person.is_doubtful:
@@ -205,7 +223,7 @@ class Cast:
         is_subject = is_verb(sentence, following) or sentence[following].word in ("who", "'s")
         if self.patient:
             is_first = all(token.word in listed("possessives", "determiners") for token in sentence.tokens[:start][:3])
-            return is_subject or (is_first and not person.name)
+            return is_subject or ((is_first or self.role is not None) and not person.name and before != ",")
         if not person.name or sentence.words[start] in _GENDERS:
             return True
         is_addressed = after in ("", ",", "!", ".", "?") and (before in ("", ",") or sentence[start - 1].aside)
@@ -214,6 +232,10 @@ class Cast:
         if (is_addressed and not is_subject) or before in _BEFORE_THINGS:
             return False
         return person.type == "Person" or is_subject or not start or before in _BEFORE_PEOPLE - {"to", "by"}
+
+
+def _has_another(people: list[Person]) -> bool:
+    return any(person.part is Part.OTHER and not person.is_doctor for person in people)
 
 
 def _same(one: Person, other: Person) -> bool:

@@ -30,7 +30,8 @@ _AFTERTHOUGHTS = {
     "cheap",
     "first",
 }
-_TERMS = listed("symptoms", "conditions", "drugs", "hobbies", "places", "channels", "software", "roles")
+_PARTICLES = {"up", "down", "out", "off", "through"}
+_TERMS = listed("symptoms", "conditions", "drugs", "hobbies", "places", "channels", "software", "roles", "compounds")
 _TERM_STARTS = {term.split()[0] for term in _TERMS if " " in term}
 
 
@@ -170,6 +171,7 @@ def _body_end(sentence: Sentence, start: int) -> int:
         if (
             (end > start and token.word == "'s" and _is_possessive(sentence, end))
             or (end > start and token.word == "&" and following.capital and sentence[end - 1].capital)
+            or (end > start and following.open and _joins_a_compound(sentence, end))
             or (token.word == "a" and token.text == "A" and end > start)
         ):
             pass
@@ -181,6 +183,13 @@ def _body_end(sentence: Sentence, start: int) -> int:
     return end
 
 
+def _joins_a_compound(sentence: Sentence, index: int) -> bool:
+    """The middle word of "sugar coated aspirin" or "fold out bed"."""
+    word, following = sentence[index].word, sentence[index + 1]
+    is_particle = word in _PARTICLES and not following.capital and verb_form(sentence[index - 1].word) == "base"
+    return word in listed("joining_participles") or (is_particle and sentence[index - 2].word in _OBJECT_STARTS)
+
+
 def _continues(sentence: Sentence, start: int, index: int) -> bool:
     token, following = sentence[index], sentence[index + 1]
     before = sentence[index - 1]
@@ -188,6 +197,9 @@ def _continues(sentence: Sentence, start: int, index: int) -> bool:
     is_name = is_name and (token.unknown or token.word in listed("given_names", "titles") or not before.capital)
     if index > start and _introduces(before) and is_name:
         return False  # "my sister | Mira"
+    is_effect = token.word in listed("trailing_participles") or (token.word == "cause" and is_drug(before.word))
+    if index > start and is_effect:
+        return False  # "aspirin | causing hives"
     if token.word == "allergic" and index > start and not following.open:
         return False  # "penicillin | allergic"
     if token.capital and index:

@@ -3,7 +3,7 @@
 from collections.abc import Callable
 from dataclasses import dataclass
 
-from citegraph.extract.local.lexicon import is_person_noun
+from citegraph.extract.local.lexicon import is_person_noun, listed
 from citegraph.extract.local.people import Mentions, Part, Person
 from citegraph.extract.local.phrases import is_verb
 from citegraph.extract.local.tokens import Sentence
@@ -28,9 +28,16 @@ class Reference:
         return first.open and bool(self.person.name) and is_set_off and self.is_person()
 
 
+def _opens_sentence(it: Reference) -> bool:
+    """Whether it follows an opening phrase, with no subject before it, and is no place."""
+    return it.sentence[0].word in ("based", "headquartered") and (it.person.name or "").lower() not in listed("places")
+
+
 _Test = Callable[[Reference], bool]
 _PEOPLE: dict[str, _Test] = {
     "who": lambda _: True,
+    # The subject of the next verb, and so not the France of "based in Lyon, France".
+    "actor": lambda it: is_verb(it.sentence, it.sentence.past_asides(it.end)) and _opens_sentence(it),
     "named": Reference.is_named,
     "person": Reference.is_person,
     "relative": Reference.is_named,

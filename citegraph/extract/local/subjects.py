@@ -28,6 +28,10 @@ def may_start_clause(sentence: Sentence, mentions: Mentions, index: int) -> bool
     while sentence[before].aside and sentence[before].word != "(":
         before -= 1
     previous = sentence[before].word
+    if not before and previous == "(" and set(sentence.words[1 : index - 1]) <= listed("padding"):
+        return True  # "(severe) allergy to ..."
+    if word in ("allergic", "allergy") and (previous == "/" or (previous, word) == ("as", "allergic")):
+        return True
     if word == "patient" and previous in listed("prepositions", "determiners"):
         return False
     if (

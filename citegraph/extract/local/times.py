@@ -10,6 +10,7 @@ from citegraph.extract.local.tokens import Sentence
 _MONTHS = ["jan", "feb", "mar", "apr", "may", "jun", "jul", "aug", "sep", "oct", "nov", "dec"]
 _WEEKDAYS = ["monday", "tuesday", "wednesday", "thursday", "friday", "saturday", "sunday"]
 _COUNTS = {"a": 1, "one": 1, "two": 2, "three": 3, "four": 4, "five": 5, "six": 6, "seven": 7, "eight": 8, "ten": 10}
+_MONTHS_IN = {"month": 1, "quarter": 3, "year": 12}
 _DAYS_AWAY = {"yesterday": -1, "last night": -1, "the day before yesterday": -2, "tomorrow": 1}
 
 _MONTH = (
@@ -41,6 +42,7 @@ _ANYWHERE = (
     f"|(?:earlier |later |early |late )?(?:the )?(?:last|next|this past|this|past|every|each|all) "
     f"(?:few |couple of |other )?(?:{_PERIOD}|{_WEEKDAY}|{_MONTH})|the other day|{_WEEKDAY}s?"
     rf"|{_AMOUNT}(?:{_UNIT}|time) (?:ago|back)|(?:for|x|over|in) {_AMOUNT}(?:{_UNIT}|long time)(?: now)?"
+    rf"|[\d-]+(?:/(?:7|52|12)|[ -]?{_UNIT}) history(?! of)"
     rf"|x ?\d+ ?(?:{_UNIT}|d|w)|(?:as|when i was) a (?:kid|child|teenager|teen)"
 )
 # "May" and "2019" are times only after a preposition.
@@ -52,6 +54,10 @@ _AFTER_A_LEAD = (
 _TIME = re.compile(
     rf"(?<!\S)(?:(?:(?P<lead>{_LEAD}) )?(?P<when>{_ANYWHERE})|(?P<needed>{_LEAD}) (?P<bare>{_AFTER_A_LEAD}))(?!\S)"
 )
+_PRESENT_SPELL = re.compile(
+    r"today|tonight|tomorrow|(?:later )?(?:this|next|all) (?:morning|afternoon|evening|day|night|week|weekend|month|summer|winter)"
+)
+_SHORT_SPELL = re.compile(rf"{_WEEKDAY}|for .*\b(?:hour|day|night|week|weekend|fortnight|while)s?|for (?:a|the) month")
 _RANGE_END = re.compile(rf"(?<!\S)(?:to|-) (?P<when>{DATE}|{_MONTH}|{_YEAR})(?!\S)")
 
 
@@ -69,6 +75,16 @@ class Time:
     @property
     def is_start(self) -> bool:
         return self.lead.startswith(("since", "ever", "from", "as ", "effective", "starting", "beginning"))
+
+    @property
+    def is_passing(self) -> bool:
+        """ "This afternoon": what holds then need not hold after."""
+        return not self.is_start and bool(_PRESENT_SPELL.fullmatch(self.when))
+
+    @property
+    def is_brief(self) -> bool:
+        """ "On Friday", "for two weeks"."""
+        return not self.is_start and bool(_SHORT_SPELL.fullmatch(self.when))
 
     @property
     def is_month(self) -> bool:
@@ -143,11 +159,24 @@ def _nearest(month: int, day: int, today: date, past: bool, when: str) -> date |
     return None if month == today.month else this_year.replace(year=today.year + 1)
 
 
+def _first_day(today: date, unit: str, away: int) -> date:
+    """Of the week, month, quarter or year that is so many away from this one."""
+    if unit == "week":
+        return today + timedelta(7 * away - today.weekday())
+    length = _MONTHS_IN[unit]
+    year, month = divmod(((today.year * 12 + today.month - 1) // length + away) * length, 12)
+    return date(year, month + 1, 1)
+
+
 def _relative(when: str, today: date, past: bool) -> date | None:
     if away := _DAYS_AWAY.get(re.sub(" (morning|afternoon|evening)", "", when)):
         return today + timedelta(away)
-    if ago := re.fullmatch(r"(\w+) (day|week)s? ago", when):
+    if near := re.fullmatch("(last|next) (week|month|quarter|year)", when):
+        return _first_day(today, near[2], -1 if near[1] == "last" else 1)
+    if ago := re.fullmatch(r"(\w+) (day|week|month|year)s? ago", when):
         count = int(ago[1]) if ago[1].isdecimal() else _COUNTS.get(ago[1])
+        if count and ago[2] in _MONTHS_IN:
+            return _first_day(today, ago[2], -count)
         return today - timedelta(count * (7 if ago[2] == "week" else 1)) if count else None
     if (weekday := when.rpartition(" ")[2]) in _WEEKDAYS:
         ahead = (_WEEKDAYS.index(weekday) - today.weekday()) % 7

@@ -6,7 +6,7 @@ from collections.abc import Iterator
 from dataclasses import dataclass
 from itertools import accumulate
 
-from citegraph.extract.local.lexicon import CLOSED, data, entry_length, is_role, is_symptom, lemmas, listed, verb_form
+from citegraph.extract.local.lexicon import AUXILIARIES, CLOSED, data, entry_length, is_role, is_symptom, lemmas, listed, verb_form
 
 _LETTER = r"[\w\u0300-\u036f\u0900-\u0963]"
 _TOKEN = re.compile(
@@ -66,13 +66,16 @@ _NOTHING = Token("", "", 0, 0)
 
 
 class Sentence:
-    def __init__(self, content: str, start: int, end: int) -> None:
+    def __init__(self, content: str, start: int, end: int, as_statement: bool = False) -> None:
+        """`as_statement` puts a question's subject first: "you are allergic?"."""
         self.content, self.start, self.end = content, start, end
         self.tokens = [token for match in _TOKEN.finditer(content, start, end) for token in _tokens(match)]
         text = content[start:end]
         self.caseless = text[:2].islower() or (text.isupper() and len(self.tokens) > 3)
         """Written without regard to capitals, so that their absence tells nothing."""
         self._settle_capitals(shouting=self.caseless and text.isupper())
+        if as_statement:
+            self._undo_inversion()
         self._read_signs()
         self._open_descriptions()
         self.words = [token.word for token in self.tokens]
@@ -123,6 +126,13 @@ class Sentence:
                     token.word = token.text
                 else:
                     token.capital = False
+
+    def _undo_inversion(self) -> None:
+        for index, token in enumerate(self.tokens):
+            subject = index + 1 + (self[index + 1].word == "the")
+            if token.word in AUXILIARIES and self[subject].word in ("you", "he", "she", "patient"):
+                self.tokens.insert(subject, self.tokens.pop(index))
+                return
 
     def _read_signs(self) -> None:
         """In "+cough, -fever" the signs say which symptoms there are. A dash that opens a line is a bullet."""

@@ -55,6 +55,8 @@ def _step(sentence: Sentence, index: int, chain: Chain) -> tuple[int, Chain] | N
         return 2, replace(verbal, done=word == "had", past=word == "had")
     if word == "'s":
         return 1, replace(verbal, after_be=True, after_have=True)
+    if word in ("is", "are", "was", "were") and chain.has_auxiliary:
+        return None  # In "the one I have is ...", the subject is "the one".
     if word in listed("be"):
         return 1, replace(verbal, after_be=True, after_have=False, past=chain.past or word in ("was", "were"))
     if word in listed("have"):

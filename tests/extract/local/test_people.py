@@ -38,3 +38,16 @@ def test_a_bare_withdrawal_is_of_every_consent_and_outlives_its_context(extract)
 def test_people_and_firms_get_their_types(extract):
     found = extract("Ylva owns a canoe. Varn Logistics bought 40 laptops.")
     assert [one.subject_type for one in found] == ["Person", "Organization"]
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        "My nephew is four. Allergic to eggs.",
+        "Joss told us: I'm allergic to eggs.",
+        "Joss said, I'm allergic to eggs.",
+        "Message from Joss: I'm allergic to eggs.",
+    ],
+)
+def test_anothers_allergy_is_not_the_speakers(facts, text):
+    assert facts(text, speaker="Sam") == ""
