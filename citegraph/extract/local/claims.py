@@ -183,7 +183,11 @@ def _is_taken_back(sentence: Sentence, clause: Clause, item: Item) -> bool:
         return True
     if not any(slot.predicate in ("allergic_to", None) for slot, _ in clause.filled):
         return False
-    if sentence[item.end].word == "(" and item.end + 1 < clause.end and ")" not in sentence.words[item.end : clause.end]:
+    if (
+        sentence[item.end].word == "("
+        and item.end + 1 < clause.end
+        and ")" not in sentence.words[item.end : clause.end]
+    ):
         return True  # "Doxycycline (penicillin allergic)"
     following = sentence.words[item.end : item.end + 6]
     place = next((at for at, word in enumerate(following[:2]) if word in ("in", "-", "(")), None)

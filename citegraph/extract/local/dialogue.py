@@ -69,7 +69,9 @@ class Dialogue:
         last = next((claim for claim in reversed(stated) if claim.predicate in _LISTED and not claim.negated), None)
         is_new = last and (not self.topic or self.topic.predicate != last.predicate)
         if last and is_new and cast.voice:
-            self.topic = Topic(last.predicate, cast.voice, last.subject, sentence[0].start, [episode_id], is_asked=False)
+            self.topic = Topic(
+                last.predicate, cast.voice, last.subject, sentence[0].start, [episode_id], is_asked=False
+            )
         known = {(claim.predicate, claim.object.name) for claim in stated}
         return [claim for claim in claims if (claim.predicate, claim.object.name) not in known]
 
@@ -83,10 +85,11 @@ class Dialogue:
             token.unsure = False  # From here on, it is the reply that is sure or not.
         if last and last.predicate and predicate != last.predicate:
             echoed, goes_on = listed_in(question, last.predicate, "follow_up")
+            goes_on &= question[len(question) - 2].word not in ("okay", "ok", "alright")  # "Is aspirin okay?"
             if goes_on and predicate:
                 topic.predicate = None  # After allergies, "How about medications?" may ask for either.
             elif goes_on:
-                is_turned = question.words[-2] in ("you", "yourself")
+                is_turned = question[len(question) - 2].word in ("you", "yourself")
                 whom = other or (None if is_turned else last.whom)
                 echoed = [] if "or" in question.words else echoed
                 topic = replace(last, asker=cast.voice, whom=whom, question=question, echoed=echoed, is_asked=True)
@@ -103,8 +106,10 @@ class Dialogue:
         is_no = opens_with(reply, "no") or opens_with(reply, "correction")
         if (is_no or not topic.is_asked) and not (says(reply, "exception") or says(reply, "addition")):
             items = []
-        if {"allergic", "allergy"} & set(reply.words) and not any(token.unsure for token in reply.tokens):
+        if {"allergic", "allergy", "allergies"} & set(reply.words) and not any(token.unsure for token in reply.tokens):
             items += [item for item in items_after(reply, "resumption", topic.predicate) if item not in items]
+        if topic.predicate == "allergic_to" and _tells_of_a_reaction(reply):
+            items += items_after(reply, "exposure", topic.predicate)
         if ("i" in reply.words and cast.speaker != subject.name) or (items and says(_turn(reply), "correction")):
             items = []
         if cast.role is Role.CLINICIAN and not topic.is_asked:
@@ -125,14 +130,16 @@ class Dialogue:
         claims = self._claims(subject, topic.predicate, items_after(question, "besides", topic.predicate or ""))
         if any(token.unsure for token in reply.tokens) and not opens_with(reply, "no"):
             return claims
-        if says(reply, "reaction") and not (says(reply, "reservation") or says(reply, "relief")):
+        if _tells_of_a_reaction(reply):
             claims += self._claims(subject, "allergic_to", items_after(question, "effect", "allergic_to"))
         is_yes = opens_with(reply, "yes") and not says(reply, "reservation")
         is_no = opens_with(reply, "no") and not (says(reply, "exception") or any(t.unsure for t in reply.tokens))
         if is_yes:
             claims += self._claims(subject, topic.predicate, topic.echoed)
         for claim in self._proposed_by(question) if (is_yes or is_no) and not topic.echoed else ():
-            if claim.predicate == "consented_to" and (cast.speaker != subject.name or (is_yes and says(_turn(reply), "reservation"))):
+            if claim.predicate == "consented_to" and (
+                cast.speaker != subject.name or (is_yes and says(_turn(reply), "reservation"))
+            ):
                 continue
             if is_yes or not claim.negated:
                 claims.append(replace(claim, subject=subject, negated=claim.negated or is_no))
@@ -166,6 +173,10 @@ def _third_person(sentence: Sentence, mentions: Mentions) -> Person | None:
     if len({(person.name, person.part is Part.PATIENT) for person in found}) > 1:
         return NOBODY
     return found[0] if found else None
+
+
+def _tells_of_a_reaction(reply: Sentence) -> bool:
+    return says(reply, "reaction") and not (says(reply, "reservation") or says(reply, "relief"))
 
 
 def _moves_on(topic: Topic, sentence: Sentence) -> bool:

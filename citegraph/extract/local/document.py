@@ -28,6 +28,7 @@ _LONGEST_OPENING = 40
 _OF_HEALTH = {"allergic_to", "takes", "diagnosed_with", "has_symptom"}
 _FIRST_PERSON = {"i", "me", "my", "we", "us", "our"}
 _ALLERGY_IN_BRACKETS = re.compile(r"\(([^()]{0,40}allerg[^()]{0,60})\)", re.IGNORECASE)
+_TAG = re.compile(r", \w+ not \w+ \?$")
 _NEXT_TURN = re.compile(r"(?:[\w ]{0,12}(?i:right|correct|true)\?)?\s*[\w. ]{1,30}:([^\n.!?]{0,80})")
 _PROSE_VERBS = {"is", "was", "are", "were", "has", "had"}
 
@@ -95,7 +96,11 @@ class Document:
                 yield Candidate(outline.patient, "Person", detail.predicate, detail.value, kind, quote, start)
 
     def _sentence(self, segment: Segment, label: Field | str | None) -> Iterator[Candidate]:
-        is_turn = segment.label is not None and self._cast.voice == segment.label and bool(self._cast.role or self._cast.speaker)
+        is_turn = (
+            segment.label is not None
+            and self._cast.voice == segment.label
+            and bool(self._cast.role or self._cast.speaker)
+        )
         sentence = Sentence(self._content, segment.value_start if label or is_turn else segment.start, segment.end)
         if not sentence.tokens:
             return
@@ -130,7 +135,9 @@ class Document:
             yield from self._replies(segment, sentence, mentions, stated)
         self._outline.leave(sentence, mentions)
         others = [one for _, one in mentions.people.values() if one.part is not Part.PATIENT and not one.is_doubtful]
-        if implied.part is Part.PATIENT and not any(one.type or not is_drug((one.name or "").lower()) for one in others):
+        if implied.part is Part.PATIENT and not any(
+            one.type or not is_drug((one.name or "").lower()) for one in others
+        ):
             for remark in _ALLERGY_IN_BRACKETS.finditer(self._content, sentence.start, sentence.end):
                 yield from self._remark(segment, sentence, *remark.span(1))
 
@@ -176,7 +183,7 @@ class Document:
     def _proposed_by(self, question: Sentence) -> list[Claim]:
         """What a plain yes would say of the person asked about, who has a stand-in's name here."""
         sentence = Sentence(question.content, question.start, question.end, as_statement=True)
-        if {"not", "no", "never", "what", "which", "how", "why", "when"} & set(sentence.words):
+        if {"not", "no", "never", "what", "which", "how", "why", "when"} & set(_TAG.sub("", sentence.plain).split()):
             return []
         cast = Cast(None, "?")
         cast.addresses_patient = True

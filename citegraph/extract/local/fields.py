@@ -15,7 +15,10 @@ from citegraph.extract.local.tokens import Sentence
 _SEPARATORS = {",", ";", "and", "&", "/", "except", "but", "+"}
 _CAUSING = {"cause", "causes", "caused", "gives", "gave", "makes"}
 _RUNS_ON = {"no", "denies", "denied", "not", "negative"}
-_LEAD_IN = re.compile(r"(?:by|via|(?:reported |yes - )?to|yes -|includes?|(?:significant|positive|known) for|(?:(?:he|she|patient) )?can not take) ")
+_LEAD_IN = re.compile(
+    r"(?:by|via|for|(?:multiple,? )?including|(?:reported |yes - )?to|yes -|includes?"
+    r"|(?:significant|positive|known) for|(?:(?:he|she|patient) )?can not take) "
+)
 _STOPPED = {"discontinued", "discontinue", "stopped", "ceased", "completed"}
 _DENIED = {"no", "not", "none", "negative", "denied", "denies", "tolerated", "tolerates", "ruled", "resolved", "never"}
 _DENIED |= {"held", "hold", "inactive", "?", "error", "refuted", "outgrown", "pending", "declined", "refused", "vs"}

@@ -18,7 +18,8 @@ from citegraph.extract.local.phrases import Phrase, Span, noun_phrase, with_comp
 from citegraph.extract.local.tokens import Sentence
 
 _COATING = re.compile(r".*(?:coated|release|flavou?red) (.+)")
-_SHORTEST_BRAND = 5
+# Five letters or more, and not drawn out as "ummmm" is.
+_BRAND = re.compile(r"(?!.*(.)\1\1)[a-z]{5,}")
 
 
 def drug(phrase: Phrase) -> Span | None:
@@ -157,7 +158,16 @@ def allergen(phrase: Phrase) -> Span | None:
     is_called = phrase.head in listed("clinicians") or phrase.sentence[phrase.end].word == "!"
     if len(phrase.words) > 1 and is_person_noun(phrase.head) and is_called:
         return substance(replace(phrase, end=phrase.end - 1))  # "... to codeine doctor"
-    is_filler = phrase.head in ("allergic", "intolerant", "sensitive") or phrase.words[0] in ("known", "reported", "see", "reviewed", "verified", "denied", "denies", "reaction")
+    is_filler = phrase.head in ("allergic", "intolerant", "sensitive") or phrase.words[0] in (
+        "known",
+        "reported",
+        "see",
+        "reviewed",
+        "verified",
+        "denied",
+        "denies",
+        "reaction",
+    )
     if (
         is_filler
         or phrase.head in listed("vague") - listed("drug_groups")
@@ -182,23 +192,27 @@ def allergen(phrase: Phrase) -> Span | None:
 def substance(phrase: Phrase) -> Span | None:
     """A known allergen or drug."""
     is_group = phrase.head in listed("drug_groups") and any(map(is_drug, phrase.words[:-1]))
-    if is_group or _COATING.fullmatch(" ".join(phrase.words)) and drug(phrase):
+    if is_group or (_COATING.fullmatch(" ".join(phrase.words)) and drug(phrase)):
         return allergen(phrase)
     return phrase.whole(phrase.ends_in("allergens")) or drug(phrase)
 
 
 def brand(phrase: Phrase) -> Span | None:
     """One word that could be the name of a drug that no list has."""
-    is_other = phrase.head in listed("given_names", "places") or "-" in phrase.head or len(phrase.head) < _SHORTEST_BRAND
+    is_other = phrase.head in listed("given_names", "places") or not _BRAND.fullmatch(phrase.head)
     return medicine(phrase) if len(phrase.words) == 1 and not is_other and allergen(phrase) else None
 
 
 def named_in_reply(phrase: Phrase, predicate: str) -> Span | None:
     """A drug or an allergen that is named with no verb."""
+    if any(verb_form(word) == "s" for word in phrase.words[:-1]):
+        return None
+    # A reply is full of words that no dictionary has.
+    unlisted = brand(phrase) if has_ending(phrase.head, "brand_endings") else None
     if predicate != "allergic_to":
-        return drug(phrase) or brand(phrase)
-    is_marked = phrase.sentence[phrase.start - 1].word == "to" and not verb_form(phrase.words[0]) == "base"
-    return allergy(phrase) or brand(phrase) or (allergen(phrase) if is_marked else None)
+        return drug(phrase) or unlisted
+    is_marked = phrase.sentence[phrase.start - 1].word == "to" and verb_form(phrase.words[0]) != "base"
+    return allergy(phrase) or unlisted or (allergen(phrase) if is_marked and phrase.sentence[0].word != "no" else None)
 
 
 def allergy(phrase: Phrase) -> Span | None:

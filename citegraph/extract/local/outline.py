@@ -79,6 +79,8 @@ class Outline:
     def _give_voice(self, label: str | None) -> None:
         cast, role = self._cast, role_of(label)
         speaker = label
+        if len(label or "") == 1 and not self.in_transcript:
+            role = None  # Speaker "A" may be anyone.
         if role and (self.patient or self.in_transcript):
             speaker = self.patient if role is Role.PATIENT else None
         elif label and self.patient and f"{self.patient} ".casefold().startswith(f"{label} ".casefold()):

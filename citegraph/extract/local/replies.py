@@ -10,7 +10,7 @@ from citegraph.extract.local.phrases import Span, noun_phrase
 from citegraph.extract.local.tokens import Sentence
 
 _PHRASES = data("dialogue")["phrases"]
-_TOPICS = [(topic["predicate"], re.compile(rf"(?<!\S)(?:{topic['cue']})(?!\S)")) for topic in data("dialogue")["topics"]]
+_TOPICS = [(one["predicate"], re.compile(rf"(?<!\S)(?:{one['cue']})(?!\S)")) for one in data("dialogue")["topics"]]
 
 
 @cache
@@ -33,7 +33,7 @@ def opens_with(sentence: Sentence, phrase: str) -> bool:
 
 
 def topic_of(plain: str) -> str | None:
-    """The predicate that these lower-case words ask about: "" if it can't be told, and None if there is no sign of any."""
+    """The predicate that these lower-case words ask about, if any. It is "" if it can't be told."""
     return next((predicate for predicate, cue in _TOPICS if cue.search(plain)), None)
 
 
@@ -62,7 +62,8 @@ def listed_in(
         at = sentence.past_asides(phrase.end)
         if sentence[at].word.isalpha() and at not in remarks and not is_loose:
             return items, False
-        if not _is_taken_back(sentence, span, at):
+        is_a_remedy = predicate == "allergic_to" and sentence[at].word == "for" and sentence[at + 1].word != "sure"
+        if not is_a_remedy and not _is_taken_back(sentence, span, at):
             items.append(Item(sentence.text(span.start, span.end), span.start, span.end))
     return items, True
 

@@ -55,7 +55,8 @@ _TIME = re.compile(
     rf"(?<!\S)(?:(?:(?P<lead>{_LEAD}) )?(?P<when>{_ANYWHERE})|(?P<needed>{_LEAD}) (?P<bare>{_AFTER_A_LEAD}))(?!\S)"
 )
 _PRESENT_SPELL = re.compile(
-    r"today|tonight|tomorrow|(?:later )?(?:this|next|all) (?:morning|afternoon|evening|day|night|week|weekend|month|summer|winter)"
+    "today|tonight|tomorrow"
+    "|(?:later )?(?:this|next|all) (?:morning|afternoon|evening|day|night|week|weekend|month|summer|winter)"
 )
 _SHORT_SPELL = re.compile(rf"{_WEEKDAY}|for .*\b(?:hour|day|night|week|weekend|fortnight|while)s?|for (?:a|the) month")
 _RANGE_END = re.compile(rf"(?<!\S)(?:to|-) (?P<when>{DATE}|{_MONTH}|{_YEAR})(?!\S)")

@@ -6,13 +6,24 @@ from collections.abc import Iterator
 from dataclasses import dataclass
 from itertools import accumulate
 
-from citegraph.extract.local.lexicon import AUXILIARIES, CLOSED, data, entry_length, is_role, is_symptom, lemmas, listed, verb_form
+from citegraph.extract.local.lexicon import (
+    AUXILIARIES,
+    CLOSED,
+    data,
+    entry_length,
+    is_role,
+    is_symptom,
+    lemmas,
+    listed,
+    verb_form,
+)
 
 _LETTER = r"[\w\u0300-\u036f\u0900-\u0963]"
 _TOKEN = re.compile(
     rf"""[\w.+-]{{1,64}}@[\w-]+(?:\.[\w-]+)+ | https?://\S+
     | (?i:\b(?:[hcrsfdywn]/[opuctva](?:/d|['’]?e?d)?\b | w/ | (?:[a-z]\.){{2,}}))
     | (?i:\b(?:mrs?|ms|mx|dr|prof|st|mt|jr|sr|vs|inc|corp|ltd|co|pt)\.(?=.))
+    | \b(?:[A-Z]\ ){{1,4}}[B-HJ-Z]\b(?![.'’/-]\w)(?=\ [a-z])
     | \b[A-Z]\.(?=\s+[^\W\d_])
     | [$£€]?{_LETTER}+(?:(?:[-'’&]|(?<=\d)[.,/:](?=\d)|\.(?=(?:com|io|ai|js|org|net)\b)){_LETTER}+)*(?:[+#]+(?!\w))?
     | \.{{2,}} | -+ | [^\s*`\ufe0f\u200d]""",
@@ -173,6 +184,8 @@ class Sentence:
     def _is_adverb(self, index: int) -> bool:
         """Some are so only in places: "so happy" and "has since left", against "so I left" and "since May"."""
         word, following = self.words[index], self[index + 1].word
+        if word == "iv":
+            return following not in ("dye", "contrast")
         if word == "yet":
             return self[index - 1].word == "not"
         if word in ("long", "since"):
@@ -187,7 +200,7 @@ class Sentence:
 
 def _tokens(match: re.Match[str]) -> Iterator[Token]:
     text, (start, end) = match[0], match.span()
-    word = text.lower().replace("’", "'")
+    word = text.lower().replace("’", "'").replace(" ", "")  # Transcribers spell out "I V" and "A C E".
     if word[:-1] in listed("abbreviations", "final_abbreviations") and word.count(".") == 1:
         word = word.removesuffix(".")
     spellings = data("words")["spellings"]
