@@ -116,7 +116,8 @@ class Dialogue:
             items = items if says(reply, "addition") and is_all else []
         topic.is_asked &= not is_no
         is_of_another_topic = any(claim.predicate not in (topic.predicate, "has_symptom") for claim in stated)
-        keeps_to_it = is_all or items or stated or "?" in reply.words or topic_of(reply.plain) == topic.predicate
+        is_groping = reply.words[-1] in ("?", "-")
+        keeps_to_it = is_all or items or stated or is_groping or topic_of(reply.plain) == topic.predicate
         if is_of_another_topic or not keeps_to_it:
             # After "I get a rash" there may be more allergens, but after "I use creams" there may be anything.
             topic.is_asked = False
