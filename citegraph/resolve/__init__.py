@@ -25,6 +25,7 @@ def resolve(session: Session) -> None:
     session.run(_HERE / "mentions.sql")
     session.run(_HERE / "traits.sql", most_names_per_identifier=_MOST_NAMES_PER_IDENTIFIER)
     session.run(_HERE / "profiles.sql", minor_words=list(MINOR_WORDS))
+    session.run(_HERE / "contrasts.sql")
     run_cascade(session)
     session.run(_HERE / "entities.sql")
     mark_copies(session)

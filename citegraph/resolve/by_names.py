@@ -7,7 +7,9 @@ from itertools import count, groupby
 
 from citegraph.resolve.by_traits import holders
 from citegraph.resolve.clusters import TELLING, Clusters, Group, Part
+from citegraph.resolve.contrasts import Contrasts
 from citegraph.resolve.doubts import Doubt
+from citegraph.resolve.given_names import mens_names
 from citegraph.resolve.short_forms import forms_anywhere, forms_in_doubt, forms_in_thread
 
 _MOST_GUESSES = 5
@@ -25,17 +27,21 @@ class Name:
     in_thread: list["Name"] = field(default_factory=list)
     in_doubt: list["Name"] = field(default_factory=list)
 
+    @property
+    def is_stand_in(self) -> bool:
+        return self.parts[0].is_stand_in
 
-def join_named(clusters: Clusters, parts: Sequence[Part]) -> tuple[list[Part], list[Doubt]]:
+
+def join_named(clusters: Clusters, parts: Sequence[Part], contrasts: Contrasts) -> tuple[list[Part], list[Doubt]]:
     """Returns the parts as they now are, since a name that fits several entities is divided by scope."""
-    names = _index(parts)
+    names = _index(parts, contrasts)
     step = _NameStep(clusters, count(len(parts)))
     for _, equally_long in groupby(sorted(names, key=lambda name: -len(name.form)), lambda name: len(name.form)):
-        step.settle([name for name in equally_long if len(name.parts) > 1 or _longer(name)])
+        step.settle([name for name in equally_long if len(name.parts) > 1 or _longer(name) or name.is_stand_in])
     return [*(part for name in names for part in name.parts), *(part for part in parts if not part.form)], step.doubts
 
 
-def _index(parts: Sequence[Part]) -> list[Name]:
+def _index(parts: Sequence[Part], contrasts: Contrasts) -> list[Name]:
     names: dict[tuple[str, str, str], dict[str, Name]] = defaultdict(dict)
     for part in parts:
         if part.form:
@@ -45,9 +51,7 @@ def _index(parts: Sequence[Part]) -> list[Name]:
     for (namespace, family, form), titled in names.items():
         if " " not in form:
             continue
-        if len(titled) > 1:
-            titled["mrs"].in_doubt.append(titled[""])
-        for long in titled.values():
+        for long in (name for name in titled.values() if name.parts[0].has_short_forms):
             for kind, forms in (
                 ("anywhere", forms_anywhere),
                 ("in_thread", forms_in_thread),
@@ -55,13 +59,22 @@ def _index(parts: Sequence[Part]) -> list[Name]:
             ):
                 for short in forms(family, form):
                     for name in names.get((namespace, family, short), {}).values():
-                        getattr(name, kind).append(long)
+                        if name.parts[0].has_short_forms:
+                            is_another = contrasts.tell_apart(namespace, family, short, form)
+                            getattr(name, "in_doubt" if is_another else kind).append(long)
+    for (_, _, form), titled in names.items():
+        for name in titled.values():
+            if name.title and " " in form and "" in titled and not name.anywhere:
+                name.in_doubt.append(titled[""])
     return [name for titled in names.values() for name in titled.values()]
 
 
 def _needs_its_title(part: Part) -> bool:
-    """Dr Hale is not Mrs Hale, and Mrs J. Hale may be John Hale's wife."""
-    return " " not in part.form or (part.title == "mrs" and part.form[1] == " ")
+    """Dr Hale is not Mrs Hale. Mrs John Hale is John Hale's wife, and Dr J. Hale may be his doctor."""
+    first, _, rest = part.form.partition(" ")
+    if len(first) == 1 and rest:
+        return part.title not in ("mr", "ms", "miss", "mx")
+    return not rest or (part.title == "mrs" and first in mens_names())
 
 
 def _longer(name: Name) -> list[Name]:
@@ -109,6 +122,8 @@ class _NameStep:
 
     def _is_contested(self, name: Name) -> bool:
         """Whether what the name means may depend on where it is used."""
+        if name.is_stand_in:
+            return True
         longer = _parts_of([*name.anywhere, *name.in_doubt]) if name.anywhere else []
         if name.title and longer and all(part.title != name.title for part in longer):
             return True
@@ -123,9 +138,10 @@ class _NameStep:
         return [replace(part, number=next(self.numbers), scope=scope, scopes=(scope,)) for scope in sorted(part.scopes)]
 
     def _with_a_trait_in_common(self, name: Name) -> Iterator[Group]:
-        """Among namesakes, a birth date or a side of a split says which one is meant."""
+        """Among namesakes, a birth date or a side of a split says which one is meant. Unnamed twins share the first."""
         if len(name.parts) > 1:
-            for parts in holders(name.parts, "unchanging", "split").values():
+            kinds = ("split",) if name.is_stand_in else ("unchanging", "split")
+            for parts in holders(name.parts, *kinds).values():
                 yield _equal(name, parts)
 
     def _in_one_thread(self, name: Name) -> Iterator[Group]:
@@ -154,7 +170,7 @@ class _NameStep:
         """A surname or an acronym that meant one entity in some threads is still one name in the others."""
         taken = set(self.clusters.roots(_parts_of(_longer(name))))
         meant = taken.intersection(self.clusters.roots(name.parts))
-        if not name.anywhere and len(meant) < 2 and not self.clusters.clash(name.parts, TELLING):
+        if not name.anywhere and not name.is_stand_in and len(meant) < 2 and not self.clusters.clash(name.parts, TELLING):
             beside = _by_scope(_parts_of(name.in_thread))
             left = [part for part in name.parts if self.clusters.root(part) not in taken and part.scope not in beside]
             yield _equal(name, left)
@@ -162,7 +178,7 @@ class _NameStep:
     def _doubt(self, name: Name) -> None:
         clusters = self.clusters
         if len(clusters.roots(name.parts)) > 1:
-            known = [part for part in name.parts if clusters.traits(part)]
+            known = [part for part in name.parts if clusters.traits(part) or name.is_stand_in]
             self.doubts.append(Doubt(name.parts, known, "namesake", "they have one name, which several entities share"))
         longer = _parts_of(_longer(name))
         taken = set(clusters.roots(longer))

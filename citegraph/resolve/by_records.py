@@ -48,7 +48,7 @@ def join_similar_records(clusters: Clusters, parts: Sequence[Part], rare: frozen
 def _candidates(clusters: Clusters, parts: Sequence[Part]) -> Iterator[tuple[str, _Record, _Record]]:
     records: dict[Part, _Record] = {}
     for part in parts:
-        if part.attributes and part.family == "person":
+        if part.attributes and part.family == "person" and not part.is_stand_in:
             root = clusters.root(part)
             record = records.setdefault(root, _Record(root))
             if part.form and not is_code(part.form):

@@ -70,7 +70,7 @@ def _without_spouses(parts: list[Part]) -> list[Part]:
     titles = {part.title for part in parts if " " in part.form}
     if not titles:
         return parts
-    return [part for part in parts if part.title in titles or ("title", "sex") not in part.traits]
+    return [part for part in parts if part.title in ("", *titles) or ("title", "sex") not in part.traits]
 
 
 def _unrelated_names(forms: Collection[str]) -> int:

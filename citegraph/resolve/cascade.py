@@ -9,7 +9,9 @@ from citegraph.resolve.by_names import join_named
 from citegraph.resolve.by_records import join_similar_records
 from citegraph.resolve.by_traits import holders, join_decided, join_identified
 from citegraph.resolve.clusters import TELLING, Clusters, Group, Part, Traits
+from citegraph.resolve.contrasts import Contrasts
 from citegraph.resolve.doubts import Doubt, Pairs, doubtful_pairs, misspellings, ordered, variants
+from citegraph.resolve.given_names import mens_names
 from citegraph.store import Session
 
 _SEX_OF_TITLE = {"mr": "male", "sir": "male", "mrs": "female", "ms": "female", "miss": "female", "dame": "female"}
@@ -26,14 +28,15 @@ def run_cascade(session: Session) -> None:
     parts = list(_load_parts(session))
     decided = session.db.execute("SELECT DISTINCT decision_id, decided_at, kind FROM standing_decisions").fetchall()
     clusters = Clusters()
+    _mark_husbands(parts)
 
     join_decided(clusters, parts, {decision_id: decided_at for decision_id, decided_at, _ in decided})
     doubts = join_identified(clusters, parts, session.config.resolution.shared_identifiers)
     rare = session.column("SELECT predicate FROM predicates WHERE object_type IN ('Address', 'Identifier')")
     doubts.extend(join_similar_records(clusters, parts, frozenset(rare)))
-    parts, of_names = join_named(clusters, parts)
+    parts, of_names = join_named(clusters, parts, Contrasts(session))
     doubts = [*_of_erasures(parts, {row[0] for row in decided if row[2] == "erasure"}), *doubts, *of_names]
-    doubts += [*misspellings(parts), *variants(parts)]
+    doubts += [*misspellings(parts), *variants(parts), *_of_types(session, parts)]
     places = {(part.profile, part.scope): part for part in parts}
 
     @cache
@@ -47,7 +50,7 @@ def run_cascade(session: Session) -> None:
 
 def _load_parts(session: Session) -> Iterator[Part]:
     rows = session.db.execute("FROM profiles_to_resolve").fetchall()
-    for number, (profile, namespace, family, form, title, scopes, held, attributes) in enumerate(rows):
+    for number, (profile, namespace, family, form, title, scopes, held, *described) in enumerate(rows):
         traits: Traits = {}
         for kind, predicate, value in sorted(held):
             traits[kind, predicate] = traits.get((kind, predicate), frozenset()) | {value}
@@ -56,7 +59,24 @@ def _load_parts(session: Session) -> Iterator[Part]:
         # Record 17 of one system is not record 17 of another, though both go by "17".
         if named_by := frozenset(predicate for _, predicate, value in held if value == form):
             traits["title", form] = named_by
-        yield Part(number, profile, namespace, family, form, title, sorted(scopes), traits, attributes)
+        yield Part(number, profile, namespace, family, form, title, sorted(scopes), traits, *described)
+
+
+def _mark_husbands(parts: Sequence[Part]) -> None:
+    """Where there is a "Mrs Ned Roy", a "Ned Roy" is a man, and no rule joins the two."""
+    men = [part for part in parts if part.family == "person" and part.form.partition(" ")[0] in mens_names()]
+    wives = {(part.namespace, part.form.split()[-1]) for part in men if part.title == "mrs" and " " in part.form}
+    for part in men:
+        if " " in part.form and (part.namespace, part.form.split()[-1]) in wives:
+            part.traits.setdefault(("title", "sex"), frozenset({"male"}))
+
+
+def _of_types(session: Session, parts: Sequence[Part]) -> Iterator[Doubt]:
+    named = defaultdict(list)
+    for part in parts:
+        named[part.profile & 0xFFFFFFFF].append(part)
+    for one, other in session.db.execute("FROM twice_typed ORDER BY ALL").fetchall():
+        yield Doubt(named[one], named[other], "namesake", "they have one name, but different types")
 
 
 def _part_at(places: Places, profile: int, scope: int) -> Part | None:

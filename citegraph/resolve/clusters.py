@@ -35,6 +35,9 @@ class Part:
     scopes: Sequence[int]
     traits: Traits
     attributes: Sequence[tuple[str, str]] = ()
+    is_stand_in: bool = False
+    """A name such as "John Doe", which says nothing beyond its thread."""
+    has_short_forms: bool = True
     scope: int = 0
 
     @property

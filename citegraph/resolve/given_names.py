@@ -1,6 +1,7 @@
 """What is known of given names: their nicknames, and where they come second. All take words of normal forms."""
 
 from functools import cache
+from pathlib import Path
 from typing import TYPE_CHECKING
 
 if TYPE_CHECKING:
@@ -63,6 +64,13 @@ def related_names(name: str) -> frozenset[str]:
     full_names = _names().canonicals_of(name)
     fellows = (nick for full in full_names if name in sure_nicknames(full) for nick in sure_nicknames(full))
     return frozenset({*_names().nicknames_of(name), *sure_nicknames(name), *full_names, *fellows} - {name})
+
+
+@cache
+def mens_names() -> frozenset[str]:
+    """With "Mrs", such a name is her husband's."""
+    lines = Path(__file__).with_name("mens_names.txt").read_text("utf-8").splitlines()
+    return frozenset(name for line in lines if not line.startswith("#") for name in line.split())
 
 
 def is_given_name(word: str) -> bool:

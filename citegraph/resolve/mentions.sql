@@ -36,6 +36,7 @@ WITH written AS (
     UNION ALL SELECT DISTINCT namespace, name, '', true FROM named_hosts
 ), typed AS (
     SELECT namespace, name, type, name_key(name) AS folded, bool_or(is_subject) AS is_subject,
+        any_value(family) IS NOT NULL AS is_declared,
         coalesce(any_value(family), nullif(lower(type), ''), 'person') AS own_family
     FROM written LEFT JOIN type_families ON lower_type = lower(type)
     GROUP BY namespace, name, type
@@ -75,7 +76,8 @@ WITH typed AS (
 )
 -- Spellings of one normal form share a name number.
 SELECT *, min(spelling) OVER same AS name_number,
-    (family IN ('person', 'organization') OR bool_or(is_subject) OVER same) AND is_placeholder(form) AS is_nameless
+    (family IN ('person', 'organization') OR bool_or(is_subject) OVER same) AND is_placeholder(form) AS is_nameless,
+    family = 'person' AND is_stand_in(form) AS is_stand_in
 FROM titled
 WINDOW same AS (PARTITION BY namespace, family, form, title);
 

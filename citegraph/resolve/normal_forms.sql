@@ -74,23 +74,34 @@ CREATE OR REPLACE TEMP MACRO is_placeholder(form) AS regexp_full_match(lower(for
     || '|missing|pending|undefined|unspecified|redacted|\[(redacted|deleted)\]|deleted user'
     || '|(no[-_.]?reply|do[-_.]?not[-_.]?reply|mailer-daemon|none|unknown|noemail)@.*');
 
+-- What a hospital calls someone whose name it doesn't know, or who has none yet. It lasts for one thread.
+CREATE OR REPLACE TEMP MACRO is_stand_in(form) AS regexp_full_match(form,
+    '(j|john|jane|johnny|janie|baby|male|female) doe( .*)?|(richard|jane) roe|fnu lnu|test (patient|user)'
+    || '|(unknown|unnamed|unidentified|anonymous|trauma|baby|babygirl|babyboy|infant|newborn|neonate|twin) .+'
+    || '|(bg|bb|boy|girl|male|female) [a-z]+( [a-z])?|(patient|pt) [a-z]'
+    || '|.+ (unknown|baby|infant|newborn|(baby|infant) ?(boy|girl|male|female))');
+
+CREATE OR REPLACE TEMP MACRO may_be_her_husbands(title, form) AS title = 'mrs' AND contains(form, ' ')
+    AND (form[2] = ' ' OR contains(getvariable('mens_names'), ' ' || string_split(form, ' ')[1] || ' '));
+
 -- Each word of the short name is a word of the long one, or its initial, in order. A numeral has no initial, and a
 -- part of "Baby of Ida Roy" or "Ida Roy's mother" names someone else.
 CREATE OR REPLACE TEMP MACRO with_numerals_marked(form) AS
     regexp_replace(form, ' (i{2,3}|i[vx]|vi{1,3}|x[xvi]+|jr|sr)\b', ' #\1', 'g');
-CREATE OR REPLACE TEMP MACRO is_description(form) AS regexp_matches(form,
-    '(^| )(of|and|&|baby|infant|newborn|twin|family|mother|father|wife|husband|daughter|sister|brother|aunt|uncle)'
-    || '( |$)| the | son$');
+CREATE OR REPLACE TEMP MACRO word_patterns(form) AS
+    [regexp_escape(word) || if(length(word) = 1, '\S*', '') FOR word IN string_split(with_numerals_marked(form), ' ')];
+-- Several words must run on in the long name, or be its first and last. They keep a generation, and start where it
+-- does if they start with an initial. So "Evan W. Roy" and "W. Roy" are not "Evan H. W. Roy", nor "Ned Roy" his son.
 CREATE OR REPLACE TEMP MACRO abbreviates(short, long) AS
-length(short) > 1 AND NOT is_description(long) AND regexp_matches(
+length(short) > 1 AND NOT regexp_matches(long, getvariable('description'))
+AND (NOT contains(short, ' ') OR contains(with_numerals_marked(short), '#') = contains(with_numerals_marked(long), '#'))
+AND regexp_matches(
     with_numerals_marked(long),
-    '(^| )' || array_to_string(
-        [
-            regexp_escape(word) || if(length(word) = 1, '\S*', '')
-            FOR word IN string_split(with_numerals_marked(short), ' ')
-        ],
-        ' (.* )?'
-    ) || '( |$)'
+    if(short[2] = ' ', '^', '(^| )') || [
+        words[1] || if(len(words) = 2 OR contains(words[3], '#'), '( .*)?', '')
+            || if(len(words) > 1, ' ' || array_to_string(words[2:], ' '), '')
+        FOR words IN [word_patterns(short)]
+    ][1] || '( |$)'
 );
 
 CREATE OR REPLACE TEMP VIEW type_families AS

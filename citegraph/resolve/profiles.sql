@@ -8,7 +8,7 @@ WITH described AS (
     GROUP BY episode, name_number
 )
 SELECT episode, name_number, traits,
-    CASE WHEN name_number IN (SELECT name_number FROM spellings WHERE is_nameless) AND NOT is_identified
+    CASE WHEN name_number IN (SELECT name_number FROM spellings WHERE is_nameless OR is_stand_in) AND NOT is_identified
         THEN episode ELSE 0 END AS alone_in
 FROM described;
 
@@ -54,8 +54,15 @@ UPDATE profiled_mentions SET profile = followers.profile, scope = followers.scop
 FROM followers
 WHERE profiled_mentions.episode = followers.episode AND profiled_mentions.spelling = followers.spelling;
 
+-- An untyped name in capitals may be the acronym of a proper name. Typed values, such as drugs, have no short forms.
+CREATE OR REPLACE TEMP TABLE proper_things AS
+SELECT name_number FROM spellings WHERE family = 'thing'
+GROUP BY name_number
+HAVING bool_and(is_untyped AND if(contains(form, ' '), name <> lower(name), name = upper(name) AND length(form) > 2));
+
 CREATE OR REPLACE TEMP TABLE profiles AS
-SELECT profile, namespace, family, form, title, is_nameless, coalesce(traits, []) AS traits
+SELECT profile, namespace, family, form, title, is_nameless, is_stand_in, coalesce(traits, []) AS traits,
+    spelling IN (FROM proper_things) AS is_proper_thing
 FROM (SELECT DISTINCT profile FROM profiled_mentions)
 JOIN spellings ON spelling = profile & 4294967295
 LEFT JOIN described_mentions ON (episode, described_mentions.name_number) = ((profile >> 32)::INTEGER, spelling);
@@ -63,6 +70,24 @@ LEFT JOIN described_mentions ON (episode, described_mentions.name_number) = ((pr
 CREATE OR REPLACE TEMP TABLE profile_traits AS
 SELECT profile, namespace, traits.*
 FROM (SELECT profile, namespace, unnest(traits) AS trait FROM profiles) JOIN traits USING (trait);
+
+-- One name under two types may be one thing: an extractor can invent a type, or take a person for something else.
+-- A town and a company of one name are too common to list.
+CREATE OR REPLACE TEMP TABLE twice_typed AS
+WITH typed AS (
+    FROM spellings WHERE family NOT IN ('identifier', 'date') AND NOT is_nameless
+), keyed AS MATERIALIZED (
+    SELECT DISTINCT namespace, family, name_number, is_odd, key
+    FROM (
+        SELECT *, NOT is_declared AND NOT is_untyped AS is_odd,
+            unnest([form, folded, if(is_odd, regexp_replace(unpunctuated(folded), title_pattern(), ''), form)]) AS key
+        FROM typed
+    )
+)
+SELECT DISTINCT one.name_number, other.name_number AS other_number
+FROM (FROM keyed WHERE is_odd OR (family = 'person' AND contains(key, ' '))) AS one
+JOIN keyed AS other USING (namespace, key)
+WHERE one.family <> other.family;
 
 -- Two profiles can join only if they share a block: a trait, a name, or for people, organizations and places the
 -- first word, last word or first two initials of one. A block is closed if an exclusive identifier tells all of it
@@ -80,6 +105,10 @@ WITH worded AS (
             words[1][1] || words[2][1],
             array_to_string([word[1] FOR word IN words IF NOT list_contains(getvariable('minor_words'), word)][:2], '')
         ])
+        WHEN is_proper_thing AND len(words) > 2 THEN list_distinct([
+            form, array_to_string([word[1] FOR word IN words], ''),
+            array_to_string([word[1] FOR word IN words IF NOT list_contains(getvariable('minor_words'), word)], '')
+        ])
         ELSE [form]
     END)) AS block
     FROM worded
@@ -94,7 +123,11 @@ WITH worded AS (
     GROUP BY block
     HAVING count(*) > 1 AND (count(DISTINCT trait) < count(*) OR min(predicate) <> max(predicate))
 )
-SELECT DISTINCT profile FROM blocks SEMI JOIN open_blocks USING (block);
+SELECT profile FROM blocks SEMI JOIN open_blocks USING (block)
+UNION
+SELECT profile FROM worded
+WHERE (is_stand_in AND len(traits) = 0)
+    OR profile & 4294967295 IN (SELECT unnest([name_number, other_number]) FROM twice_typed);
 
 CREATE OR REPLACE TEMP VIEW profiles_to_resolve AS
 WITH seen AS (
@@ -118,7 +151,7 @@ WITH seen AS (
 )
 SELECT profile, namespace, family, if(is_nameless, '', form) AS form, title, scopes,
     coalesce(told.traits, []) AS traits,
-    coalesce(attributes, []) AS attributes
+    coalesce(attributes, []) AS attributes, is_stand_in, family <> 'thing' OR is_proper_thing AS has_short_forms
 FROM profiles JOIN seen USING (profile) LEFT JOIN told USING (profile) LEFT JOIN said USING (profile)
 ORDER BY first_episode, profile;
 

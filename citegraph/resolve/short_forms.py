@@ -9,6 +9,7 @@ from rapidfuzz.distance import OSA
 from citegraph.resolve.given_names import (
     LEADING_SURNAMES,
     is_given_name,
+    mens_names,
     related_names,
     same_given_name,
     sure_nicknames,
@@ -19,28 +20,43 @@ MINOR_WORDS = ("of", "the", "and", "for", "in", "on", "at", "to", "de", "la", "d
 
 _NUMERAL = re.compile(r"(?=.)x{0,3}(?:ix|iv|v?i{0,3})")
 _PARTICLES = frozenset({"van", "von", "de", "der", "den", "di", "da", "del", "du", "la", "le", "al", "el", "bin", "st"})
-# The same as `is_description` in normal_forms.sql.
-_DESCRIPTION = re.compile(
-    r"(?:^| )(?:of|and|&|baby|infant|newborn|twin|family|mother|father|wife|husband|daughter|sister|brother|aunt|uncle)"
-    r"(?: |$)| the | son$"
+_GENERATIONS = frozenset({"jr", "sr", "fils", "pere", "filho", "neto"})
+DESCRIPTION = re.compile(
+    r"(?:^| )(?:of|and|&|baby|infant|newborn|twin|family|(?:grand|step)?(?:mother|father|daughter)|(?:grand|step)son"
+    r"|mum|mom|dad|wife|husband|spouse|partner|widow|sister|brother|aunt|uncle|cousin|niece|nephew)(?: |$)"
+    r"| the | son$|^(?:child|lady|madame|mme|frau|senora|sra|big|little|old|young) \S+ |^child "
+)
+"""A part of such a name may be someone else's: "Baby of Ida Roy", "Mme Ned Roy". DuckDB reads the pattern too."""
+_RANKS = frozenset({"saint", "st", "king", "queen", "prince", "princess", "emperor", "empress", "pope"})
+"""What follows one of these is a given name, and no surname."""
+_KINDS_OF_BODY = (
+    "army|navy|agency|assembly|association|authority|commission|committee|congress|council|court|foundation|fund|house"
+    "|institute|legislature|parliament|senate|society|trust"
 )
 _DESIGNATORS = {
-    "person": [re.compile(r"(.+?) (?:of|the) .+")],
+    "person": [re.compile(r"(.+?) (?:of|the(?! elder| younger)) .+")],
     "organization": [
-        re.compile(r"(.+) (?:group|holdings|international|associates|records|fc|club|party|magazine)"),
+        re.compile(r"(.+) (?:associates|records|fc|club|party|magazine)"),
         re.compile(r"(.+) (?:university|college|hospital|clinic|hotel)"),
         re.compile(r"university of (.+)"),
         re.compile(r"(\S+ .+?) of .+"),
         # A public body goes by its kind, and a team by its plural.
-        re.compile(r".+ (army|navy|agency|authority|commission|council|congress|legislature|parliament|fund|trust)"),
+        re.compile(rf".+ ({_KINDS_OF_BODY})"),
+        re.compile(rf"({_KINDS_OF_BODY}) (?:of|for|on|against) .+"),
         re.compile(r"(?!.* (?:of|for|and) ).+ ([a-z]+[^cs]s)"),
     ],
     "location": [
         re.compile(r"([^,]+?) ?,.+"),
-        re.compile(r"(?:[^,]+ )?(?:republic|kingdom|province|city|town) of ([^,]+)"),
+        re.compile(r"(?:[^,]+ )?(?:republic|town) of ([^,]+)"),
     ],
 }
 """Each group is what is left of a name without its designator: "Supreme Court" of "Supreme Court of Ghana"."""
+_DOUBTFUL_DESIGNATORS = {
+    "person": [re.compile(r"(.+) the (?:elder|younger)"), re.compile(r"(?:madame|mme|frau|senora|sra|lady) (.+)")],
+    "organization": [re.compile(r"(.+) (?:group|holdings|international)")],
+    "location": [re.compile(r"(?:[^,]+ )?(?:kingdom|province|city) of ([^,]+)")],
+}
+"""What is left is as often another thing: a son, a subsidiary, a later state, the province's chief town."""
 _MOST_GIVEN_NAMES = 4
 
 
@@ -55,13 +71,13 @@ def ordinals(form: str) -> list[str]:
     return [
         word
         for word, following in zip(words[1:], [*words[2:], "of"], strict=False)
-        if word in ("jr", "sr") or (_NUMERAL.fullmatch(word) and (len(word) > 1 or following in ("of", "the")))
+        if word in _GENERATIONS or (_NUMERAL.fullmatch(word) and (len(word) > 1 or following in ("of", "the")))
     ]
 
 
 def _is_plain(form: str) -> bool:
     """False for a code, and for "Baby of Ida Roy" or "Ida and Ned Roy", of which a part names someone else."""
-    return " " in form and not is_code(form) and not _DESCRIPTION.search(form)
+    return " " in form and not is_code(form) and not DESCRIPTION.search(form)
 
 
 def _split_name(form: str) -> tuple[list[str], str, str]:
@@ -80,15 +96,22 @@ def forms_anywhere(family: str, form: str) -> set[str]:
         return set()
     # "Pope John Paul II" is not "Pope Paul II", nor "Otto II Lind" "Otto I Lind", nor "Wu Xiao Lan" "Wu Lan".
     keeps_middle = any(map(_NUMERAL.fullmatch, ordinals(form))) or form.split()[0] in LEADING_SURNAMES
-    return _shortened(form, sure_nicknames, keeps_middle=keeps_middle)
+    # Middle names go all together or not at all: "Evan W. Roy" is how a son is told from "Evan H. W. Roy".
+    middle = _split_name(form)[0][1:]
+    lengths = (form.count(" "), form.count(" ") - len(middle))
+    return {
+        short
+        for short in _shortened(form, sure_nicknames)
+        if short.count(" ") in lengths and (not keeps_middle or short.split()[1:] == form.split()[1:])
+    }
 
 
-def _shortened(form: str, nicknames: Callable[[str], Iterable[str]], *, keeps_middle: bool = False) -> set[str]:
+def _shortened(form: str, nicknames: Callable[[str], Iterable[str]]) -> set[str]:
     given, surname, generation = _split_name(form)
     if not 0 < len(given) <= _MOST_GIVEN_NAMES:
         return set()
     first = (given[0], given[0][0], *(nick for nick in nicknames(given[0]) if len(nick) < len(given[0])))
-    middle = [[f" {name}"] if keeps_middle else [f" {name}", f" {name[0]}", ""] for name in given[1:]]
+    middle = [[f" {name}", f" {name[0]}", ""] for name in given[1:]]
     return {f"{''.join(names)} {surname}{generation}" for names in product(first, *middle)} - {form}
 
 
@@ -99,15 +122,25 @@ def forms_in_thread(family: str, form: str) -> Iterator[str]:
         return
     if family == "person" and _is_plain(form):
         given, surname, _ = _split_name(form)
-        if given:
-            # The "Ann Roy" beside "Mary Ann Roy" may be her sister.
-            double = () if is_given_name(given[0]) and is_given_name(given[-1]) else _halves(given, surname)
+        if given and not (len(given) == 1 and given[0] in _RANKS):
+            double = _halves(given, surname) if _may_have_two_surnames(given) else ()
             yield from sorted({surname, surname.split()[-1], *double} - {form, *given})
             yield from LEADING_SURNAMES.intersection(words[:1])
     elif family in _DESIGNATORS:
         if family != "person":
             yield from _acronyms(words)
-        yield from (found[1] for pattern in _DESIGNATORS[family] if (found := pattern.fullmatch(form)))
+        yield from _undesignated(_DESIGNATORS[family], form)
+    elif family == "thing" and len(words) > 2:
+        yield from sorted({"".join(word[0] for word in words if word not in minor) for minor in ((), MINOR_WORDS)})
+
+
+def _undesignated(patterns: Iterable[re.Pattern[str]], form: str) -> list[str]:
+    return [found[1] for pattern in patterns if (found := pattern.fullmatch(form))]
+
+
+def _may_have_two_surnames(given: list[str]) -> bool:
+    """The "Ann Roy" beside "Mary Ann Roy" may be her sister, and the "W. Roy" beside "Evan W. Roy" his son."""
+    return len(given[-1]) > 1 and not all(is_given_name(word) or word in mens_names() for word in (given[0], given[-1]))
 
 
 def _halves(given: list[str], surname: str) -> list[str]:
@@ -125,20 +158,20 @@ def _acronyms(words: list[str]) -> set[str]:
 def forms_in_doubt(family: str, form: str) -> set[str]:
     """Short forms that may mean the name, but too often mean a relative or someone else. Sure ones may recur."""
     if family != "person" or not _is_plain(form):
-        return set()
+        return set(_undesignated(_DOUBTFUL_DESIGNATORS.get(family, ()), form))
     given, surname, generation = _split_name(form)
-    forms = {*given[:1], *_halves(given, surname), *_shortened(form, related_names)}
+    forms = {*given[:1], surname, *_halves(given, surname), *_shortened(form, related_names)}
     if generation:
         plain = " ".join([*given, surname])
         forms |= {plain, *forms_anywhere(family, plain)}
-    return forms
+    return forms - {form}
 
 
 def may_be_one_person(form: str, other: str) -> bool:
     """Their given names agree, since a surname changes and a household shares one. A lone word may be either name."""
     if not form or not other or is_code(form) or is_code(other) or form == other:
         return True
-    if _DESCRIPTION.search(form) or _DESCRIPTION.search(other) or ordinals(form) != ordinals(other):
+    if DESCRIPTION.search(form) or DESCRIPTION.search(other) or ordinals(form) != ordinals(other):
         return False
     shorter, longer = sorted((form.split(), other.split()), key=len)
     if len(shorter) == 1:

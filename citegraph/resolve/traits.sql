@@ -86,15 +86,22 @@ WITH present AS MATERIALIZED (
     SELECT episode, spelling, any_value(long) AS form
     FROM nearby
     SEMI JOIN (FROM (SELECT DISTINCT short, long FROM nearby) WHERE abbreviates(short, long)) USING (short, long)
-    WHERE short_title IN ('', title) OR (
-        title = '' AND contains(short, ' ') AND NOT (short_title IN ('mrs', 'dr', 'prof', 'nurse') AND short[2] = ' ')
-    )
+    WHERE CASE
+        WHEN short_title = title THEN true
+        WHEN short_title = '' THEN NOT may_be_her_husbands(title, long)
+        WHEN title <> '' OR NOT contains(short, ' ') THEN false
+        WHEN short[2] = ' ' THEN short_title IN ('mr', 'ms', 'miss', 'mx')
+        ELSE NOT may_be_her_husbands(short_title, short)
+    END
     GROUP BY episode, spelling HAVING count(DISTINCT long) = 1
 ), matched AS (
     SELECT episode, present.spelling, hosts.spelling AS host, hosts.name_number, 0 AS distance
     FROM present JOIN hosts USING (episode)
     WHERE present.name = hosts.name OR (present.form = hosts.form AND (
-        present.title = hosts.title OR (contains(hosts.form, ' ') AND '' IN (present.title, hosts.title))
+        present.title = hosts.title OR (
+            contains(hosts.form, ' ') AND '' IN (present.title, hosts.title)
+            AND NOT may_be_her_husbands(present.title || hosts.title, hosts.form)
+        )
     ))
     UNION ALL
     SELECT episode, fitting.spelling, hosts.spelling, name_number, 1 FROM fitting JOIN hosts USING (episode, form)
