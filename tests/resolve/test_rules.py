@@ -151,7 +151,7 @@ CASES = {
     # Stand-ins
     "two unidentified men": (names("John Doe", "DOE, JOHN"), "a b", "a?b"),
     "a stand-in lasts for a thread": ([note("Jane Doe", thread=thread) for thread in "ttu"], "ab c", "ab?c"),
-    "a stand-in with a number": ([note("John Doe", mrn=mrn) for mrn in "112"] + [note("John Doe")], "ab c d", "ab?d c?d"),
+    "numbered stand-ins": ([note("John Doe", mrn=mrn) for mrn in "112"] + [note("John Doe")], "ab c d", "ab?d c?d"),
     "a stand-in beside one with a number": ([note("John Doe", mrn="1"), note("John Doe")], "a b", "a?b"),
     "unnamed twins": (names("Baby Girl Roy", "Roy, Baby Girl", **HOME), "a b", "a?b"),
     "other stand-ins": (
