@@ -170,7 +170,12 @@ class _NameStep:
         """A surname or an acronym that meant one entity in some threads is still one name in the others."""
         taken = set(self.clusters.roots(_parts_of(_longer(name))))
         meant = taken.intersection(self.clusters.roots(name.parts))
-        if not name.anywhere and not name.is_stand_in and len(meant) < 2 and not self.clusters.clash(name.parts, TELLING):
+        if (
+            not name.anywhere
+            and not name.is_stand_in
+            and len(meant) < 2
+            and not self.clusters.clash(name.parts, TELLING)
+        ):
             beside = _by_scope(_parts_of(name.in_thread))
             left = [part for part in name.parts if self.clusters.root(part) not in taken and part.scope not in beside]
             yield _equal(name, left)

@@ -133,7 +133,11 @@ CASES = {
         "ade b c",
         None,
     ),
-    "a father in his son's chart": (names("Ned Roy Jr", "Ned Roy", "Ned", "N. Roy Jr", about="Ned Roy Jr"), "acd b", None),
+    "a father in his son's chart": (
+        names("Ned Roy Jr", "Ned Roy", "Ned", "N. Roy Jr", about="Ned Roy Jr"),
+        "acd b",
+        None,
+    ),
     "generations in other words": (
         names("Ned Roy", "Ned Roy the Younger", "Ned Roy fils", "Little Ned Roy", "Ned Roy's cousin", thread="t"),
         "a b c d e",
