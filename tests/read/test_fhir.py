@@ -282,6 +282,7 @@ def deletion(url):
 
 LINKS = ("replaced-by", "replaces", "seealso", "refer")
 CARD = {"system": "https://example.org/Health-Card", "value": "K5"}
+HIVES = {"manifestation": [{"text": "Hives"}], "severity": "mild"}
 POLICIES = """
 [policies.allergy]
 predicate = "allergic_to"
@@ -332,7 +333,14 @@ def clinic(tmp_path_factory):
         order("stopped", id="s2", authoredOn="2019", **to("Patient/s2")),
         allergy(id="absent", code=coded("unknown", system=ABSENT), **to("Patient/absent")),
         allergy(id="modified", verification="refuted", modifierExtension=MODIFIER, **to("Patient/modified")),
-        allergy(id="none", code=coded("716186003"), type="allergy", **to("Patient/none")),
+        allergy(id="other-drug", type="allergy", reaction=[HIVES], **to("Patient/other-drug")),
+        allergy(id="noted", note=[{"text": "Latex does it too."}], **to("Patient/noted")),
+        allergy(id="vague", code={"text": "Food allergy"}, **to("Patient/vague")),
+        allergy(id="refuted", verification="refuted", reaction=[HIVES], **to("Patient/refuted")),
+        allergy(id="worded", code={"text": "No known drug allergy (situation)"}, **to("Patient/worded")),
+        agreed("unclear"),
+        agreed("unclear") | {"id": "u2", "dateTime": "2024-05", "modifierExtension": MODIFIER},
+        allergy(id="denied", code=coded("716186003"), type="allergy", **to("Patient/denied")),
         allergy(id="error", verification="entered-in-error", type="allergy", **to("Patient/error")),
     ]
     notes = [

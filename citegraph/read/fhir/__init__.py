@@ -114,6 +114,7 @@ class _Reader:
         if entry.is_deleted and not key:
             raise CitegraphError("deletes by a search, so it does not say which resource is gone")
         fields: dict[str, Any] = {"occurred_at": entry.updated_at, "tags": {}, "triples": []}
+        restated = None
         if entry.is_deleted:
             patient, summary = None, f"{kind}/{key} was deleted."
         elif kind == "Patient":
@@ -122,11 +123,13 @@ class _Reader:
             summary = "\n".join([f"Patient: {patient.name}", *(f"{label}: {value}" for label, _, value in said)])
             fields["triples"] = [_triple(patient, name, value, f"{label}: {value}") for label, name, value in said]
         elif patient := self._subject(entry):
-            summary, fields = self._stated(entry, patient)
+            statement = self._statement(entry)
+            (summary, fields), restated = self._stated(entry, patient, statement), statement.restated
         else:
             summary = f"{kind} whose subject is not a patient"
         details = flatten({name: value for name, value in entry.resource.items() if name not in _MACHINERY})
         lines = [f"{path}: {value}" for path, value in details if value and not _is_machinery(path)]
+        lines = [line for line in lines if not (restated and restated.match(line.partition(":")[0]))]
         return Episode(
             id=f"{kind}/{key}" if key else None,
             content="\n".join([summary, "", *lines]).strip(),
@@ -164,8 +167,7 @@ class _Reader:
             is_modified |= bool(drug and drug.is_modified)
         return statement_of(resource, is_modified)
 
-    def _stated(self, entry: Entry, patient: Patient) -> tuple[str, dict[str, Any]]:
-        statement = self._statement(entry)
+    def _stated(self, entry: Entry, patient: Patient, statement: Statement) -> tuple[str, dict[str, Any]]:
         tags = {key: value for key, value in statement.statuses.items() if value}
         quote = f"{entry.address.kind} of {patient.name}: {statement.title}"
         quote += f" ({', '.join(tags.values())})" * bool(tags)
@@ -184,7 +186,8 @@ class _Reader:
         else:
             more = {"valid_at": statement.start, "invalid_at": statement.end}
         triples = [_triple(patient, statement.predicate, name, quote, **more) for name in names]
-        summary = f"{quote}. {statement.remark}" if statement.remark else quote
+        summary = f"Patient: {patient.name}\n\n{statement.wording}" if statement.wording else quote
+        summary += f". {statement.remark}" * bool(statement.remark)
         return summary, {"occurred_at": said_at, "tags": tags, "triples": triples}
 
 

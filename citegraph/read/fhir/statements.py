@@ -26,6 +26,9 @@ _NO_SUBSTANCE = re.compile(
     r"|416098002|414285001|426232007|419199007|418038007|420134006|609328004",
     re.IGNORECASE,
 )
+_RESTATED_OF_ALLERGY = re.compile(
+    r"type$|code\.(text|coding\.\d+\.display)|reaction\.\d+\.(substance|manifestation|severity|onset|exposureRoute)"
+)
 _LIMITS = ("actor", "action", "class", "data", "dataPeriod", "securityLabel", "provision")
 _PURPOSE_OF_SCOPE = {"research": "HRESCH", "treatment": "TREAT"}
 
@@ -43,6 +46,10 @@ class Statement:
     end: datetime | None = None
     remark: str = ""
     """In words, what it says that no triple does. Without them `check` would take it for silence."""
+    wording: str = ""
+    """A sentence that stands in place of the usual summary."""
+    restated: re.Pattern[str] | None = None
+    """The elements that the summary has put into words. As lines of their own, `check` would find them unread."""
 
 
 def statement_of(resource: Resource, is_modified: bool) -> Statement:
@@ -50,9 +57,11 @@ def statement_of(resource: Resource, is_modified: bool) -> Statement:
     if is_modified:
         doubt = _DOUBTS.get(statement.predicate, "This record")
         remark = f"{doubt} has a modifier that could change its meaning."
-        return replace(statement, title="not read", stance="silent", statuses={}, remark=remark)
+        return Statement(statement.predicate, "not read", [], "silent", {}, statement.said_at, remark=remark)
     if _IN_ERROR in statement.statuses.values():
-        return replace(statement, stance="silent", remark="It was entered in error.")
+        statement = replace(statement, stance="silent", remark="It was entered in error.")
+        if statement.predicate == "allergic_to":
+            return replace(statement, wording="No allergy recorded")
     return statement
 
 
@@ -77,21 +86,30 @@ def _allergy(resource: Resource) -> Statement:
     # A reaction's substance may be narrower than the code. That the allergy is over says nothing more of it.
     if stance == "holds" or not _substances(names):
         names += filter(None, (concept(reaction.get("substance")) for reaction in resource.get("reaction", ())))
-    objects, remark = _substances(names), ""
-    if is_denial and not objects and stance == "holds":
-        names = [name if name and denies_allergy(name) else "No known allergy"]
+    objects, remark, wording = _substances(names), "", ""
+    signs = [sign for reaction in resource.get("reaction", ()) for sign in _signs(reaction)]
+    notes = ", ".join(dict.fromkeys(filter(None, [resource.get("type"), *signs])))
+    if is_denial and not objects and stance == "holds" and not any(signs):
+        wording = plain_name(name) if name and denies_allergy(name) and " " in name else "No known allergy"
     elif not objects:
         remark = "This allergy record does not name its substance."
     return Statement(
         "allergic_to",
-        _title(names),
+        _title(names) + f" [{notes}]" * bool(notes),
         objects,
         stance,
         {"status": clinical, "verification": verification},
         time_in(resource, "recordedDate", "assertedDate"),
         time_in(resource, "onsetDateTime", "onsetPeriod.start"),
         remark=remark,
+        wording=wording,
+        restated=_RESTATED_OF_ALLERGY,
     )
+
+
+def _signs(reaction: Resource) -> list[str | None]:
+    concepts = [*reaction.get("manifestation", ()), reaction.get("exposureRoute")]
+    return [*map(concept, concepts), reaction.get("severity"), reaction.get("onset")]
 
 
 def _substances(names: list[str]) -> list[str]:
