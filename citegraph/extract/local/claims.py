@@ -233,7 +233,8 @@ def _is_a_no(sentence: Sentence, index: int) -> bool:
     word = sentence[index].word
     if is_of_a_detail(sentence, index):
         return False
-    return word in listed("noes") and (word != "no" or not sentence[index + 1].open)
+    following = sentence[index + 1]
+    return word in listed("noes") and (word != "no" or not following.open or following.word in ("known", "reported"))
 
 
 def _guess_type(subject: Person, predicate: str) -> str:

@@ -17,7 +17,7 @@ from citegraph.extract.local.lexicon import (
 from citegraph.extract.local.phrases import Phrase, Span, noun_phrase, with_complement
 from citegraph.extract.local.tokens import Sentence
 
-_COATING = re.compile(r".*(?:coated|release|flavou?red) (.+)")
+_COATING = re.compile(r".*(?:coated|buffered|chewable|release|flavou?red) (.+)")
 # Five letters or more, and not drawn out as "ummmm" is.
 _BRAND = re.compile(r"(?!.*(.)\1\1)[a-z]{5,}")
 
@@ -200,15 +200,17 @@ def substance(phrase: Phrase) -> Span | None:
 def brand(phrase: Phrase) -> Span | None:
     """One word that could be the name of a drug that no list has."""
     is_other = phrase.head in listed("given_names", "places") or not _BRAND.fullmatch(phrase.head)
-    return medicine(phrase) if len(phrase.words) == 1 and not is_other and allergen(phrase) else None
+    token = phrase.sentence[phrase.start]
+    # Headings, abbreviations and noises are in no dictionary either.
+    is_likely = has_ending(token.word, "brand_endings") and token.unknown and not phrase.determiners
+    return allergen(phrase) if len(phrase.words) == 1 and is_likely and not is_other else None
 
 
 def named_in_reply(phrase: Phrase, predicate: str) -> Span | None:
     """A drug or an allergen that is named with no verb."""
     if any(verb_form(word) == "s" for word in phrase.words[:-1]):
         return None
-    # A reply is full of words that no dictionary has.
-    unlisted = brand(phrase) if has_ending(phrase.head, "brand_endings") else None
+    unlisted = brand(phrase)
     if predicate != "allergic_to":
         return drug(phrase) or unlisted
     is_marked = phrase.sentence[phrase.start - 1].word == "to" and verb_form(phrase.words[0]) != "base"

@@ -137,6 +137,8 @@ def _sentences(content: str, start: int, end: int) -> Iterator[tuple[int, int]]:
 
 
 def _ends_sentence(content: str, stop: int, after: int) -> bool:
+    if content[stop - 1 : after] == "(?)":
+        return False
     word = _LAST_WORD.search(content[max(stop - 12, 0) : stop])
     if content[stop] != "." or not word:
         return True
