@@ -29,10 +29,17 @@ _MOST_NOTICES = 50
 @click.option("--about", metavar="NAME", help="Whom the records are about, where they don't say.")
 @options.tag_option
 @click.option("--dry-run", is_flag=True, help="Show what would be read, how, and what would be skipped.")
+@click.option("--confirm", is_flag=True, help="Accept the given snapshots as whole, whatever they withdraw.")
 @options.json_option
 @options.data_option
 def build(
-    paths: tuple[Path, ...], dry_run: bool, as_json: bool, data: str | None, tags: dict[str, str], **fields: str | None
+    paths: tuple[Path, ...],
+    dry_run: bool,
+    confirm: bool,
+    as_json: bool,
+    data: str | None,
+    tags: dict[str, str],
+    **fields: str | None,
 ) -> None:
     """Ingest files, folders and the inbox, apply retention, and publish the graph."""
     from citegraph.ingest import IngestOptions
@@ -42,9 +49,9 @@ def build(
     given = {name: value and value.strip() for name, value in fields.items()}
     if (given["source"] or "").casefold() == REVIEW:
         raise CitegraphError(f"The source {REVIEW!r} is reserved for `citegraph settle`.")
-    if not paths and (tags or any(given.values())):
-        raise CitegraphError("--source, --namespace, --about and --tag apply to paths, and none was given.")
-    wanted, store = IngestOptions(paths, tags=tags, **given), Store(data)
+    if not paths and (tags or confirm or any(given.values())):
+        raise CitegraphError("--source, --namespace, --about, --tag and --confirm apply to paths, and none was given.")
+    wanted, store = IngestOptions(paths, tags=tags, confirm=confirm, **given), Store(data)
     is_whole = _rehearse(store, wanted, as_json) if dry_run else _build(store, wanted, as_json)
     raise click.exceptions.Exit(0 if is_whole else 2)
 
@@ -127,6 +134,7 @@ def _ingestion_summary(report: "IngestReport") -> str:
 
 def _print_notices(report: "IngestReport") -> None:
     _print_some("Skipped", [str(notice) for notice in report.skipped])
+    _print_some("Id clash", [str(notice) for notice in report.clashes])
     _print_some("Not read", [str(notice) for notice in report.problems])
 
 

@@ -3,6 +3,7 @@
 from pathlib import Path
 
 from citegraph.ingest.admit import drop_triples_that_needed
+from citegraph.ingest.record_ids import define_party_keys
 from citegraph.store import Session
 from citegraph.store.catalog import tables
 
@@ -15,6 +16,7 @@ _CONDITIONS = {
 
 def drop_rows(session: Session) -> None:
     """A table is reached by what its declaration says, so a new table needs no code here."""
+    define_party_keys(session)
     session.run(Path(__file__).with_name("drop.sql"))
     session.append("tombstones", "FROM new_tombstones")
     session.append("erasing", "SELECT DISTINCT episode_id AS erased_id FROM erased")

@@ -11,13 +11,26 @@ CREATE OR REPLACE TEMP TABLE new_tombstones AS
 WITH barred AS (
     FROM stored_episodes JOIN erased USING (episode_id) LEFT JOIN sources USING (source)
     WHERE kind <> 'retention' OR occurred_at IS NULL OR NOT is_expired(occurred_at, ingested_at, retain_days)
+), barred_records AS (
+    -- A retracted record may come back corrected, and an expired one renewed.
+    FROM barred SEMI JOIN erased_records USING (record_id) WHERE kind = 'request'
+), texts AS (
+    SELECT *, content_digest(namespace, occurred_at, speaker, content) AS digest FROM barred
+), parties AS (
+    -- Whose it was, so that another's record with that text or id is not barred.
+    SELECT digest, kind, party_keys(about, about_id, speaker, speaker_id, supplied) AS keys FROM texts
+    UNION ALL
+    SELECT record_id_of(namespace, source, id, NULL), kind,
+        party_keys(about, about_id, speaker, speaker_id, supplied) || if(id_variant IS NULL, [], [''])
+    FROM barred_records
 ), digests AS (
-    SELECT content_digest(namespace, occurred_at, speaker, content) AS digest, 'content' AS bars, kind FROM barred
+    SELECT digest, 'content' AS bars, kind FROM texts
     UNION
     SELECT episode_id, 'episode', kind FROM barred
     UNION
-    -- A retracted record may come back corrected, and an expired one renewed.
-    SELECT record_id, 'record', kind FROM barred SEMI JOIN erased_records USING (record_id) WHERE kind = 'request'
+    SELECT record_id, 'record', kind FROM barred_records
+    UNION
+    SELECT keyed_digest(digest || unnest(keys)), 'party', kind FROM parties
 )
 SELECT digest, bars AS kind, bool_and(kind = 'retraction') AS retracted, session_time() AS erased_at
 FROM digests ANTI JOIN tombstones USING (digest)

@@ -97,14 +97,20 @@ def _require_known(session: Session, column: str, given: str | None) -> None:
 
 def _require_one_record_each(session: Session, request: Request) -> None:
     """Two sources or namespaces may well use one id, for records that have nothing to do with each other."""
-    found = session.rows(f"SELECT DISTINCT id, episode_id, namespace, source {_NARROWED}", _parameters(request))
+    query = f"SELECT id, episode_id, record_id, namespace, source {_NARROWED} ORDER BY position"
+    found = session.rows(query, _parameters(request))
     places: dict[str, set[str]] = {given: set() for given in request.episodes}
+    records: dict[str, dict[str, str]] = {given: {} for given in request.episodes}
     for row in found:
         for given in {row["id"], row["episode_id"]} & places.keys():
+            records[given][row["record_id"]] = row["episode_id"]
             places[given].add(f"--namespace {row['namespace']} --source {row['source']}")
     for given, where in places.items():
         if len(where) > 1:
             raise CitegraphError(f"{len(where)} records have the id {given!r}. Add one of: {'; '.join(sorted(where))}")
+        if len(latest := records[given].values()) > 1:
+            choice = f"Add --file, or give one of these ids: {', '.join(latest)}"
+            raise CitegraphError(f"{len(latest)} records have the id {given!r}, of different people. {choice}")
         if not where and found:
             raise CitegraphError(f"No episode matches the id {given!r}, so none of the others was erased either.")
 

@@ -6,7 +6,7 @@ from dataclasses import dataclass, field
 from pathlib import Path
 
 from citegraph.core.records import Episode
-from citegraph.ingest.admit import admit
+from citegraph.ingest.admit import admit, last_position, report_clashes
 from citegraph.ingest.arrivals import Arrival, IngestOptions, find_arrivals
 from citegraph.ingest.inbox import clear_inbox
 from citegraph.ingest.report import IngestReport, Notice
@@ -53,12 +53,14 @@ def take_in(session: Session, options: IngestOptions, on_progress: Callable[[int
             on_progress(done, len(arrivals))
     if not intake.files:
         return intake
-    staging.finish()
+    position = last_position(session)
     snapshots = [file for file in intake.files if session.config.source(file.arrival.source).mode == "snapshot"]
     with _memory_limit(session, staging.memory_to_store()):
+        staging.finish()
         admit(session, [file for file in intake.files if file not in snapshots], intake.report)
     for file in sorted(snapshots, key=age):
         admit_snapshot(session, file, intake.report)
+    report_clashes(session, position, intake.report)
     _remember_read_files(session, intake.files)
     return intake
 

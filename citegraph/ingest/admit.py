@@ -2,7 +2,7 @@
 
 from pathlib import Path
 
-from citegraph.ingest.report import IngestReport
+from citegraph.ingest.report import IngestReport, Notice
 from citegraph.ingest.staging import StagedFile
 from citegraph.store import Session
 
@@ -29,6 +29,19 @@ def admit(session: Session, files: list[StagedFile], report: IngestReport) -> No
         drop_triples_that_needed(session, "superseded")
 
 
+def report_clashes(session: Session, since: int, report: IngestReport) -> None:
+    """Of the records stored after a position, those that stand beside an earlier one with their id."""
+    if not session.value("SELECT count(id_variant) FROM assigned"):
+        return
+    clashes = """SELECT id, file, place FROM episodes
+        WHERE whole_of(id) = ''
+        QUALIFY position > ? AND position > min(position) OVER (PARTITION BY namespace, source, id)
+        ORDER BY position"""
+    for row in session.rows(clashes, [since]):
+        cause = f"another person's record has the id {row['id']!r} too, so both stand"
+        report.clashes.append(Notice(row["file"], cause, row["place"]))
+
+
 def turn_away(session: Session, file: StagedFile) -> None:
     """A refused file will lie in `rejected/`, so tie it to the episodes that it holds, for erasure to find."""
     _judge(session, [file])
@@ -50,11 +63,7 @@ def _judge(session: Session, files: list[StagedFile]) -> None:
         for file in files
     ]
     session.load_rows("chosen_files", chosen, _CHOSEN_COLUMNS)
-    session.run(
-        Path(__file__).with_name("admit.sql"),
-        position=last_position(session),
-        has_tombstones=session.manifest.rows("tombstones") > 0,
-    )
+    session.run(Path(__file__).with_name("admit.sql"), position=last_position(session))
 
 
 def _may_have_grown(session: Session, file: StagedFile) -> bool:

@@ -13,9 +13,8 @@ CREATE OR REPLACE TEMP TABLE arrived AS
 SELECT file_number, file_id, sequence, episode_id, record_id, getvariable('position') + sequence AS position,
     CASE
         WHEN is_expired(occurred_at, session_time(), retain_days) AND NOT held THEN 'expired'
-        WHEN record_id IN (SELECT digest FROM tombstones WHERE kind = 'record') THEN 'barred'
-        WHEN NOT getvariable('has_tombstones') THEN 'admitted'
-        WHEN content_digest(namespace, occurred_at, speaker, content) IN (SELECT digest FROM tombstones) THEN 'barred'
+        -- What outlived the erasure of its equal is another record.
+        WHEN is_barred AND episode_id NOT IN (SELECT episode_id FROM stored_episodes) THEN 'barred'
         ELSE 'admitted'
     END AS verdict
 FROM (SELECT *, sequence IN (FROM held_on_arrival) AS held FROM staged)

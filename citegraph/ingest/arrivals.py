@@ -11,6 +11,7 @@ from citegraph.ingest.copying import still_being_written, version
 from citegraph.ingest.report import IngestReport, Notice
 from citegraph.read import is_litter, is_part_of_export
 from citegraph.store import DataFolder
+from citegraph.store.rejected import REASON_SUFFIX
 
 
 @dataclass(frozen=True)
@@ -22,6 +23,8 @@ class IngestOptions:
     namespace: str | None = None
     about: str | None = None
     tags: Mapping[str, str] = field(default_factory=dict)
+    confirm: bool = False
+    """A person vouches that the snapshots among the paths are whole. These may then lie in `rejected/`."""
 
 
 @dataclass(frozen=True)
@@ -35,8 +38,11 @@ class Arrival:
 
 
 def find_arrivals(folder: DataFolder, options: IngestOptions, report: IngestReport) -> list[Arrival]:
-    given = dict.fromkeys(file for path in options.paths for file in _given_files(path, folder, report))
+    confirmed = {path: found for path in options.paths if options.confirm and (found := _set_aside(folder, path))}
+    paths = [path for path in options.paths if path not in confirmed]
+    given = dict.fromkeys(file for path in paths for file in _given_files(path, folder, report))
     arrivals = [Arrival(path, _printable(path), options.source or DEFAULT, options=options) for path in given]
+    arrivals += confirmed.values()
 
     # Oldest first, so that of two revisions that waited together the later one stands.
     waiting = sorted(_walk(folder.inbox, [], report), key=lambda path: (version(path)[1], path))
@@ -63,6 +69,16 @@ def inbox_files(folder: DataFolder) -> list[Path]:
 def inbox_source(folder: DataFolder, path: Path) -> str:
     parts = path.relative_to(folder.inbox).parts
     return _printable(Path(parts[0])) if len(parts) > 1 else DEFAULT
+
+
+def _set_aside(folder: DataFolder, given: Path) -> Arrival | None:
+    """A file in `rejected/SOURCE/`, as if it were in the inbox again."""
+    path = given.expanduser().resolve()
+    if path.parent.parent != folder.rejected or not path.is_file() or path.name.endswith(REASON_SUFFIX):
+        return None
+    handed_over = folder.inbox / path.relative_to(folder.rejected)
+    label = _printable(handed_over.relative_to(folder.root))
+    return Arrival(path, label, inbox_source(folder, handed_over), True, IngestOptions(confirm=True))
 
 
 def _given_files(given: Path, folder: DataFolder, report: IngestReport) -> Iterator[Path]:

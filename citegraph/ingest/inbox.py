@@ -34,7 +34,11 @@ def clear_inbox(session: Session, files: list[StagedFile]) -> None:
     for lookup in lookups:
         _keep_lookup(session, lookup, handed_over)
     for file in handed_over:
-        remove_empty_folders(file.arrival.path.parent, session.folder.inbox)
+        path = file.arrival.path
+        if path.is_relative_to(session.folder.inbox):
+            remove_empty_folders(path.parent, session.folder.inbox)
+        else:  # It was confirmed where it waited.
+            path.with_name(path.name + REASON_SUFFIX).unlink(missing_ok=True)
 
 
 def remove_empty_folders(folder: Path, top: Path) -> None:

@@ -13,10 +13,10 @@ WITH parsed AS (
     FROM batch
 ), identified AS (
     SELECT * REPLACE (coalesce(id, digest) AS id),
-        opaque_id(json_array(namespace, source, coalesce(id, digest))::VARCHAR) AS record_id
+        record_id_of(namespace, source, coalesce(id, digest), NULL) AS record_id
     FROM parsed
 )
-SELECT * EXCLUDE (digest, triples) REPLACE (occurred_at::TIMESTAMPTZ AS occurred_at),
+SELECT * EXCLUDE (triples) REPLACE (occurred_at::TIMESTAMPTZ AS occurred_at),
     opaque_id(record_id || digest) AS episode_id,
     triples AS supplied,
     role_of_speaker(tags, speaker, speaker_id) AS speaker_role,

@@ -28,9 +28,11 @@ class IngestReport(Report):
     expired: int = 0
     problems: list[Notice] = field(default_factory=list)
     skipped: list[Notice] = field(default_factory=list)
+    clashes: list[Notice] = field(default_factory=list)
+    """New records that have the id of another person's."""
     litter: list[Notice] = field(default_factory=list)
     """Passed over in silence, except by a dry run."""
     partitions: set[str] = field(default_factory=set)
 
     def counts(self) -> dict[str, int]:
-        return super().counts() | {"problems": len(self.problems), "skipped": len(self.skipped)}
+        return super().counts() | {name: len(getattr(self, name)) for name in ("problems", "skipped", "clashes")}

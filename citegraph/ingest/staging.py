@@ -6,6 +6,7 @@ import os
 import secrets
 from collections.abc import Iterable
 from dataclasses import dataclass, field
+from functools import cached_property
 from pathlib import Path
 
 from citegraph.core.config.mapping import ReadingConfig
@@ -13,6 +14,7 @@ from citegraph.core.database import literal, parquet_scan
 from citegraph.core.records import DEFAULT, REVIEW, Episode
 from citegraph.ingest.arrivals import Arrival
 from citegraph.ingest.copying import version
+from citegraph.ingest.record_ids import assign_records
 from citegraph.ingest.report import IngestReport, Notice
 from citegraph.read import is_document, read_file
 from citegraph.read.interface import Problem, Reading, Skipped
@@ -36,6 +38,8 @@ class StagedFile:
     expired: int = 0
     problems: list[Problem] = field(default_factory=list)
     skipped: list[Skipped] = field(default_factory=list)
+    last_problem: Problem | None = None
+    """Set if no good record comes after it."""
 
 
 class Staging:
@@ -84,17 +88,20 @@ class Staging:
         for reading in readings:
             if isinstance(reading, Problem):
                 file.problems.append(reading)
+                file.last_problem = reading
             elif isinstance(reading, Skipped):
                 file.skipped.append(reading)
             else:
                 file.episodes += 1
+                file.last_problem = None
                 self._add(file, reading, document_id)
         return file
 
     def finish(self) -> None:
         self._write_batch()
         scan = parquet_scan(self._folder / f"{number}.parquet" for number in range(self._batches))
-        self._session.db.execute(f"CREATE OR REPLACE TEMP VIEW staged AS FROM {scan}")
+        self._session.db.execute(f"CREATE OR REPLACE TEMP VIEW parsed AS FROM {scan}")
+        assign_records(self._session)
 
     def memory_to_store(self) -> int:
         return _LEAST_MEMORY_BYTES + _RECORDS_IN_MEMORY * self._largest_record
@@ -111,12 +118,26 @@ class Staging:
         if options.tags or episode.tags is not None:
             fields["tags"] = dict(sorted({**options.tags, **(episode.tags or {})}.items())) or None
         record = episode.model_dump_json(exclude_none=True, exclude={"place"})
+        if file.arrival.in_inbox and not episode.id and is_document(file.arrival.path):
+            fields["id"] = self._inbox_document_id(str(file.arrival.label), record)
+            record = episode.model_dump_json(exclude_none=True, exclude={"place"})
         self._sequence += 1
         self._batch.append((file.number, self._sequence, episode.place, record))
         self._batch_bytes += len(record)
         self._largest_record = max(self._largest_record, len(record))
         if self._batch_bytes > _BATCH_BYTES:
             self._write_batch()
+
+    def _inbox_document_id(self, label: str, record: str) -> str | None:
+        """Equal texts under two paths are two records. One that is stored under its bare digest keeps that id."""
+        if (label, hashlib.md5(record.encode(), usedforsecurity=False).hexdigest()) in self._inbox_documents:
+            return None
+        return hashlib.sha256(f"{label}\n{record}".encode()).hexdigest()[:32]
+
+    @cached_property
+    def _inbox_documents(self) -> set[tuple[str, str]]:
+        stored = "SELECT file, id FROM stored_episodes WHERE place IS NULL AND starts_with(file, 'inbox')"
+        return set(self._session.db.execute(stored).fetchall())
 
     def _write_batch(self) -> None:
         import polars as pl

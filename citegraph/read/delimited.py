@@ -5,14 +5,13 @@ import re
 from collections.abc import Iterator
 from itertools import islice
 
-from clevercsv import Detector
-
 from citegraph.core.errors import CitegraphError
 from citegraph.read import limits
 from citegraph.read.file import File
 from citegraph.read.interface import Problem
 from citegraph.read.table import Table, table_in
 
+ENDS_IN_QUOTES = "a quotation mark is unclosed, and the file ends inside its cell"
 _DELIMITERS = [",", ";", "\t", "|"]
 _SAMPLE_LINES = 40
 _SAMPLE_WIDTH = 2000
@@ -35,14 +34,18 @@ def delimited_tables(file: File) -> Iterator[Table]:
                 yield number, [cell.strip() for cell in cells]
             except StopIteration:
                 return
-            except csv.Error:
-                cause = f"a quotation mark is unclosed or out of place, in lines {first_line} to {reader.line_num}"
-                yield Problem(cause, f"row {number}")
+            except csv.Error as error:
+                cause = (
+                    ENDS_IN_QUOTES if "end of data" in str(error) else "a quotation mark is unclosed or out of place"
+                )
+                yield Problem(f"{cause}, in lines {first_line} to {reader.line_num}", f"row {number}")
 
     yield table_in(grid, file.settings.tables)
 
 
 def _delimiter(file: File) -> str:
+    from clevercsv import Detector
+
     sample = "".join(line[:_SAMPLE_WIDTH] for line in islice(filter(str.strip, file.lines()), _SAMPLE_LINES))
     if "\0" in sample.partition("\n")[0]:
         raise CitegraphError("not text, and so not really a CSV file")

@@ -13,6 +13,7 @@ from citegraph.core.errors import CitegraphError
 from citegraph.read import limits
 from citegraph.read.interface import Problem, Skipped
 
+TOO_MANY_CELLS = ", so a delimiter may need quoting"
 _HEADER_WITHIN = 50
 _NOT_ALPHANUMERIC = re.compile(r"[\W_]+")
 _ALPHANUMERIC = re.compile(r"[^\W_]")
@@ -105,7 +106,8 @@ def table_in(grid: Grid, mappings: Sequence[TableMapping], sheet: str | None = N
                 named = _distinct(header + [""] * (len(cells) - len(header))) if len(cells) > len(header) else columns
                 yield Row(place, dict(zip(named, cells, strict=False)))
             elif len(cells) < width or any(cells[len(header) :]):
-                yield Problem(f"has {len(cells)} cells, but the header has {width}", place)
+                cause = f"has {len(cells)} cells, but the header has {width}"
+                yield Problem(cause if len(cells) < width else f"{cause}{TOO_MANY_CELLS}", place)
             else:
                 yield Row(place, dict(zip(columns, cells, strict=False)))
 

@@ -2,7 +2,9 @@
 -- Episodes are numbered by time, source and the user's id, which two stores agree on.
 CREATE OR REPLACE TEMP TABLE numbered_episodes AS
 SELECT episode_id, record_id, namespace, source, thread,
-    row_number() OVER (ORDER BY occurred_at NULLS LAST, source, id, namespace)::INTEGER AS episode
+    row_number() OVER (
+        ORDER BY occurred_at NULLS LAST, source, id, namespace, hash(about, about_id, speaker, speaker_id, content)
+    )::INTEGER AS episode
 FROM episodes;
 
 -- A scope is a thread, or an episode that has none.

@@ -53,6 +53,12 @@ FROM stored_triples ANTI JOIN superseded USING (episode_id) ANTI JOIN (
     EXCEPT SELECT triple_id FROM echoes
 ) USING (triple_id);
 
+CREATE MACRO record_id_of(namespace, source, id, id_variant) AS
+    opaque_id(concat(json_array(namespace, source, id)::VARCHAR, id_variant));
+
+-- The id of the message that holds an attachment, a forward or a quotation, else ''. Readers make theirs from it.
+CREATE MACRO whole_of(id) AS regexp_extract(id, '^(.+?)/(?:attachment "|forwarded |quoted$)', 1);
+
 -- What a tombstone holds. It has no path or id in it, so a renamed copy is barred too.
 CREATE MACRO content_digest(namespace, occurred_at, speaker, content) AS
     keyed_digest(json_array(namespace, epoch_us(occurred_at), speaker, content)::VARCHAR);

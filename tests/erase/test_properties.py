@@ -58,7 +58,8 @@ def random_history(rng, namespace):
             triples.append(triple(name, "has_mrn", rng.choice(["17", "52"])))
         elif rng.random() < 0.15:
             more = {"about": name, "about_id": {"has_mrn": rng.choice(["17", "52"])}}
-        id, source = (f"e{number}", rng.choice(["ehr", "chat"])) if rng.random() < 0.8 else ("revised", "chat")
+        revised = f"revised-{NAMES.index(name)}-{more.get('about_id', {}).get('has_mrn')}"  # One id for each person.
+        id, source = (f"e{number}", rng.choice(["ehr", "chat"])) if rng.random() < 0.8 else (revised, "chat")
         said = rng.choice([None, *[f"2020-{rng.randint(1, 7):02}-02"] * 8])
         records.append(episode(id, said, *triples, content=f"Note {number}.", source=source, **more))
     if rng.random() < 0.3:
