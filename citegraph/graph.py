@@ -105,9 +105,10 @@ class Graph:
         known_at: Time | None = None,
     ) -> policy.Answer:
         """Whether a policy of the config holds, fails or is unknown, by the clock or `at` a time."""
-        graph = self._as_known(known_at)
+        graph = self._as_known(known_at, searchable=True)
+        folder = None if graph._known_at else self.folder
         with graph.reader.cursor() as db:
-            return policy.check(db, self.config, name, subject, object, namespace, graph._clock(at))
+            return policy.check(db, self.config, name, subject, object, namespace, graph._clock(at), folder)
 
     def history(
         self,

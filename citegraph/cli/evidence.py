@@ -49,8 +49,14 @@ def print_answer(answer: Answer) -> None:
     say(f"Policy {answer.policy} for {asked}: ", (answer.outcome, _OUTCOME_STYLES[answer.outcome]))
     for doubt in answer.doubts:
         say(f"  {doubt}")
-    if not answer.facts:
-        say("No source states or denies such a fact of this subject.")
+    if answer.passages:
+        say(("  Once a person has read one and found nothing: citegraph dismiss DOUBT_ID", "dim"))
+    for denial in answer.denials:
+        where = filter(None, [denial.source, when(denial.occurred_at), denial.file, denial.place])
+        say("  denied by ", ", ".join(where))
+        say("    ", *(f"«{' '.join(words.split())}» " for words in (denial.quote, denial.reply) if words))
+    if not (answer.facts or answer.denials or answer.doubts):
+        say("Nothing is recorded: no source states or denies such a fact of this subject.")
 
 
 def print_summary(summary: Summary) -> None:

@@ -29,6 +29,7 @@ def plain(text: str) -> str:
     return _NOT.sub(lambda found: f"{'can' if found[1] else 'will' if found[2] else found[3]} not", spaced)
 
 
+@cache
 def check_cue(cue: str) -> str:
     lead, *others = _parts(cue)
     if OBJECT in lead or not all(re.search(r"\w", stem) for part in (lead, *others) for stem in part):

@@ -4,7 +4,7 @@ from pathlib import Path
 
 from citegraph.core.database import Connection
 from citegraph.core.names import define_name_key
-from citegraph.core.version import VERSION
+from citegraph.pipeline.publish import describe_build
 from citegraph.pipeline.stages import PUBLISH, STAGES, working_tables
 from citegraph.store.catalog import tables
 from citegraph.store.snapshot import Snapshot
@@ -30,13 +30,7 @@ def _publish_in_memory(store: Snapshot, searchable: bool) -> None:
         from citegraph.index.build import build_index
 
         build_index(store)
-    store.db.execute(
-        """CREATE TEMP TABLE build_info AS
-        SELECT now() AS published_at, NULL AS previous_published_at, ? AS citegraph_version, ? AS format_version,
-            (SELECT count(*) FROM episodes) AS episodes, (SELECT count(*) FROM entities) AS entities,
-            (SELECT count(*) FROM facts) AS facts""",
-        [VERSION, store.manifest.format_version],
-    )
+    describe_build(store)
     store.db.execute("ATTACH ':memory:' AS graph")
     for table in tables().values():
         if table.published and (searchable or table.stage != "index"):

@@ -4,15 +4,17 @@ from collections import defaultdict
 from datetime import datetime, timedelta
 from functools import cached_property
 
-from citegraph.core import database
 from citegraph.core.config import Config, Policy
 from citegraph.core.database import Connection
+from citegraph.core.names import name_key
 from citegraph.query.facts import HOLDING, Fact, select_facts
 from citegraph.query.likeness import look_alike
 from citegraph.query.lookup import Entity, among, describe_entity, entities_by_id
+from citegraph.query.silence.objects import is_vague
+from citegraph.query.silence.reader import LONGEST_QUOTE
 
 # A local time written without its offset is read as UTC, and so may lie this far in the future.
-_WIDEST_OFFSET = timedelta(hours=14)
+WIDEST_OFFSET = timedelta(hours=14)
 
 
 def awaiting_review(db: Connection, entity_ids: list[str]) -> list[tuple[str, str, str]]:
@@ -27,6 +29,7 @@ class Doubts:
 
     def __init__(self, db: Connection, config: Config, policy: Policy, subject: Entity, at: datetime) -> None:
         self._db, self._policy, self._subject, self._at = db, policy, subject, at
+        self._vocabulary = config.vocabulary
         self._rules = config.predicates[policy.predicate]
         pairs = awaiting_review(db, [subject.entity_id])
         ids = [other for one, other, _ in pairs if one == subject.entity_id]
@@ -38,17 +41,24 @@ class Doubts:
         self.own = [fact for fact in self._facts if self._is_own(fact) and fact.predicate == policy.predicate]
 
     def named(self, thing: str) -> set[str]:
-        """The objects that go by this name or id."""
-        key = database.value(self._db, "SELECT name_key(?)", [thing])
-        return {entity_id for entity_id, keys in self._keys.items() if key in keys or entity_id == thing}
+        """The objects that go by this name, a synonym of it, or this id."""
+        key, same = name_key(thing), self._vocabulary.are_synonyms
+        return {each for each, keys in self._keys.items() if each == thing or any(same(key, name) for name in keys)}
+
+    def names_of(self, thing: str) -> list[str]:
+        """What was asked about: a name, or an entity's id."""
+        by_id = [] if " " in thing else entities_by_id(self._db, [thing])
+        return [entity.name for entity in by_id if entity.namespace == self._subject.namespace] or [thing]
 
     def might_satisfy(self, thing: str | None) -> list[str]:
         """Why a policy that no fact satisfies might hold all the same."""
         asked = near = set(self._keys)
         if thing is not None:
             asked = self.named(thing)
-            query = f"SELECT name_key($1) UNION SELECT name_key(name) FROM entities WHERE {among('entity_id', [thing])}"
-            near = self._near(asked, set(database.column(self._db, query, [thing])))
+            keys = {*map(name_key, self.names_of(thing))}
+            near = self._near(asked, keys)
+            if self._rules.protected:
+                near |= self._related(keys) | self._vague()
         return [
             self._explain(fact, thing)
             for fact in self._facts
@@ -61,6 +71,11 @@ class Doubts:
         """Why a fact that satisfies the policy might not."""
         others = [fact for fact in self._facts if self._is_unweighed(fact, held)]
         near = self._near({held.object_id}, set()) if others else set()
+        if others:
+            # A withdrawal in other words, unless they are the name of something else that was permitted.
+            permitted = {fact.object_id for fact in self.own if not fact.negated}
+            elsewhere = self._related(set().union(*(self._keys[each] for each in permitted - {held.object_id})))
+            near |= (self._related(self._keys[held.object_id]) | (self._vague() - elsewhere)) - permitted
         return [self._explain(fact, held.object) for fact in others if self._goes_against(fact, held, near)]
 
     def _is_unweighed(self, fact: Fact, held: Fact) -> bool:
@@ -95,8 +110,19 @@ class Doubts:
     def _near(self, object_ids: set[str], keys: set[str]) -> set[str]:
         """These objects, and those that look like them or like one of these names."""
         keys = keys.union(*(self._keys[each] for each in object_ids))
-        alike = {each for each, theirs in self._keys.items() if any(look_alike(a, b) for a in keys for b in theirs)}
+        alike = {each for each, theirs in self._keys.items() if any(self._alike(a, b) for a in keys for b in theirs)}
         return object_ids | alike | {other for one, other, _ in self._doubtful_objects if one in object_ids}
+
+    def _alike(self, one: str, other: str) -> bool:
+        return look_alike(one, other) or self._vocabulary.are_synonyms(one, other)
+
+    def _related(self, keys: set[str]) -> set[str]:
+        """The objects that share a class with one of these names."""
+        related = self._vocabulary.are_related
+        return {each for each, theirs in self._keys.items() if any(related(a, b) for a in keys for b in theirs)}
+
+    def _vague(self) -> set[str]:
+        return {each for each, keys in self._keys.items() if all(map(is_vague, keys))}
 
     def _is_own(self, fact: Fact) -> bool:
         return fact.subject_id == self._subject.entity_id
@@ -106,7 +132,7 @@ class Doubts:
         if fact.status != "upcoming" or not fact.valid_at:
             return False
         starts_when_said = any(citation.occurred_at == fact.valid_at for citation in fact.citations)
-        return starts_when_said and fact.created_at <= self._at and fact.valid_at <= self._at + _WIDEST_OFFSET
+        return starts_when_said and fact.created_at <= self._at and fact.valid_at <= self._at + WIDEST_OFFSET
 
     def _explain(self, fact: Fact, thing: str | None) -> str:
         if not self._is_own(fact):
@@ -114,7 +140,8 @@ class Doubts:
             return f"a look-alike awaits review: {other}: {fact.statement} ({fact.status})"
         if fact.status == "upcoming":
             return f"an episode is dated a few hours from now, perhaps in local time: {fact.statement}"
-        return f"{fact.object!r} looks like {thing!r}: {fact.statement}"
+        quote = " ".join(fact.citations[0].quote.split())[:LONGEST_QUOTE]
+        return f"{fact.object!r} may be, or be like, {thing!r}: {fact.statement}, «{quote}»"
 
 
 def _ended_before(fact: Fact, other: Fact) -> bool:

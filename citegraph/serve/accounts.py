@@ -12,6 +12,7 @@ from citegraph.query.listing import find_fact
 from citegraph.query.lookup import among
 from citegraph.query.policy import Outcome, check, satisfies
 from citegraph.query.search.weights import Weight, weights_of
+from citegraph.store.folder import DataFolder
 
 _MOST_RIVALS = 20
 _MOST_CITING = 200
@@ -81,12 +82,14 @@ class NamespaceSize:
     episodes: int
 
 
-def explain_fact(db: Connection, config: Config, fact_id: str, namespace: str | None, at: datetime) -> FactAccount:
+def explain_fact(
+    db: Connection, config: Config, folder: DataFolder, fact_id: str, namespace: str | None, at: datetime
+) -> FactAccount:
     fact = find_fact(db, fact_id, namespace, at)
     answers = []
     for name, rule in config.policies.items():
         if rule.predicate == fact.predicate:
-            answer = check(db, config, name, fact.subject_id, fact.object_id, fact.namespace, at)
+            answer = check(db, config, name, fact.subject_id, fact.object_id, fact.namespace, at, folder)
             matching, satisfied = fact.parents_matching(rule.tags), satisfies(fact, rule)
             doubts = [doubt.replace(fact.object_id, fact.object) for doubt in answer.doubts]
             answers.append(PolicyAnswer(name, rule.require, rule.tags, matching, satisfied, answer.outcome, doubts))

@@ -125,7 +125,7 @@ def why(
 ) -> accounts.FactAccount:
     """One fact with all its evidence, the policies on its predicate, and its weight in search."""
     with graph.reader.cursor() as db:
-        return accounts.explain_fact(db, graph.config, fact_id, namespace, as_time(at) or utc_now())
+        return accounts.explain_fact(db, graph.config, graph.folder, fact_id, namespace, as_time(at) or utc_now())
 
 
 @router.get("/check")

@@ -13,6 +13,7 @@ from citegraph.query.history import Event
 from citegraph.query.policy import Outcome
 from citegraph.query.search import EntityHit, FactHit, Hit, Tag, Weight
 from citegraph.query.search.hits import StatedFact
+from citegraph.query.silence.reader import Excerpt
 
 _LONGEST_QUOTE = 1500
 _MOST_BEHIND_A_WEIGHT = 10
@@ -122,6 +123,7 @@ class Verdict(Brief):
     subject_id: str | None
     satisfied_by: list[str]
     doubts: list[str]
+    denials: list[Excerpt] = Field(description="With none, and no fact, fails means only that nothing is recorded.")
     facts: list[CitedFact]
     facts_left_out: int
 

@@ -87,7 +87,7 @@ def namespaces(graph: Latest, name: Text = "", carried: str = "") -> HTMLRespons
 @router.get("/facts/{fact_id}")
 def fact(graph: Latest, fact_id: Text, page: Annotated[int, Field(ge=1)] = 1) -> HTMLResponse:
     with graph.reader.cursor() as db:
-        account = accounts.explain_fact(db, graph.config, fact_id, None, utc_now())
+        account = accounts.explain_fact(db, graph.config, graph.folder, fact_id, None, utc_now())
         by_role: dict[str, list[Citation]] = defaultdict(list)
         for citation in account.fact.citations:
             by_role[citation.role].append(citation)

@@ -23,7 +23,7 @@ def publish(session: Session) -> None:
 
     define_name_key(session.db)
     build_index(session)
-    _describe_build(session)
+    describe_build(session)
     with _next_graph(session):
         for table in tables().values():
             if table.published:
@@ -71,14 +71,17 @@ def _comment_on_columns(session: Session, name: str, table: Table) -> None:
     session.db.execute(f"BEGIN; {''.join(comments)} COMMIT")
 
 
-def _describe_build(session: Session) -> None:
-    info = {
-        "published_at": session.now.isoformat(),
-        "previous_published_at": session.manifest.state.get("published_at"),
-        "citegraph_version": VERSION,
-        "format_version": str(session.manifest.format_version),
-        "episodes": str(session.value("SELECT count(*) FROM episodes")),
-        "entities": str(session.manifest.rows("entities")),
-        "facts": str(session.manifest.rows("facts")),
-    }
-    session.load_rows("build_info", [info], dict.fromkeys(info, "VARCHAR"))
+def describe_build(session: Session) -> None:
+    """Leaves `build_info` in the session."""
+    session.db.execute(
+        """CREATE OR REPLACE TEMP TABLE build_info AS
+        SELECT session_time() AS published_at, ? AS previous_published_at, ? AS citegraph_version, ? AS format_version,
+            (SELECT count(*) FROM episodes) AS episodes, (SELECT count(*) FROM entities) AS entities,
+            (SELECT count(*) FROM facts) AS facts, ?::VARCHAR[] AS episode_files""",
+        [
+            session.manifest.state.get("published_at"),
+            VERSION,
+            session.manifest.format_version,
+            list(session.manifest.files.get("stored_episodes", ())),
+        ],
+    )
