@@ -376,6 +376,22 @@ def test_the_latest_version_of_a_consent_stands(clinic, key, expected):
     assert outcome(clinic, "consent", key) == expected
 
 
+@pytest.mark.parametrize(
+    ("key", "expected"),
+    [
+        *[(key, "unknown") for key in ("absent", "modified", "vague", "noted")],
+        *[(key, "fails") for key in ("denied", "worded", "error", "refuted", "other-drug")],
+    ],
+)
+def test_only_what_was_understood_rules_an_allergy_out(clinic, key, expected):
+    assert outcome(clinic, "allergy", key, object="latex") == expected
+
+
+@pytest.mark.parametrize("key", ["narrowed", "unclear"])
+def test_a_later_consent_that_gives_no_triple_is_a_doubt(clinic, key):
+    assert outcome(clinic, "consent", key) == "unknown"
+
+
 def test_a_consent_holds_on_its_last_day(clinic):
     times = ("2024-06-30T23:00:00Z", "2024-07-01")
     assert [outcome(clinic, "consent", "day", at=at) for at in times] == ["holds", "fails"]
