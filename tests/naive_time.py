@@ -3,7 +3,8 @@
     facts(episodes, predicates={"lives_in": {"single_valued": True}}, sources={"ehr": {"authority": 2}}, now=...)
 
 `episodes` are JSON Lines records with supplied triples. Entities are equal names within a namespace. Only the
-settings given count: the built-in ontology is not read. Verdicts, marks and revisions are left out, and a
+settings given count: the built-in ontology is not read. Verdicts, marks, revisions, places, types and wording are left
+out, the only agent is the source `agent`, a shorter name is one with fewer words, and a
 review is taken to have arrived after every episode that has no date.
 """
 
@@ -12,6 +13,7 @@ from datetime import UTC, datetime, timedelta
 from typing import NamedTuple
 
 INSTANT = timedelta(microseconds=1)
+BRIEF = timedelta(days=180)
 NEVER = datetime.max.replace(tzinfo=UTC)
 ALWAYS = datetime.min.replace(tzinfo=UTC)
 
@@ -34,6 +36,7 @@ class Triple:
     episode: str
     source: str
     authority: int
+    is_unranked_agent: bool
     namespace: str
     subject: str
     predicate: str
@@ -43,6 +46,7 @@ class Triple:
     start: datetime | None
     stated_end: datetime | None
     only_an_end: bool
+    states_start: bool
     end_of: "Triple | None" = None
     """Set on the unpublished negation that a stated end acts as."""
     closed_at: datetime = NEVER
@@ -82,10 +86,12 @@ def _read(episode, triple, sources, now):
     occurred_at, valid_at, end = map(_time, (episode.get("occurred_at"), *map(triple.get, ("valid_at", "invalid_at"))))
     only_an_end = bool(end and not valid_at and end <= (occurred_at or now))
     source = episode.get("source", "default")
+    is_unranked_agent = source == "agent" and "authority" not in sources.get(source, {})
     return Triple(
         episode=episode["id"],
         source=source,
-        authority=sources.get(source, {}).get("authority", 1),
+        authority=sources.get(source, {}).get("authority", 0 if is_unranked_agent else 1),
+        is_unranked_agent=is_unranked_agent,
         namespace=episode.get("namespace", "default"),
         subject=triple["subject"],
         predicate=triple["predicate"],
@@ -95,6 +101,7 @@ def _read(episode, triple, sources, now):
         start=end - INSTANT if only_an_end else valid_at or occurred_at,
         stated_end=end,
         only_an_end=only_an_end,
+        states_start=bool(valid_at),
     )
 
 
@@ -108,7 +115,20 @@ def _spares(negation, triple):
     """Rule 3: a renewal."""
     if not (negation.end_of and triple.stated_end and triple.said):
         return False
-    return triple.said > negation.said and triple.authority >= negation.authority
+    return triple.said > negation.said and _may_overrule(triple, negation)
+
+
+def _may_overrule(one, other):
+    return one.source == other.source if one.is_unranked_agent else one.authority >= other.authority
+
+
+def _replaces(new, old, predicates):
+    """Whether another value of the same predicate is a real rival."""
+    if predicates[new.predicate].get("unchanging") or (new.stated_end and new.stated_end - new.start < BRIEF):
+        return False
+    ones, others = set(new.object.split()), set(old.object.split())
+    means_two = new.source == old.source and new.states_start and old.states_start
+    return means_two or not (ones < others or others < ones)
 
 
 def _conflict(one, other, predicates):
@@ -121,7 +141,8 @@ def _conflict(one, other, predicates):
     if one.negated or one.end_of or other.end_of:
         return False
     if one.predicate == other.predicate:
-        return one.object != other.object and predicates.get(one.predicate, {}).get("single_valued", False)
+        rules = predicates.get(one.predicate, {})
+        return one.object != other.object and bool(rules.get("single_valued") or rules.get("unchanging"))
     pairs = ((one, other), (other, one))
     if not any(b.predicate in predicates.get(a.predicate, {}).get("opposes", ()) for a, b in pairs):
         return False
@@ -148,7 +169,10 @@ def _closes_at(closer, triple, predicates):
         return NEVER
     if _is_protected(triple, predicates) and (closer.source != triple.source or triple.source == "default"):
         return NEVER
-    closes = closer.start > triple.start and closer.said >= triple.said and closer.authority >= triple.authority
+    is_another_value = closer.predicate == triple.predicate and closer.object != triple.object
+    if is_another_value and not _replaces(closer, triple, predicates):
+        return NEVER
+    closes = closer.start > triple.start and closer.said >= triple.said and _may_overrule(closer, triple)
     return closer.start if closes else NEVER
 
 
@@ -169,8 +193,16 @@ def _runs(agreeing, predicates, now):
     return [*runs[:-1], runs[-1] + undated]
 
 
+def _dating(run):
+    """Rule 6: the triples that date a fact. A review doesn't date an undated one."""
+    dated = [triple for triple in run if triple.start]
+    first = [triple for triple in dated if triple.start == min(each.start for each in dated)]
+    by_review = all(triple.source == "review" and not triple.states_start for triple in first)
+    return [] if by_review and len(dated) < len(run) else dated
+
+
 def _span_status(run, now):
-    start = min((triple.start for triple in run if triple.start), default=ALWAYS)
+    start = min((triple.start for triple in _dating(run)), default=ALWAYS)
     if all(triple.closed_at <= max(now, start) for triple in run):
         return "ended"
     return "upcoming" if start > now else None
@@ -182,8 +214,7 @@ def _fact(run, everything, predicates, now):
         for triple in run
         for other in everything
     )
-    dated = [triple for triple in run if triple.start]
-    first = min(dated, key=lambda triple: (triple.start, triple.only_an_end), default=None)
+    first = min(_dating(run), key=lambda triple: (triple.start, triple.only_an_end), default=None)
     end = max(triple.closed_at for triple in run)
     return Fact(
         *run[0].claim,

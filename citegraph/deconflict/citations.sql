@@ -3,6 +3,7 @@ CREATE OR REPLACE TEMP MACRO conflict_reason(role, rule) AS CASE rule
     WHEN 'review' THEN 'a person settled it'
     WHEN 'negation' THEN if(role = 'ends', 'a later statement says the opposite', 'it says the opposite')
     WHEN 'single_valued' THEN if(role = 'ends', 'a later value replaces it', 'it gives another value')
+    WHEN 'unclear' THEN 'it gives another value, which may not replace this one'
     WHEN 'opposes' THEN if(role = 'ends', 'a later statement opposes it', 'it states something opposed')
     WHEN 'verdict' THEN 'a model judged that the two contradict each other'
 END;

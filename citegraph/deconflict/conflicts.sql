@@ -4,32 +4,50 @@ CREATE OR REPLACE TEMP TABLE opposing AS
 SELECT positive.*, words(object) AS object_words
 FROM positive SEMI JOIN opposites USING (predicate) JOIN triples USING (triple_id);
 
+-- A narrower name has every word of the broader, so it is enough to look it up by the rarest of them.
+CREATE OR REPLACE TEMP TABLE broader_names AS
+WITH names AS (
+    SELECT DISTINCT subject_id, object_words FROM opposing
+), postings AS (
+    SELECT *, count(*) OVER (PARTITION BY subject_id, word) AS uses
+    FROM (SELECT *, unnest(list_distinct(object_words)) AS word FROM names)
+), rarest AS (
+    SELECT subject_id, object_words, arg_min(word, uses) AS word FROM postings GROUP BY ALL
+)
+SELECT subject_id, broad.object_words, narrow.object_words AS narrower_words
+FROM rarest AS broad JOIN postings AS narrow USING (subject_id, word)
+WHERE len(broad.object_words) < len(narrow.object_words) AND list_has_all(narrow.object_words, broad.object_words);
+
 -- Each triple with each rival that it conflicts with. It is a view, since it can be far larger than what is kept of it.
 CREATE OR REPLACE TEMP VIEW conflicts AS
-SELECT a.number, b.number AS rival, if(b.is_end, 'stated_end', 'negation') AS rule
+SELECT a.number, b.number AS rival, conflict_rule(b, a, relation) AS rule
 FROM contested AS a JOIN contested AS b USING (subject_id, predicate)
-WHERE NOT a.is_crowded AND negates(b, a)
+LEFT JOIN relations ON relations.value = a.value AND other_value = b.value
+WHERE NOT a.is_crowded AND (negates(b, a) OR gives_another_value(b, a)) AND rule IS NOT NULL
 UNION ALL
-SELECT a.number, b.number, 'single_valued'
-FROM contested AS a JOIN contested AS b USING (subject_id, predicate)
-WHERE NOT a.is_crowded AND gives_another_value(b, a)
-UNION ALL
-SELECT a.number, b.number,
-    CASE WHEN b.is_end THEN 'stated_end' WHEN negates(b, a) THEN 'negation' ELSE 'single_valued' END
+SELECT a.number, b.number, conflict_rule(b, a, relation) AS rule
 FROM neighbours JOIN contested AS a USING (number) JOIN contested AS b ON b.number = rival
-WHERE negates(b, a) OR gives_another_value(b, a)
+LEFT JOIN relations ON relations.value = a.value AND other_value = b.value
+WHERE rule IS NOT NULL
 UNION ALL
-SELECT a.number, b.number, 'opposes'
+-- Where both are in crowds, they are neighbours.
+SELECT unnest([a.number, b.number]), unnest([b.number, a.number]), 'opposes'
 FROM opposing AS a JOIN opposites USING (predicate)
-JOIN opposing AS b ON a.subject_id = b.subject_id AND b.predicate = opposite
-WHERE a.number <> b.number AND (a.object_id = b.object_id OR later_and_broader(a, b) OR later_and_broader(b, a))
+JOIN opposing AS b ON a.subject_id = b.subject_id AND b.predicate = opposite AND a.object_id = b.object_id
+WHERE NOT a.is_crowded AND (b.is_crowded OR a.number < b.number)
+UNION ALL
+-- "Adidas" is broader than "Adidas shoes", and opposes it if it comes later.
+SELECT unnest([a.number, b.number]), unnest([b.number, a.number]), 'opposes'
+FROM broader_names JOIN opposing AS a USING (subject_id, object_words) JOIN opposites USING (predicate)
+JOIN opposing AS b ON a.subject_id = b.subject_id AND b.predicate = opposite AND b.object_words = narrower_words
+WHERE b.is_dated AND a.start > b.start
 UNION ALL
 -- A later consent to one thing must not close a blanket withdrawal, which would free the others too. So it is no
--- rival of it, and nor is a consent that a person has since settled as right.
+-- rival of it, if it has the authority, and nor is a consent that a person has since settled as right.
 SELECT unnest([a.number, b.number]), unnest([b.number, a.number]), 'negation'
 FROM positive AS a JOIN contested AS b USING (subject_id, predicate)
 WHERE b.triple_id IN (FROM blanket_denials) AND NOT b.is_end AND a.object_id <> b.object_id
-    AND NOT (b.is_dated AND a.start > b.start AND a.said >= b.said)
+    AND NOT (b.is_dated AND a.start > b.start AND a.said >= b.said AND may_overrule(a, b))
     AND NOT EXISTS (
         FROM positive AS review
         WHERE review.source = getvariable('review') AND settles(review, b)

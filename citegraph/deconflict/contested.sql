@@ -12,7 +12,7 @@ SELECT triple_id FROM triples JOIN predicates USING (predicate)
 WHERE negated AND list_contains(blanket_objects, lower(object));
 
 -- Most triples conflict with nothing. Only a topic, a subject and predicate, that has been said in two ways can.
-CREATE OR REPLACE TEMP TABLE contested AS
+CREATE OR REPLACE TEMP TABLE contenders AS
 WITH opposed AS (
     SELECT subject_id, predicate FROM timed SEMI JOIN opposites USING (predicate)
     INTERSECT
@@ -26,9 +26,10 @@ WITH opposed AS (
     GROUP BY subject_id, predicate
 )
 SELECT assertions.*, row_number() OVER () AS number, is_crowded,
-    coalesce(single_valued, false) AS single_valued,
+    coalesce(single_valued OR unchanging, false) AS has_one_value,
     coalesce(protected, false) AND NOT negated AND NOT is_end AS is_protected
 FROM assertions JOIN (
     FROM topics LEFT JOIN predicates USING (predicate)
-    WHERE is_denied OR (single_valued AND has_several_values) OR (subject_id, predicate) IN (FROM paired)
+    WHERE is_denied OR ((single_valued OR unchanging) AND has_several_values)
+        OR (subject_id, predicate) IN (FROM paired)
 ) USING (subject_id, predicate);

@@ -1,9 +1,12 @@
 CREATE OR REPLACE TEMP TABLE runs AS
 SELECT fact_id, any_value(subject_id) AS subject_id, any_value(predicate) AS predicate,
     any_value(object_id) AS object_id, any_value(negated) AS negated,
-    coalesce(min(start) FILTER (is_dated), always()) AS start,
+    -- The day of a review says nothing of when an undated fact began.
+    NOT bool_and(is_dated) AND coalesce(min(start) FILTER (is_dated AND NOT starts_at_review), never())
+        > min(start) FILTER (is_dated) AS stays_undated,
+    CASE WHEN stays_undated THEN always() ELSE coalesce(min(start) FILTER (is_dated), always()) END AS start,
     max(finish) AS finish,
-    min(start) FILTER (is_dated AND NOT has_only_an_end) AS known_start,
+    if(stays_undated, NULL, min(start) FILTER (is_dated AND NOT has_only_an_end)) AS known_start,
     CASE WHEN max(finish) FILTER (end_erased_at IS NULL) IS DISTINCT FROM max(finish) THEN max(end_erased_at) END
         AS end_erased_at,
     min(ingested) AS learned
@@ -22,7 +25,8 @@ SELECT DISTINCT a.fact_id, b.fact_id AS rival_id, b.triple_id, b.ingested, rule,
     b.source = getvariable('review') AS by_review,
     greatest(a.start, a.fact_start, b.start) AS disputed_from,
     least(a.finish, b.finish) AS disputed_until,
-    coalesce(closing_time(b, a) = a.finish, false) AND a.finish = a.fact_finish AND a.finish < a.stated_end AS ends
+    coalesce(closing_time(b, a, rule) = a.finish, false)
+        AND a.finish = a.fact_finish AND a.finish < a.stated_end AS ends
 FROM conflicts JOIN parties AS a USING (number) JOIN parties AS b ON b.number = rival
 WHERE NOT a.is_end AND (ends OR disputed_from < disputed_until);
 

@@ -25,7 +25,8 @@ GROUP BY triple_id;
 
 -- Each triple with the interval in which it is open: from start, up to but not including finish.
 CREATE OR REPLACE TEMP TABLE spans AS
-SELECT timed.* EXCLUDE (record_id, source, is_end),
+SELECT timed.* EXCLUDE (record_id, source, is_end, is_unranked_agent, states_start),
+    source = getvariable('review') AND NOT states_start AS starts_at_review,
     least(stated_end, closed.finish, cut_at) AS finish,
     CASE WHEN cut_at < least(stated_end, closed.finish) THEN marked_at END AS end_erased_at
 FROM timed
@@ -33,11 +34,12 @@ LEFT JOIN (SELECT triple_id, finish FROM closed WHERE NOT is_end) AS closed USIN
 LEFT JOIN cut_short USING (triple_id);
 
 -- A mark's disputes lapse only on support that is newer than the erasure in every sense: a late copy is not.
+-- Nor does an agent's word count, even on its own triple, since what was erased may have been another source's.
 CREATE OR REPLACE TEMP TABLE marked_disputes AS
 WITH lapsing AS (
     SELECT marked.triple_id, marked.subject_id, marked.predicate, marked.object_id, marked.negated, kind, marked_at,
         coalesce(min(fresh.start) FILTER (
-            least(fresh.start, fresh.said, fresh.ingested) > marked_at
+            least(fresh.start, fresh.said, fresh.ingested) > marked_at AND NOT fresh.is_unranked_agent
             AND (fresh.authority >= marked.authority OR fresh.source = getvariable('review'))
         ), never()) AS lapses_at
     FROM marked JOIN timed AS fresh USING (subject_id, predicate, object_id, negated)

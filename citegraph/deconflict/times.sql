@@ -7,7 +7,10 @@ CREATE OR REPLACE TEMP MACRO as_time(micros) AS
 
 -- Opaque ids differ from store to store, so they never break a tie: time, source and the user's id do.
 CREATE OR REPLACE TEMP TABLE ranked_episodes AS
-SELECT episode_id, record_id, source, coalesce(authority, 1) AS authority,
+SELECT episode_id, record_id, source,
+    sources.authority IS NULL
+        AND (source = getvariable('agent_source') OR regexp_full_match(id, getvariable('agent_id'))) AS is_unranked_agent,
+    coalesce(sources.authority, if(is_unranked_agent, 0, 1)) AS authority,
     epoch_us(occurred_at) AS occurred, epoch_us(ingested_at) AS ingested, epoch_us(stood_at) AS stood,
     row_number() OVER (ORDER BY occurred_at NULLS LAST, source, id) AS episode_rank
 FROM episodes LEFT JOIN sources USING (source) LEFT JOIN standings USING (record_id, episode_id);
@@ -16,7 +19,7 @@ FROM episodes LEFT JOIN sources USING (source) LEFT JOIN standings USING (record
 CREATE OR REPLACE TEMP TABLE timed AS
 WITH dated AS (
     SELECT triple_id, episode_id, record_id, subject_id, predicate, object_id, negated, source, authority,
-        episode_rank, quote_start, occurred, ingested,
+        is_unranked_agent, episode_rank, quote_start, occurred, ingested,
         greatest(epoch_us(extracted_at), stood) AS arrived,
         epoch_us(valid_at) AS stated_start,
         coalesce(epoch_us(invalid_at), never()) AS stated_end,
@@ -27,6 +30,7 @@ SELECT * EXCLUDE (stated_start),
     CASE WHEN has_only_an_end THEN stated_end - 1 ELSE coalesce(stated_start, occurred, always()) END AS start,
     coalesce(occurred, start) AS said,
     start > always() AS is_dated,
+    stated_start IS NOT NULL AS states_start,
     false AS is_end
 FROM dated;
 

@@ -1,6 +1,5 @@
 """What an agent adds: text, under a source and an id that it doesn't choose, read by the ordinary pipeline."""
 
-import secrets
 import subprocess
 import sys
 from concurrent.futures import ThreadPoolExecutor, wait
@@ -11,6 +10,7 @@ from citegraph.core import database
 from citegraph.core.dates import utc_now
 from citegraph.core.errors import CitegraphError
 from citegraph.core.records import DEFAULT, REVIEW
+from citegraph.deconflict.agents import new_agent_id
 from citegraph.query.listing import as_time
 from citegraph.query.lookup import find_namespace
 from citegraph.serve.following import Follower
@@ -52,7 +52,7 @@ class Adder:
             # Nothing said before that time could end its facts, and retention would not reach it.
             raise CitegraphError("occurred_at is when it was said, so it can't be in the future. Give its time zone.")
         namespace = (namespace or "").strip() or self._usual_namespace()
-        id = f"added-{secrets.token_hex(8)}"
+        id = new_agent_id()
         self._follower.graph.add(content, id=id, source=self.source, namespace=namespace, occurred_at=said_at, **fields)
         if self._builder:
             wait([self._builder.submit(self._build_for, id)], _SECONDS_TO_WAIT)

@@ -8,15 +8,17 @@ from tests.support import episode, triple
 
 PREDICATES = {
     "based_in": {"single_valued": True},
+    "hatched_in": {"unchanging": True},
     "reacts_to": {"protected": True},
     "agreed_to": {},
     "favours": {"opposes": ["shuns"]},
     "shuns": {},
 }
-SOURCES = {"chart": {"authority": 2}, "chat": {}, "rumour": {"authority": 0}}
+SOURCES = {"chart": {"authority": 2}, "chat": {}, "rumour": {"authority": 0}, "agent": {}}
 CONFIG = """
 [predicates]
 based_in = { single_valued = true }
+hatched_in = { unchanging = true }
 reacts_to = { protected = true }
 agreed_to = {}
 favours = { opposes = ["shuns"] }
@@ -27,6 +29,8 @@ rumour = { authority = 0 }
 """
 _TOPICS = (
     (["based_in"], ["Ayr", "Bude", "Cork"]),
+    (["based_in"], ["Orrin", "Orrin Mills", "Pellam"]),
+    (["hatched_in"], ["Ayr", "Bude"]),
     (["reacts_to"], ["latex"]),
     (["agreed_to"], ["surgery"]),
     (["favours", "shuns"], ["Kestrel", "Kestrel boots"]),
@@ -50,6 +54,8 @@ def histories(seed, count, *, reviews=False):
 def _history(rng, namespace, length, reviews):
     predicates, objects = rng.choice(_TOPICS)
     sources = rng.sample([*SOURCES, "default"], rng.randint(1, 3))
+    # Without a record number, different unchanging values would make two people.
+    identified = {"about": "Wren", "about_id": {"has_mrn": "17"}} if predicates == ["hatched_in"] else {}
 
     def maybe_day(chance):
         return day(rng.randrange(_DAYS)).isoformat() if rng.random() < chance else None
@@ -57,6 +63,7 @@ def _history(rng, namespace, length, reviews):
     def one_triple():
         start, end = maybe_day(0.35), maybe_day(0.3)
         start, end = sorted([start, end]) if start and end else (start, end)
+        end = day(400).isoformat() if end and rng.random() < 0.2 else end
         claim = triple("Wren", rng.choice(predicates), rng.choice(objects), negated=rng.random() < 0.25)
         return {**claim, "valid_at": start, "invalid_at": end}
 
@@ -65,7 +72,7 @@ def _history(rng, namespace, length, reviews):
         triples = [one_triple() for _ in range(rng.choice([1, 1, 1, 2]))]
         source = "review" if is_review else rng.choice(sources)
         said = maybe_day(1 if is_review else 0.85)
-        return episode(f"e{number}", said, *triples, source=source, namespace=namespace)
+        return episode(f"e{number}", said, *triples, source=source, namespace=namespace, **identified)
 
     return [one_episode(number) for number in range(length)]
 

@@ -22,7 +22,8 @@ CONFIG_FILE = "citegraph.toml"
 
 class SourceConfig(ReadingConfig):
     tags: Tags = Field(default_factory=dict)
-    authority: Annotated[int, Field(strict=True, ge=-1_000_000, le=1_000_000)] = 1
+    authority: Annotated[int, Field(strict=True, ge=-1_000_000, le=1_000_000)] | None = None
+    """Unset, it is 1, but what an agent adds overrules no other source."""
     retain_days: Annotated[int, Field(strict=True, ge=1, le=365_000)] | None = None
     namespace: OptionalName = None
     mode: Literal["append", "snapshot"] = "append"
