@@ -37,7 +37,8 @@ def named_places(towns: list[dict[str, Any]], cache: ZipFile) -> Iterator[tuple[
     for town in towns:
         path = (town["country_code"], town.get("state", ""), town.get("county", ""), "town")
         areas.update({path[:depth]: town["population"] for depth in (1, 2, 3) if path[depth - 1]})
-        place = Place(list(path), int(float(f"{town['population']:.2g}")), round(town["latitude"], 2), round(town["longitude"], 2))
+        rough_population = int(float(f"{town['population']:.2g}"))
+        place = Place(list(path), rough_population, round(town["latitude"], 2), round(town["longitude"], 2))
         others = other_names.get((path[0], town["city"], round(town["latitude"])), [])
         for name in (town["city"], *(other for other in others if re.fullmatch("[A-Z][ -\u024f]+", other))):
             yield place_key(name), place

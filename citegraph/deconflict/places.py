@@ -15,7 +15,8 @@ _AREA = re.compile("|".join(WORDING["places"]["areas"]))
 _COUNTY = 3
 _WELL_KNOWN = 15_000
 """A smaller town may well have a namesake that is too small for the gazetteer."""
-_CITY, _CITY_RADIUS_KM = 250_000, 20
+_CITY = 250_000
+_PEOPLE_PER_KM2, _WIDEST_RADIUS_KM = 1000, 25
 
 
 class Place(NamedTuple):
@@ -88,7 +89,8 @@ def _may_contain(outer: Place, inner: Place) -> bool:
     if not (outer.is_town and inner.is_town) or outer.population < max(_CITY, 2 * inner.population):
         return False
     east = (outer.longitude - inner.longitude) * math.cos(math.radians(outer.latitude))
-    return 111 * math.hypot(outer.latitude - inner.latitude, east) < _CITY_RADIUS_KM
+    radius = min(math.sqrt(outer.population / _PEOPLE_PER_KM2 / math.pi), _WIDEST_RADIUS_KM)
+    return 111 * math.hypot(outer.latitude - inner.latitude, east) < radius
 
 
 def _shares_a_state(county: Place, place: Place) -> bool:

@@ -104,7 +104,8 @@ def _initials(name: tuple[str, ...]) -> set[str]:
 def _may_be_one_date(one: str, other: str) -> bool:
     """One may be less exact, or have day and month either way round. Two of that last kind are read the same way."""
     ones, others = _dates(one), _dates(other)
-    pairs = zip(ones, others, strict=True) if ones and others and len(set(ones)) == len(set(others)) == 2 else product(ones, others)
+    both_ambiguous = len(set(ones)) == len(set(others)) == 2
+    pairs = zip(ones, others, strict=True) if both_ambiguous else product(ones, others)
     return any(all(a == b or None in (a, b) for a, b in zip(*pair, strict=True)) for pair in pairs)
 
 

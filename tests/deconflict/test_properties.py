@@ -101,7 +101,9 @@ def test_a_long_history_is_not_compared_pair_by_pair(clinic):
 
 def test_many_likes_and_dislikes_are_not_compared_pair_by_pair(clinic):
     count, feelings = 400, ["likes", "dislikes"]
-    clinic.build(*(episode(f"e{n}", day(n - 600).isoformat(), triple("Wren", feelings[n % 2], "tea")) for n in range(count)))
+    clinic.build(
+        *(episode(f"e{n}", day(n - 600).isoformat(), triple("Wren", feelings[n % 2], "tea")) for n in range(count))
+    )
     assert clinic.sql("SELECT count(*), count(*) FILTER (status = 'ended') FROM facts") == [(count, count - 1)]
     with clinic.store.session(rehearsal=True) as session:
         deconflict.deconflict(session)

@@ -16,7 +16,7 @@ based_in = { single_valued = true }
 PAIRS = [
     *(("lives_in", town, area, BOTH_HOLD) for town, area in [
         ("Bristol", "England"), ("Hull", "the UK"), ("München", "Bavaria"), ("Austin, TX", "Texas"),
-        ("Toronto", "Ontario"), ("Wales", "Britain"), ("Truro", "Cornwall"), ("Seattle", "USA"),
+        ("Toronto", "Ontario"), ("Wales", "Britain"), ("Chelmsford", "Essex"), ("Seattle", "USA"),
     ]),
     *(("lives_in", one, other, DISPUTED) for one, other in [
         ("Quillby", "Norway"), ("Bradford", "Yorkshire"), ("Plymouth", "Devon"), ("Lyon", "Europe"),
