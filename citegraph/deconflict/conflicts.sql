@@ -5,7 +5,7 @@ SELECT positive.*, words(object) AS object_words
 FROM positive SEMI JOIN opposites USING (predicate) JOIN triples USING (triple_id);
 
 -- A narrower name has every word of the broader, so it is enough to look it up by the rarest of them.
-CREATE OR REPLACE TEMP TABLE broader_names AS
+CREATE OR REPLACE TEMP TABLE broader_triples AS
 WITH names AS (
     SELECT DISTINCT subject_id, object_words FROM opposing
 ), postings AS (
@@ -14,9 +14,11 @@ WITH names AS (
 ), rarest AS (
     SELECT subject_id, object_words, arg_min(word, uses) AS word FROM postings GROUP BY ALL
 )
-SELECT subject_id, broad.object_words, narrow.object_words AS narrower_words
+SELECT number, start, subject_id, opposite, narrow.object_words AS narrower_words
 FROM rarest AS broad JOIN postings AS narrow USING (subject_id, word)
-WHERE len(broad.object_words) < len(narrow.object_words) AND list_has_all(narrow.object_words, broad.object_words);
+JOIN (FROM opposing JOIN opposites USING (predicate)) AS own USING (subject_id)
+WHERE own.object_words = broad.object_words AND len(broad.object_words) < len(narrow.object_words)
+    AND list_has_all(narrow.object_words, broad.object_words);
 
 -- Each triple with each rival that it conflicts with. It is a view, since it can be far larger than what is kept of it.
 CREATE OR REPLACE TEMP VIEW conflicts AS
@@ -38,7 +40,7 @@ WHERE NOT a.is_crowded AND (b.is_crowded OR a.number < b.number)
 UNION ALL
 -- "Adidas" is broader than "Adidas shoes", and opposes it if it comes later.
 SELECT unnest([a.number, b.number]), unnest([b.number, a.number]), 'opposes'
-FROM broader_names JOIN opposing AS a USING (subject_id, object_words) JOIN opposites USING (predicate)
+FROM broader_triples AS a
 JOIN opposing AS b ON a.subject_id = b.subject_id AND b.predicate = opposite AND b.object_words = narrower_words
 WHERE b.is_dated AND a.start > b.start
 UNION ALL

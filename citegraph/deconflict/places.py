@@ -3,6 +3,7 @@
 import math
 import re
 from collections.abc import Iterable
+from functools import lru_cache
 from itertools import product
 from pathlib import Path
 from typing import NamedTuple
@@ -59,8 +60,10 @@ class Gazetteer:
         is_country_or_state = bool(others) and len(others[0].path) < _COUNTY
         if not is_country_or_state and _sounds_like_an_area(outer, outer_type):
             return True
+        if not others:
+            return False
         likely = [other for other in others if 10 * other.population >= others[0].population]
-        if not others or others[0].is_town:
+        if others[0].is_town:
             return bool(ones) and any(_may_contain(other, ones[0]) for other in likely)
         if not ones or ones[0].population < _WELL_KNOWN:
             return True
@@ -69,6 +72,7 @@ class Gazetteer:
         )
 
 
+@lru_cache(maxsize=100_000)
 def _sounds_like_an_area(name: str, type: str) -> bool:
     return type.lower() in WORDING["places"]["area_types"] or bool(_AREA.search(place_key(name)))
 

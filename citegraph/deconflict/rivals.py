@@ -1,10 +1,11 @@
 """Whether two values of one predicate are rivals. Being different entities doesn't show that."""
 
 import re
+from dataclasses import dataclass
 from datetime import datetime
 from functools import lru_cache
 from itertools import product
-from typing import Literal, NamedTuple
+from typing import Literal
 
 from dateutil import parser
 
@@ -19,7 +20,10 @@ _DATE = re.compile(r"\b\d{4}\b|^\d{8}$|^\d\d?\W\w+\W\d\d$")
 _LINKING_WORDS = {"of", "and", "the", "for"}
 
 
-class Value(NamedTuple):
+@dataclass
+class Value:
+    """Each is compared many times, so what is known of it alone is worked out once."""
+
     name: str
     type: str
     family: str | None
@@ -27,13 +31,25 @@ class Value(NamedTuple):
     expected_family: str | None
     unchanging: bool
 
-    @property
-    def is_place(self) -> bool:
-        return (self.expected_family or self.family) == "location"
+    def __post_init__(self) -> None:
+        self.is_of_another_kind = bool(self.family and self.expected_family) and self.family != self.expected_family
+        # A type that the ontology lacks may be a Project as well as a School.
+        self.may_fit = not self.expected_family or self.family is not None or self.type.lower() == "thing"
+        self.is_place = (self.expected_family or self.family) == "location"
+        self.may_be_place = self.is_place or not (self.expected_family or self.family)
+        self.words = words(self.name)
+        self.outline = {word[0] if word.isalpha() else word for word in self.words}
+        self.letters = "".join(self.words)
+        self.initials = ["".join(w[0] for w in self.words if w not in skipped) for skipped in ((), _LINKING_WORDS)]
 
-    @property
-    def may_be_place(self) -> bool:
-        return self.is_place or not (self.expected_family or self.family)
+    def shortens(self, other: "Value") -> bool:
+        """Each of its words is in the other, whole or abbreviated; or it is the other's initials."""
+        if not self.words:
+            return False
+        if self.letters == other.letters or self.letters in other.initials:
+            return True
+        may_be = self.outline <= other.outline and len(self.words) <= len(other.words)
+        return may_be and all(any(_abbreviates(word, whole) for whole in other.words) for word in self.words)
 
 
 def relate_values(session: Session, pairs_view: str) -> None:
@@ -41,7 +57,8 @@ def relate_values(session: Session, pairs_view: str) -> None:
     distinct = f"""SELECT DISTINCT least(value, other_value), greatest(value, other_value) FROM {pairs_view}
         WHERE value IS NOT NULL AND other_value IS NOT NULL"""
     pairs = session.db.execute(distinct).fetchall()
-    rows = session.db.execute("FROM stated_values").fetchall() if pairs else []
+    wanted = list({number for pair in pairs for number in pair})
+    rows = session.db.execute("FROM stated_values WHERE value IN (SELECT unnest(?::BIGINT[]))", [wanted]).fetchall()
     values = {number: Value(*fields) for number, *fields in rows}
     gazetteer = Gazetteer(session.db, (value.name for value in values.values() if value.may_be_place))
     related = [
@@ -54,51 +71,33 @@ def relate_values(session: Session, pairs_view: str) -> None:
 
 
 def relation(one: Value, other: Value, gazetteer: Gazetteer) -> Relation:
-    if _is_of_another_kind(one) or _is_of_another_kind(other):
+    if one.is_of_another_kind or other.is_of_another_kind:
         return "compatible"
     if one.unchanging and _may_be_one_date(one.name, other.name):
         return "compatible"
-    are_known_places = False
-    if one.may_be_place and other.may_be_place:
-        are_known_places = gazetteer.knows(one.name) and gazetteer.knows(other.name)
-        ways = ((one, other), (other, one))
-        if any(gazetteer.is_within(a.name, b.name) for a, b in ways):
-            return "compatible"
-        if (one.is_place or are_known_places) and any(gazetteer.may_be_within(a.name, b.name, b.type) for a, b in ways):
-            return "doubtful"
-    if are_known_places and "," not in one.name + other.name:
-        return "rivals"
-    if one.expected_family and one.type != other.type and not (_may_fit(one) and _may_fit(other)):
+    if one.may_be_place and other.may_be_place and (found := _relation_of_places(one, other, gazetteer)):
+        return found
+    if one.type != other.type and not (one.may_fit and other.may_fit):
         return "doubtful"
-    return "alike" if _shortens(one.name, other.name) or _shortens(other.name, one.name) else "rivals"
+    return "alike" if one.shortens(other) or other.shortens(one) else "rivals"
 
 
-def _is_of_another_kind(value: Value) -> bool:
-    return bool(value.family and value.expected_family) and value.family != value.expected_family
-
-
-def _may_fit(value: Value) -> bool:
-    """A type that the ontology lacks may be a Project as well as a School."""
-    return value.family is not None or value.type.lower() == "thing"
-
-
-def _shortens(short: str, long: str) -> bool:
-    """Each of its words is in the longer name, whole or abbreviated; or it is that name's initials."""
-    few, many = words(short), words(long)
-    if not few or len(few) > len(many):
-        return len(many) > 0 and "".join(few) == "".join(many)
-    if all(word in many or any(_abbreviates(word, whole) for whole in many) for word in few):
-        return True
-    return len(many) > 1 and few[0][0] == many[0][0] and "".join(few) in _initials(many)
+def _relation_of_places(one: Value, other: Value, gazetteer: Gazetteer) -> Relation | None:
+    are_known = gazetteer.knows(one.name) and gazetteer.knows(other.name)
+    if not (are_known or one.is_place):
+        return None
+    if are_known and (gazetteer.is_within(one.name, other.name) or gazetteer.is_within(other.name, one.name)):
+        return "compatible"
+    if gazetteer.may_be_within(one.name, other.name, other.type):
+        return "doubtful"
+    if gazetteer.may_be_within(other.name, one.name, one.type):
+        return "doubtful"
+    return "rivals" if are_known and "," not in one.name + other.name else None
 
 
 def _abbreviates(word: str, whole: str) -> bool:
     """As "Univ" does "University", and "Rd" does "Road"."""
-    return word[0] == whole[0] and whole.isalpha() and (whole.startswith(word) or word == whole[0] + whole[-1])
-
-
-def _initials(name: tuple[str, ...]) -> set[str]:
-    return {"".join(word[0] for word in name if word not in skipped) for skipped in (set(), _LINKING_WORDS)}
+    return word == whole or (whole.isalpha() and (whole.startswith(word) or word == whole[0] + whole[-1]))
 
 
 def _may_be_one_date(one: str, other: str) -> bool:
