@@ -20,6 +20,9 @@ JOIN (FROM opposing JOIN opposites USING (predicate)) AS own USING (subject_id)
 WHERE own.object_words = broad.object_words AND len(broad.object_words) < len(narrow.object_words)
     AND list_has_all(narrow.object_words, broad.object_words);
 
+-- A table, so that they are picked out before any triples are paired.
+CREATE OR REPLACE TEMP TABLE blankets AS FROM contested SEMI JOIN blanket_denials USING (triple_id) WHERE NOT is_end;
+
 -- Each triple with each rival that it conflicts with. It is a view, since it can be far larger than what is kept of it.
 CREATE OR REPLACE TEMP VIEW conflicts AS
 SELECT a.number, b.number AS rival, conflict_rule(b, a, relation) AS rule
@@ -47,8 +50,8 @@ UNION ALL
 -- A later consent to one thing must not close a blanket withdrawal, which would free the others too. So it is no
 -- rival of it, if it has the authority, and nor is a consent that a person has since settled as right.
 SELECT unnest([a.number, b.number]), unnest([b.number, a.number]), 'negation'
-FROM positive AS a JOIN contested AS b USING (subject_id, predicate)
-WHERE b.triple_id IN (FROM blanket_denials) AND NOT b.is_end AND a.object_id <> b.object_id
+FROM positive AS a JOIN blankets AS b USING (subject_id, predicate)
+WHERE a.object_id <> b.object_id
     AND NOT (b.is_dated AND a.start > b.start AND a.said >= b.said AND may_overrule(a, b))
     AND NOT EXISTS (
         FROM positive AS review
