@@ -1,7 +1,8 @@
 """`citegraph.Graph`: the graph from Python."""
 
 import os
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterator, Mapping, Sequence
+from contextlib import contextmanager
 from copy import copy
 from datetime import date, datetime
 from typing import TYPE_CHECKING, Any, Literal, Self
@@ -22,6 +23,7 @@ from citegraph.query.history import History, Summary, history_of, summarise
 from citegraph.query.listing import FactFilter, as_known_time, as_tags, as_time
 from citegraph.query.lookup import find_entity, find_namespace
 from citegraph.query.reader import Reader
+from citegraph.query.review import Decision, Review, awaiting_review, list_decisions
 from citegraph.store import DataFolder, Store
 
 if TYPE_CHECKING:
@@ -204,6 +206,73 @@ class Graph:
             self.folder, ({**fields, **each} for each in ([given] if isinstance(given, Mapping) else given))
         )
 
+    def review(self, *, namespace: str | None = None, limit: int | None = None) -> Review:
+        """The look-alike entities and disputed facts that await a person. `limit` bounds each list."""
+        with self.reader.cursor() as db:
+            return awaiting_review(db, namespace, self._clock(), limit)
+
+    def decisions(self, *, namespace: str | None = None) -> list[Decision]:
+        """The decisions that stand, oldest first."""
+        with self.reader.cursor() as db:
+            return list_decisions(db, namespace)
+
+    def merge(self, who: str, other: str, *, namespace: str | None = None, by: str | None = None) -> str:
+        """Record that two entities are one. Like every decision, it publishes, and returns its id for `withdraw`."""
+        from citegraph.review.decisions import merge
+
+        with self._deciding() as store:
+            return merge(store, who, other, namespace=namespace, operator=by)
+
+    def split(
+        self,
+        who: str,
+        other: str | None = None,
+        *,
+        episodes: Sequence[str] = (),
+        names: Sequence[str] = (),
+        namespace: str | None = None,
+        by: str | None = None,
+    ) -> str:
+        """Record that `who` is not `other`, or take out of it the mentions in these episodes and of these names."""
+        from citegraph.review.decisions import split, split_off
+
+        if other is not None and (episodes or names):
+            raise CitegraphError("Name either a second entity, or what to take out of the first: --name and --episode.")
+        with self._deciding() as store:
+            if other is None:
+                return split_off(store, who, episodes=episodes, names=names, namespace=namespace, operator=by)
+            return split(store, who, other, namespace=namespace, operator=by)
+
+    def settle(
+        self, fact_id: str, *, is_right: bool = True, tags: Mapping[str, Any] | None = None, by: str | None = None
+    ) -> str:
+        """Record that a disputed fact is right, which closes whatever conflicts with it, or that it is wrong."""
+        from citegraph.review.decisions import settle
+
+        with self._deciding() as store:
+            return settle(store, fact_id, is_right=is_right, tags=as_tags(tags), operator=by)
+
+    def reject(self, fact_id: str, *, by: str | None = None) -> str:
+        """Record that a fact's sources never said it. It leaves the graph at all dates, and their text stays."""
+        from citegraph.review.decisions import reject
+
+        with self._deciding() as store:
+            return reject(store, fact_id, operator=by)
+
+    def dismiss(self, doubt_id: str, *, by: str | None = None) -> str:
+        """Record that a passage which `check` quoted is no reason for doubt."""
+        from citegraph.review.decisions import dismiss
+
+        with self._deciding() as store:
+            return dismiss(store, doubt_id, operator=by)
+
+    def withdraw(self, decision_id: str) -> None:
+        """Undo a decision, and publish."""
+        from citegraph.review.decisions import withdraw
+
+        with self._deciding() as store:
+            withdraw(store, decision_id)
+
     def preview_erasure(self, **selectors: Any) -> "Preview":
         """What `erase` would do. The selectors are the fields of `citegraph.erase.requests.Request`."""
         from citegraph.erase.plan import plan
@@ -238,6 +307,15 @@ class Graph:
 
     def __exit__(self, *_: Any) -> None:
         self.close()
+
+    @contextmanager
+    def _deciding(self) -> Iterator[Store]:
+        from citegraph import runner
+
+        if self._known_at:
+            raise CitegraphError("A decision is made on today's graph, not on one as known at a time.")
+        yield Store(self.folder.root)
+        runner.publish(self.folder.root)
 
     def _as_known(self, time: Time | None, *, searchable: bool = False) -> Self:
         if time is None:

@@ -19,7 +19,7 @@ _MODULES = {
     "read": ("facts", "why", "check", "sql"),
     "history": ("history", "changes"),
     "search": ("search", "context", "feedback"),
-    "review": ("review", "merge", "split", "settle", "decisions"),
+    "review": ("review", "merge", "split", "settle", "reject", "dismiss", "decisions"),
     "erase": ("erase", "receipts", "verify"),
     "compliance": ("holds", "requests", "tombstones"),
     "extraction": ("extract", "eval"),

@@ -1,21 +1,21 @@
 """Commands that list what needs a person, and record what they decide."""
 
+from textwrap import shorten
 from typing import Any
 
 import click
 
 from citegraph.cli import options
-from citegraph.cli.evidence import print_fact
+from citegraph.cli.evidence import print_fact, print_facts
 from citegraph.cli.output import print_json, print_table, say
 from citegraph.core.dates import utc_now
-from citegraph.core.errors import CitegraphError
 from citegraph.core.wording import counted
 from citegraph.graph import Graph
 from citegraph.query.lookup import describe_entity
-from citegraph.query.review import awaiting_review, last_seen, list_decisions
-from citegraph.store import Store
+from citegraph.query.review import Decision, awaiting_review, facts_opposed_by, last_seen
 
 _DEFAULT_LIMIT = 50
+_LONGEST_QUOTE = 80
 
 
 @click.command()
@@ -56,11 +56,9 @@ def review(limit: int | None, namespace: str | None, as_json: bool, data: str | 
 @options.by_option
 @options.namespace_option
 @options.data_option
-def merge(who: str, other: str, data: str | None, **details: Any) -> None:
+def merge(who: str, other: str, operator: str | None, namespace: str | None, data: str | None) -> None:
     """Record that two entities are one. Each is a name, an entity id, or an identifier such as has_mrn=17."""
-    from citegraph.review import decisions
-
-    _publish(data, "Merged", decisions.merge(Store(data), who, other, **details))
+    _confirm("Merged", Graph(data).merge(who, other, namespace=namespace, by=operator))
 
 
 @click.command()
@@ -71,18 +69,9 @@ def merge(who: str, other: str, data: str | None, **details: Any) -> None:
 @options.by_option
 @options.namespace_option
 @options.data_option
-def split(
-    who: str, other: str | None, episodes: tuple[str, ...], names: tuple[str, ...], data: str | None, **details: Any
-) -> None:
+def split(who: str, other: str | None, operator: str | None, data: str | None, **details: Any) -> None:
     """Record that WHO is not OTHER, or take mentions out of WHO."""
-    from citegraph.review import decisions
-
-    if other is None:
-        _publish(data, "Split", decisions.split_off(Store(data), who, episodes=episodes, names=names, **details))
-    elif episodes or names:
-        raise CitegraphError("Name either a second entity, or what to take out of the first: --name and --episode.")
-    else:
-        _publish(data, "Split", decisions.split(Store(data), who, other, **details))
+    _confirm("Split", Graph(data).split(who, other, by=operator, **details))
 
 
 @click.command()
@@ -91,11 +80,37 @@ def split(
 @options.tag_option
 @options.by_option
 @options.data_option
-def settle(fact_id: str, is_wrong: bool, data: str | None, **details: Any) -> None:
+def settle(fact_id: str, is_wrong: bool, tags: dict[str, str], operator: str | None, data: str | None) -> None:
     """Record that a disputed fact is right, which closes whatever conflicts with it."""
-    from citegraph.review import decisions
+    _confirm("Settled", Graph(data).settle(fact_id, is_right=not is_wrong, tags=tags, by=operator))
 
-    _publish(data, "Settled", decisions.settle(Store(data), fact_id, is_right=not is_wrong, **details))
+
+@click.command()
+@click.argument("fact_id")
+@options.by_option
+@options.data_option
+def reject(fact_id: str, operator: str | None, data: str | None) -> None:
+    """Record that a fact's sources never said it. It leaves the graph at all dates, and their text stays."""
+    graph = Graph(data)
+    fact = graph.why(fact_id)
+    with graph.reader.cursor() as db:
+        opposed = facts_opposed_by(db, fact.fact_id)
+    decision_id = graph.reject(fact_id, by=operator)
+    say("Rejected: ", (fact.statement, "bold"))
+    # Two periods that it had parted are one fact now.
+    if freed := {each.fact_id: each for each in map(graph.why, opposed)}:
+        say("It had ended or disputed these facts, which now stand so:")
+        print_facts(list(freed.values()))
+    say(f"To undo it: citegraph decisions withdraw {decision_id}")
+
+
+@click.command()
+@click.argument("doubt_id")
+@options.by_option
+@options.data_option
+def dismiss(doubt_id: str, operator: str | None, data: str | None) -> None:
+    """Record that a passage which `check` quoted is no reason for doubt."""
+    _confirm("Dismissed", Graph(data).dismiss(doubt_id, by=operator))
 
 
 @click.group(invoke_without_command=True)
@@ -104,21 +119,17 @@ def settle(fact_id: str, is_wrong: bool, data: str | None, **details: Any) -> No
 @options.data_option
 @click.pass_context
 def decisions(context: click.Context, namespace: str | None, as_json: bool, data: str | None) -> None:
-    """List the merges, splits and settlements that stand."""
+    """List the decisions that stand."""
     if context.invoked_subcommand:
         context.find_root().obj = data
         return
-    with Graph(data).reader.cursor() as db:
-        found = list_decisions(db, namespace)
+    found = Graph(data).decisions(namespace=namespace)
     if as_json:
         print_json(found)
     elif found:
         print_table(
-            ["decision_id", "kind", "by", "at", "entities"],
-            (
-                [each.decision_id, each.kind, each.operator, each.decided_at, "; ".join(e.name for e in each.entities)]
-                for each in found
-            ),
+            ["decision_id", "kind", "by", "at", "about"],
+            ([each.decision_id, each.kind, each.operator, each.decided_at, _subject_matter(each)] for each in found),
         )
     else:
         say("No decision stands.")
@@ -129,11 +140,7 @@ def decisions(context: click.Context, namespace: str | None, as_json: bool, data
 @options.data_option
 def withdraw(decision_id: str, data: str | None) -> None:
     """Undo a decision."""
-    from citegraph.cli.build import publish_changes
-    from citegraph.review import decisions
-
-    decisions.withdraw(Store(data), decision_id)
-    publish_changes(data)
+    Graph(data).withdraw(decision_id)
     say(f"Withdrew {decision_id}.")
 
 
@@ -143,8 +150,10 @@ def _heading(total: int, shown: int, noun: str, command: str) -> None:
     say()
 
 
-def _publish(data: str | None, done: str, decision_id: str) -> None:
-    from citegraph.cli.build import publish_changes
-
-    publish_changes(data)
+def _confirm(done: str, decision_id: str) -> None:
     say(f"{done}. To undo it: citegraph decisions withdraw {decision_id}")
+
+
+def _subject_matter(decision: Decision) -> str:
+    passages = [f"{each.predicate}: {shorten(each.quote, _LONGEST_QUOTE)}" for each in decision.passages[:1]]
+    return "; ".join([*(entity.name for entity in decision.entities), *passages])

@@ -25,6 +25,8 @@ def drop_rows(session: Session) -> None:
         session.append("read_files", "FROM recounted_files")
     if session.manifest.rows("marks"):
         session.append("marks", Path(__file__).with_name("inherited_marks.sql").read_text("utf-8"))
+    if session.manifest.rows("rejected_claims"):
+        session.append("marks", Path(__file__).with_name("rejected_marks.sql").read_text("utf-8"))
     drop_triples_that_needed(session, "erased")
     session.delete("revisions", _CONDITIONS["episode_id"])
     for table in tables().values():

@@ -23,7 +23,7 @@ HAVING bool_or(is_recent(changed_at));
 CREATE TEMP VIEW sayings AS
 SELECT episode_id, triple_id, subject, predicate, object, negated, extracted_at,
     (graph.name_key(subject), predicate, graph.name_key(object), negated) AS claim, (valid_at, invalid_at) AS period
-FROM stored_triples;
+FROM stored_triples ANTI JOIN rejected_triples USING (triple_id);
 
 CREATE TEMP TABLE said_before AS
 SELECT sayings.*, after_id FROM revised JOIN sayings ON episode_id = before_id WHERE NOT is_recent(extracted_at);

@@ -1,5 +1,6 @@
 """What awaits a person, and what has been decided, as read from the published graph."""
 
+from collections import defaultdict
 from dataclasses import dataclass
 from datetime import datetime
 
@@ -7,6 +8,14 @@ from citegraph.core import database
 from citegraph.core.database import Connection
 from citegraph.query.facts import Fact, select_facts
 from citegraph.query.lookup import Entity, among, entities_by_id, find_namespace
+
+_PASSAGES = """SELECT decision_id, episode_id, predicate, content[passage_start + 1 : passage_end]
+    FROM (FROM dismissals UNION ALL BY NAME FROM rejected_spans) JOIN episodes USING (episode_id)
+    ORDER BY occurred_at, source, id, passage_start"""
+_OPPOSED = """SELECT DISTINCT fact_id FROM citations
+    WHERE role IN ('ends', 'disputes') AND fact_id <> $fact_id
+        AND triple_id IN (SELECT triple_id FROM citations WHERE fact_id = $fact_id AND role = 'supports')
+    ORDER BY fact_id"""
 
 
 @dataclass
@@ -26,6 +35,13 @@ class Review:
 
 
 @dataclass
+class ReviewedPassage:
+    episode_id: str
+    predicate: str
+    quote: str
+
+
+@dataclass
 class Decision:
     decision_id: str
     kind: str
@@ -34,6 +50,8 @@ class Decision:
     namespace: str
     entities: list[Entity]
     episode_id: str | None
+    passages: list[ReviewedPassage]
+    """What a rejection or a dismissal is about."""
 
 
 def awaiting_review(db: Connection, namespace: str | None, at: datetime, limit: int | None = None) -> Review:
@@ -66,7 +84,20 @@ def list_decisions(db: Connection, namespace: str | None = None) -> list[Decisio
     query = "FROM decisions WHERE namespace = coalesce(?, namespace) ORDER BY decided_at, decision_id"
     rows = database.rows(db, query, [_checked(db, namespace)])
     entities = _entities(db, [entity_id for row in rows for entity_id in row["entity_ids"]])
-    return [Decision(entities=[entities[each] for each in row.pop("entity_ids")], **row) for row in rows]
+    passages = defaultdict(list)
+    for decision_id, *passage in db.execute(_PASSAGES).fetchall():
+        passages[decision_id].append(ReviewedPassage(*passage))
+    return [
+        Decision(
+            entities=[entities[each] for each in row.pop("entity_ids")], passages=passages[row["decision_id"]], **row
+        )
+        for row in rows
+    ]
+
+
+def facts_opposed_by(db: Connection, fact_id: str) -> list[str]:
+    """The ids of the other facts that this one's triples end or dispute."""
+    return database.column(db, _OPPOSED, {"fact_id": fact_id})
 
 
 def _checked(db: Connection, namespace: str | None) -> str | None:

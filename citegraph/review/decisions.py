@@ -1,13 +1,14 @@
-"""What a person decides: merges, splits and settlements. Each is stored as data, and shows at the next publish.
+"""What a person decides: each decision is stored as data, and shows at the next publish.
 
 A merge or a split is recorded on every mention of the entities, so it holds for whichever of those survive.
 """
 
+import re
 import secrets
 from collections.abc import Sequence
 from pathlib import Path
 
-from citegraph.core.errors import CitegraphError, NotFoundError
+from citegraph.core.errors import CitegraphError, NotFoundError, unknown
 from citegraph.core.login import login_name
 from citegraph.core.records import REVIEW
 from citegraph.pipeline.stages import DECONFLICT, RESOLVE, refresh, working_tables
@@ -18,6 +19,9 @@ from citegraph.resolve.keys import define_keys
 from citegraph.review.settle import record_settlement
 from citegraph.store import Session, Store
 
+_DOUBT_ID = re.compile(r"(?P<episode_id>\w+):(?P<predicate>.+):(?P<start>[0-9]{1,9})-(?P<end>[0-9]{1,9})")
+_DISMISSED = """SELECT decision_id FROM reviewed_passages
+    WHERE (kind, episode_id, predicate, passage_start, passage_end) = ('dismiss', ?, ?, ?, ?)"""
 _CONFLICTING_IDENTIFIERS = """
     SELECT predicate FROM identifiers LEFT JOIN predicates USING (predicate)
     WHERE entity_id IN ($1, $2) AND coalesce(identifies AND single_valued, true)
@@ -91,9 +95,51 @@ def settle(
         return record_settlement(session, fact_id, is_right, tags, _named(operator))
 
 
+def reject(store: Store, fact_id: str, *, operator: str | None = None) -> str:
+    """Record that none of a fact's sources says it. Returns the decision's id."""
+    store.folder.require_store()
+    decision = {"id": secrets.token_hex(6), "operator": _named(operator)}
+    with store.session() as session:
+        refresh(session, DECONFLICT)
+        with working_tables(session):
+            session.run(Path(__file__).with_name("reject.sql"), fact_id=fact_id, decision=decision)
+            if not session.append("rejected_claims", "FROM new_rejected_claims"):
+                raise NotFoundError(f"No fact has the id {fact_id!r}. `citegraph facts` lists them.")
+            session.append("reviewed_passages", "FROM new_reviewed_passages")
+    return decision["id"]
+
+
+def dismiss(store: Store, doubt_id: str, *, operator: str | None = None) -> str:
+    """Record that a passage is no reason to doubt an answer about a predicate. Returns the decision's id."""
+    if not (doubt := _DOUBT_ID.fullmatch(doubt_id.strip())):
+        raise CitegraphError(
+            f"{doubt_id!r} is no doubt's id. `citegraph check` gives one as EPISODE:PREDICATE:START-END."
+        )
+    episode_id, predicate, start, end = doubt["episode_id"], doubt["predicate"], int(doubt["start"]), int(doubt["end"])
+    store.folder.require_store()
+    with store.session() as session:
+        if predicate not in session.config.predicates:
+            raise unknown("predicate", predicate, session.config.predicates)
+        length = session.value("SELECT length(content) FROM episodes WHERE episode_id = ?", [episode_id])
+        if length is None:
+            raise NotFoundError(f"No episode has the id {episode_id!r}. If it was revised or erased, check again.")
+        if not start < end <= length:
+            raise CitegraphError(f"{start}-{end} is no passage of that episode, which has {length} characters.")
+        if earlier := session.value(_DISMISSED, [episode_id, predicate, start, end]):
+            raise CitegraphError(f"That doubt is dismissed already, by the decision {earlier}.")
+        decision_id = secrets.token_hex(6)
+        passage = {"episode_id": episode_id, "predicate": predicate, "passage_start": start, "passage_end": end}
+        decision = {"decision_id": decision_id, "kind": "dismiss", "operator": _named(operator)}
+        session.append_rows("reviewed_passages", [{**passage, **decision, "decided_at": session.now}])
+    return decision_id
+
+
 def withdraw(store: Store, decision_id: str) -> None:
     store.folder.require_store()
     with store.session() as session:
+        tables = ("rejected_claims", "reviewed_passages")
+        if sum(session.delete(table, "decision_id = ?", [decision_id]) for table in tables):
+            return
         refresh(session, RESOLVE)
         kind = session.value("SELECT kind FROM decisions WHERE decision_id = ?", [decision_id])
         if kind is None:

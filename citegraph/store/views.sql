@@ -19,6 +19,22 @@ WHERE NOT stands OR stored.episode_id <> standings.episode_id;
 
 CREATE VIEW episodes AS FROM stored_episodes ANTI JOIN superseded USING (episode_id);
 
+-- What a rejection knows a name by: without case, article, hyphens or plural. These keys are stored, so this can't change.
+CREATE MACRO record_name_key(record_id, name) AS opaque_id(concat_ws(chr(31), 'name', record_id, regexp_replace(
+    trim(regexp_replace(lower(nfc_normalize(name)), '[-\s.,"]+', ' ', 'g')), '^(?:the|an?) |(\w\w\w)s$', '\1', 'g'
+)));
+
+CREATE MACRO wording_key(record_id, subject, object, valid_at, invalid_at) AS
+    opaque_id(json_array('wording', record_id, subject, object, epoch_us(valid_at), epoch_us(invalid_at))::VARCHAR);
+
+-- The triples that a person has rejected, in every revision of their records.
+CREATE VIEW rejected_triples AS
+SELECT *
+FROM rejected_claims JOIN (SELECT record_id, episode_id FROM stored_episodes) USING (record_id)
+JOIN stored_triples USING (episode_id, predicate, negated)
+WHERE record_name_key(record_id, subject) IN subject_keys AND record_name_key(record_id, object) IN object_keys
+    AND NOT list_contains(spared_keys, wording_key(record_id, subject, object, valid_at, invalid_at));
+
 -- An assistant's triples that say again what its user said in the thread, and has not taken back.
 CREATE VIEW echoes AS
 WITH assistants AS (
@@ -47,7 +63,7 @@ WHERE (list_has_all(upheld.subject, echo.subject) OR list_has_all(echo.subject, 
 
 -- A program's words are no evidence, whichever extractor read them.
 CREATE VIEW triples AS
-FROM stored_triples ANTI JOIN superseded USING (episode_id) ANTI JOIN (
+FROM stored_triples ANTI JOIN superseded USING (episode_id) ANTI JOIN rejected_triples USING (triple_id) ANTI JOIN (
     SELECT triple_id
     FROM stored_triples SEMI JOIN (FROM stored_episodes WHERE speaker_role <> 'user') USING (episode_id)
     EXCEPT SELECT triple_id FROM echoes
