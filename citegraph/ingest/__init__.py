@@ -8,6 +8,7 @@ from pathlib import Path
 from citegraph.core.records import Episode
 from citegraph.ingest.admit import admit, last_position, report_clashes
 from citegraph.ingest.arrivals import Arrival, IngestOptions, find_arrivals
+from citegraph.ingest.given_faults import note_given_faults
 from citegraph.ingest.inbox import clear_inbox
 from citegraph.ingest.report import IngestReport, Notice
 from citegraph.ingest.snapshot import admit_snapshot, age
@@ -28,6 +29,7 @@ class Intake:
         """Only once the episodes are durable do their files leave the inbox."""
         session.commit()
         clear_inbox(session, self.files)
+        note_given_faults(session, self.files)
 
 
 def ingest(

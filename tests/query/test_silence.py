@@ -255,6 +255,16 @@ def test_input_that_is_not_in_the_graph_is_a_doubt_until_it_is(clinic):
     assert "scan.tif waits for a build, and whom it is about can't be told" in doubts(who="Bo Ng")
 
 
+def test_a_bad_line_in_a_file_given_by_path_is_a_doubt_until_it_is_mended(clinic):
+    clinic.configure(CONFIG)
+    path = clinic.write(note("Card"), note("Seen.", day="someday"))
+    clinic.build(paths=[path])
+    assert f"{path} could not be read whole" in clinic.graph.check("allergy", UNA).doubts[0]
+    clinic.build(paths=[clinic.write(note("Card"), note("Seen."), name=path.name)])
+    assert clinic.graph.check("allergy", UNA).outcome == "fails"
+    assert not [each for each in (clinic.data / "rejected").rglob("*") if each.is_file()]
+
+
 def test_a_cue_that_is_malformed_is_refused(clinic):
     clinic.configure('[predicates.takes]\ncues = ["{object} + dose"]')
     with pytest.raises(CitegraphError, match=r"predicates\.takes\.cues\.0: a cue starts with a word"):
