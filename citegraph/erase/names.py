@@ -4,11 +4,12 @@ import re
 import unicodedata
 from collections.abc import Iterable
 from functools import lru_cache
-from itertools import dropwhile
+from itertools import dropwhile, pairwise
 
 from citegraph.core.names import TITLES, WORD, fold, unaccented
 
 Words = tuple[str, ...]
+Span = tuple[int, int]
 
 _BETWEEN_WORDS = r"(?:\.?\s+|[_.'’-]?)"
 _NUMBER_LABEL = "mrn|id|no|nr|number|record|patient|account|#"
@@ -63,6 +64,25 @@ def numbered_pattern(value: str) -> re.Pattern[str]:
 def identifier_needle(predicate: str, value: str) -> str:
     """What both of those patterns contain, in a syntax that DuckDB reads too. For text in lower case."""
     return _labelled(f"{_NUMBER_LABEL}|{_label_of(predicate)}", fold(value))
+
+
+def as_written(text: str, spans: Iterable[Span]) -> list[Span]:
+    """Spans of `unaccented(text)` as spans of the text, in order, with those that overlap joined."""
+    joined: list[Span] = []
+    for start, end in sorted(spans):
+        if joined and start <= joined[-1][1]:
+            start, end = joined[-1][0], max(end, joined.pop()[1])
+        joined.append((start, end))
+    if text.isascii() or not joined:
+        return joined
+    starts = [at for at, letter in enumerate(text) if not at or not _joins_the_last(letter)]
+    origins = [(start, end) for start, end in pairwise([*starts, len(text)]) for _ in unaccented(text[start:end])]
+    return [(origins[start][0], origins[end - 1][1]) for start, end in joined]
+
+
+def _joins_the_last(letter: str) -> bool:
+    """A mark, or the vowel or last consonant of a decomposed Korean syllable."""
+    return unicodedata.category(letter).startswith("M") or "\u1160" <= letter <= "\u11ff"
 
 
 def without(text: str, patterns: Iterable[re.Pattern[str]]) -> str:

@@ -8,7 +8,9 @@ from typing import Literal
 
 from citegraph.core.names import fold, unaccented
 from citegraph.erase.names import (
+    Span,
     Words,
+    as_written,
     fits,
     identifier_needle,
     identifier_pattern,
@@ -76,6 +78,11 @@ class Names:
         """What is only named after them, such as "Ann Lee Ltd", is not."""
         is_named_after = not is_person and other not in self.aliases and self.in_full(" ".join(other))
         return bool(other) and not is_named_after and not self.own(other)
+
+    def spans(self, text: str) -> list[Span]:
+        patterns = [*map(name_pattern, self.forms), *(identifier_pattern(*each) for each in self.identifiers)]
+        plain = unaccented(text)
+        return as_written(text, (hit.span() for pattern in patterns for hit in pattern.finditer(plain)))
 
     def redact(self, text: str) -> str:
         patterns = [name_pattern(form) for form in sorted(self.forms, key=len, reverse=True)]

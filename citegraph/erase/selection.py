@@ -8,6 +8,7 @@ from citegraph.core.names import define_name_key
 from citegraph.core.records import DEFAULT
 from citegraph.erase.cuts import FileCut
 from citegraph.erase.loose_files import cuts_naming, cuts_selected
+from citegraph.erase.names import Span
 from citegraph.erase.requests import Request
 from citegraph.erase.subject import Person
 from citegraph.extract.run import ExtractReport, take_supplied
@@ -35,6 +36,10 @@ class Selection:
     uncertain_files: list[str] = field(default_factory=list)
     paths_to_forget: set[str] = field(default_factory=set)
     """Other people's episodes, from a file or folder that is named after the person."""
+    named: dict[str, list[Span]] = field(default_factory=dict)
+    """The offsets in the content at which another's episode names the person. Empty if only a field does."""
+    uncertain_spans: dict[str, list[Span]] = field(default_factory=dict)
+    """The same, for the words that may or may not name them."""
 
 
 def select(session: Session, request: Request) -> Selection:
@@ -45,12 +50,17 @@ def select(session: Session, request: Request) -> Selection:
         person = selection.person = find_person(session, request.subject, request.namespace)
         selection.episodes, selection.uncertain = person.findings.theirs, person.findings.either
         selection.paths_to_forget = person.findings.in_path_only
+        selection.named, selection.uncertain_spans = person.findings.named, person.findings.uncertain_spans
         if set(request.selectors) <= {"subject", "namespace", "source", "all"}:
             selection.files, selection.uncertain_files = cuts_naming(session, person, request.source)
         if set(request.selectors) != {"subject"}:
             allowed = narrowed(session, request)
             selection.episodes, selection.uncertain = selection.episodes & allowed, selection.uncertain & allowed
             selection.paths_to_forget = selection.paths_to_forget & allowed
+            selection.named, selection.uncertain_spans = (
+                {episode_id: spans for episode_id, spans in found.items() if episode_id in allowed}
+                for found in (selection.named, selection.uncertain_spans)
+            )
     else:
         selection.episodes = narrowed(session, request)
         selection.files = [] if request.episodes else cuts_selected(session, request)

@@ -11,7 +11,7 @@ from pathlib import Path, PurePath
 from citegraph.core.database import Row
 from citegraph.core.names import unaccented
 from citegraph.core.records import predicate_name
-from citegraph.erase.names import fits, name_pattern, without, words_of
+from citegraph.erase.names import Span, fits, name_pattern, without, words_of
 from citegraph.erase.recognition import Identifier, Names, Recognizer, Verdict, strongest
 from citegraph.query.lookup import aliases
 from citegraph.store import Session
@@ -26,6 +26,9 @@ class Findings:
     either: set[str] = field(default_factory=set)
     in_path_only: set[str] = field(default_factory=set)
     """Other people's episodes, from a file or folder that is named after this person."""
+    named: dict[str, list[Span]] = field(default_factory=dict)
+    """Where other people's episodes name them. The list is empty if only a field does."""
+    uncertain_spans: dict[str, list[Span]] = field(default_factory=dict)
 
 
 class Person:
@@ -70,6 +73,12 @@ class Person:
             if verdict != "theirs" and row["file"] in their_paths:
                 findings.in_path_only.add(row["episode_id"])
         findings.either -= findings.theirs
+        query = "SELECT episode_id, speaker, about, content FROM stored_episodes WHERE episode_id IN (SELECT unnest(?))"
+        for row in session.rows(query, [[*findings.theirs, *findings.either, ""]]):
+            if row["episode_id"] in findings.either:
+                findings.uncertain_spans[row["episode_id"]] = self._names.spans(row["content"])
+            elif not any(self.named_in(row[party] or "") for party in ("speaker", "about")):
+                findings.named[row["episode_id"]] = self._names.spans(row["content"])
         return findings
 
     def _judge(self, row: Row, in_their_thread: bool) -> Verdict:
