@@ -3,7 +3,7 @@
 import re
 from datetime import UTC, date, datetime
 from functools import lru_cache
-from typing import Annotated, Self
+from typing import Annotated, Literal, Self
 
 from pydantic import (
     AfterValidator,
@@ -99,6 +99,20 @@ class Section(Strict):
     label: str
 
 
+class Participant(Strict):
+    """Someone who took part in a record, beside its speaker and whom it is about."""
+
+    role: Literal["to", "cc", "bcc", "owner", "member", "user"]
+    name: OptionalName = None
+    ids: dict[PredicateName, Name] | None = None
+
+    @model_validator(mode="after")
+    def _is_someone(self) -> Self:
+        if not (self.name or self.ids):
+            raise ValueError("a participant needs a name or ids")
+        return self
+
+
 class Episode(Strict):
     """One source record. With `triples`, even an empty list, no extractor runs."""
 
@@ -111,6 +125,8 @@ class Episode(Strict):
     speaker_id: dict[PredicateName, Name] | None = None
     about: OptionalName = None
     about_id: dict[PredicateName, Name] | None = None
+    participants: list[Participant] | None = None
+    """No part of the record's identity: a copy that differs only here is the same episode."""
     thread: OptionalName = None
     tags: Tags | None = None
     triples: list[SuppliedTriple] | None = None

@@ -1,6 +1,8 @@
 -- One batch of validated records, as typed columns with their ids.
 WITH parsed AS (
-    SELECT file_number, sequence, place, md5(record) AS digest, unnest(from_json(record, '{
+    SELECT file_number, sequence, place, md5(record) AS digest,
+        from_json(participants, '[{"role": "VARCHAR", "name": "VARCHAR", "ids": "MAP(VARCHAR, VARCHAR)"}]') AS participants,
+        unnest(from_json(record, '{
         "id": "VARCHAR", "namespace": "VARCHAR", "source": "VARCHAR", "occurred_at": "VARCHAR", "content": "VARCHAR",
         "speaker": "VARCHAR", "speaker_id": "MAP(VARCHAR, VARCHAR)",
         "about": "VARCHAR", "about_id": "MAP(VARCHAR, VARCHAR)",

@@ -9,6 +9,8 @@ from dataclasses import dataclass, field
 from functools import cached_property
 from pathlib import Path
 
+from pydantic_core import to_json
+
 from citegraph.core.config.mapping import ReadingConfig
 from citegraph.core.database import literal, parquet_scan
 from citegraph.core.records import DEFAULT, REVIEW, Episode
@@ -21,7 +23,8 @@ from citegraph.read.interface import Problem, Reading, Skipped
 from citegraph.store import Session
 
 _BATCH_BYTES = 16_000_000
-_BATCH_SCHEMA = {"file_number": int, "sequence": int, "place": str, "record": str}
+_BATCH_SCHEMA = {"file_number": int, "sequence": int, "place": str, "record": str, "participants": str}
+_NOT_IDENTIFYING = {"place", "participants"}
 # DuckDB would keep all that it scans, up to its limit. Storing needs only this, and room for a few vectors of records.
 _LEAST_MEMORY_BYTES, _RECORDS_IN_MEMORY = 500_000_000, 8 * 2048
 
@@ -49,7 +52,7 @@ class Staging:
         self._read_before = {row["file_id"]: row for row in session.rows("FROM read_files")}
         self._folder = session.folder.scratch / secrets.token_hex(4)
         self._folder.mkdir()
-        self._batch: list[tuple[int, int, str | None, str]] = []
+        self._batch: list[tuple[int, int, str | None, str, str | None]] = []
         self._batch_bytes = self._batches = self._files = self._sequence = self._largest_record = 0
 
     def read(self, arrival: Arrival) -> StagedFile | None:
@@ -117,13 +120,14 @@ class Staging:
         fields["about"] = episode.about or options.about
         if options.tags or episode.tags is not None:
             fields["tags"] = dict(sorted({**options.tags, **(episode.tags or {})}.items())) or None
-        record = episode.model_dump_json(exclude_none=True, exclude={"place"})
+        record = episode.model_dump_json(exclude_none=True, exclude=_NOT_IDENTIFYING)
         if file.arrival.in_inbox and not episode.id and is_document(file.arrival.path):
             fields["id"] = self._inbox_document_id(str(file.arrival.label), record)
-            record = episode.model_dump_json(exclude_none=True, exclude={"place"})
+            record = episode.model_dump_json(exclude_none=True, exclude=_NOT_IDENTIFYING)
         self._sequence += 1
-        self._batch.append((file.number, self._sequence, episode.place, record))
-        self._batch_bytes += len(record)
+        participants = to_json(episode.participants).decode() if episode.participants else None
+        self._batch.append((file.number, self._sequence, episode.place, record, participants))
+        self._batch_bytes += len(record) + len(participants or "")
         self._largest_record = max(self._largest_record, len(record))
         if self._batch_bytes > _BATCH_BYTES:
             self._write_batch()
