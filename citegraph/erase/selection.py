@@ -34,6 +34,8 @@ class Selection:
     uncertain: set[str] = field(default_factory=set)
     """Episodes that could be a namesake's, and so are left."""
     uncertain_files: list[str] = field(default_factory=list)
+    unsearched_files: list[str] = field(default_factory=list)
+    """Those that stay and can't be searched whole: pictures, encrypted files, unknown archives."""
     paths_to_forget: set[str] = field(default_factory=set)
     """Other people's episodes, from a file or folder that is named after the person."""
     named: dict[str, list[Span]] = field(default_factory=dict)
