@@ -10,10 +10,12 @@ from citegraph.ingest.admit import admit, last_position, report_clashes
 from citegraph.ingest.arrivals import Arrival, IngestOptions, find_arrivals
 from citegraph.ingest.given_faults import note_given_faults
 from citegraph.ingest.inbox import clear_inbox
+from citegraph.ingest.participants import derive_participants
 from citegraph.ingest.report import IngestReport, Notice
 from citegraph.ingest.snapshot import admit_snapshot, age
 from citegraph.ingest.staging import StagedFile, Staging
 from citegraph.store import Session, Store
+from citegraph.store.migration import finish_migration
 
 __all__ = ["IngestOptions", "IngestReport", "Intake", "Notice", "add_episodes", "ingest", "take_in"]
 
@@ -43,6 +45,7 @@ def ingest(
 
 
 def take_in(session: Session, options: IngestOptions, on_progress: Callable[[int, int], None] | None = None) -> Intake:
+    finish_migration(session, derive_participants)
     intake = Intake()
     arrivals = find_arrivals(session.folder, options, intake.report)
     if not arrivals:

@@ -2,11 +2,15 @@
 
 from pathlib import Path
 
+from citegraph.ingest.participants import add_participants
 from citegraph.ingest.report import IngestReport, Notice
 from citegraph.ingest.staging import StagedFile
 from citegraph.store import Session
 
 _CHOSEN_COLUMNS = {"file_number": "INTEGER"} | dict.fromkeys(("file_id", "own_id", "file", "channel"), "VARCHAR")
+_OF_FURTHER_COPIES = """SELECT episode_id, participants
+    FROM staged SEMI JOIN (FROM arrived WHERE verdict = 'admitted') USING (sequence) ANTI JOIN unseen USING (sequence)
+    WHERE participants IS NOT NULL"""
 
 
 def admit(session: Session, files: list[StagedFile], report: IngestReport) -> None:
@@ -17,6 +21,7 @@ def admit(session: Session, files: list[StagedFile], report: IngestReport) -> No
     for partition in session.column("SELECT DISTINCT partition FROM new_episodes"):
         session.append("stored_episodes", "FROM new_episodes WHERE partition = ?", [partition])
         report.partitions.add(partition)
+    add_participants(session, _OF_FURTHER_COPIES)
     session.append(
         "file_episodes",
         """SELECT DISTINCT file_id, episode_id

@@ -2,13 +2,13 @@
 
 import json
 from collections import Counter
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from datetime import UTC, datetime
 from typing import Any
 
 from citegraph.core.dates import DateOrder, parse_time
 from citegraph.core.errors import CitegraphError
-from citegraph.core.records import Episode
+from citegraph.core.records import Episode, Participant
 from citegraph.read import limits
 from citegraph.read.file import File, storable, unix_lines
 from citegraph.read.guard import counted, each_record
@@ -18,6 +18,8 @@ from citegraph.read.threads import only_in, thread_of
 
 NOT_TEXT = "pictures, files and tool calls"
 _CONVERSATION_KEYS = ("conversation_id", "thread_id", "session_id", "chat_id")
+_USER_ROLES = ("user", "human")
+_PROGRAM_ROLES = ("assistant", "ai", "model", "system", "developer", "tool", "function")
 _TIME_KEYS = ("occurred_at", "timestamp", "created_at", "create_time", "created", "time", "date")
 
 
@@ -79,6 +81,18 @@ def time_of(value: Any, order: DateOrder | None = None) -> datetime | None:
         raise CitegraphError(f"its time: {error}") from None
 
 
+def _with_users(chat: Sequence[Reading]) -> Iterator[Reading]:
+    """Each turn of a program is given the user whom it answers: the last to have spoken, else the first to come."""
+    turns = [(turn, turn.tags["role"]) for turn in chat if isinstance(turn, Episode) and turn.tags]
+    asking = next((turn for turn, role in turns if role in _USER_ROLES), None)
+    for turn, role in turns:
+        if role in _USER_ROLES:
+            asking = turn
+        elif asking and role in _PROGRAM_ROLES:
+            turn.participants = [Participant(role="user", name=asking.speaker, ids=asking.speaker_id)]
+    return iter(chat)
+
+
 def _turns(
     messages: list[Record], name: Any, conversation: dict[str, Any], file: File, left_out: Counter[str]
 ) -> Iterator[Reading]:
@@ -117,7 +131,7 @@ def _turns(
             place=record.place,
         )
 
-    return each_record(messages, read_turn, "a message")
+    return _with_users(list(each_record(messages, read_turn, "a message")))
 
 
 def _unnamed_thread(messages: list[Record], file: File) -> str:
@@ -126,7 +140,7 @@ def _unnamed_thread(messages: list[Record], file: File) -> str:
     if not (file.origin and messages):
         return thread_of(json.dumps(values, sort_keys=True))
     roles = [str(value.get("role")).lower() if isinstance(value, dict) else None for value in values]
-    asked = next((index for index, role in enumerate(roles) if role in ("user", "human")), 0)
+    asked = next((index for index, role in enumerate(roles) if role in _USER_ROLES), 0)
     return thread_of(json.dumps([file.origin, messages[0].place, values[: asked + 2]], sort_keys=True))
 
 

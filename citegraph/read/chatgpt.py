@@ -5,7 +5,7 @@ from collections import Counter
 from collections.abc import Iterator
 from typing import Any
 
-from citegraph.core.records import Episode
+from citegraph.core.records import Episode, Participant
 from citegraph.read.chat import NOT_TEXT, text_of, time_of
 from citegraph.read.file import File
 from citegraph.read.guard import counted, each_record
@@ -39,6 +39,7 @@ def _turns(record: Record, owner_id: dict[str, str], left_out: Counter[str]) -> 
     title = " ".join(text_of(conversation.get("title") or "", left_out).split())
     where = record.place.replace("record", "conversation") + (f' "{title}"' if title else "")
     time, number = conversation.get("create_time"), 0
+    user = Participant(role="user", name="User", ids=owner_id or only_in(thread, "user"))
     for key in reversed(branch):
         if not (message := nodes[key].get("message")) or not (text := _shown_text(message, left_out)):
             continue
@@ -48,7 +49,8 @@ def _turns(record: Record, owner_id: dict[str, str], left_out: Counter[str]) -> 
             content=text,
             occurred_at=time_of(time),
             speaker=role.capitalize(),
-            speaker_id=(owner_id or only_in(thread, role)) if role == "user" else None,
+            speaker_id=user.ids if role == "user" else None,
+            participants=None if role == "user" else [user],
             thread=thread,
             tags={"role": role},
             place=f"{where}, message {number}",

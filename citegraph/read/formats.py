@@ -18,6 +18,8 @@ from citegraph.read.table import column_key, flatten
 from citegraph.read.tables import mappings_for_name, read_tables
 
 _RECORDS_SAMPLED = 5
+# Many a table has a column of participants, so that key alone makes no episode.
+_FIELDS = Episode.model_fields.keys() - {"participants"}
 _OWN_KEYS = {"namespace", "occurred_at"}
 _ROLES = ("user", "assistant", "system", "developer", "tool", "function", "human", "ai")
 
@@ -117,7 +119,7 @@ def _shape(value: Any, file: File) -> Format | None:
         return _SLACK
     if isinstance(messages := value.get("messages"), list) and any(_has(one, "role") for one in messages):
         return _CONVERSATIONS
-    if "content" in value and value.keys() <= Episode.model_fields.keys():
+    if "content" in value and value.keys() <= (Episode.model_fields.keys() if _has_roles(value) else _FIELDS):
         return JSON_TABLE if any(one.file for one in mappings_for_name(file)) else EPISODES
     if _is_mapped(value, file):
         return JSON_TABLE
@@ -130,6 +132,11 @@ def _shape(value: Any, file: File) -> Format | None:
 
 def _has(value: Any, key: str) -> bool:
     return isinstance(value, dict) and key in value
+
+
+def _has_roles(record: dict[str, Any]) -> bool:
+    people = record.get("participants") or []
+    return isinstance(people, list) and all(_has(one, "role") for one in people)
 
 
 def _is_message(value: Any) -> bool:
@@ -155,4 +162,4 @@ def _is_foreign(record: dict[str, Any]) -> bool:
 
 
 def _is_like_a_field(key: str) -> bool:
-    return bool(get_close_matches(key.lower(), Episode.model_fields, 1, 0.8))
+    return bool(get_close_matches(key.lower(), _FIELDS, 1, 0.8))

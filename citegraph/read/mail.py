@@ -11,13 +11,13 @@ from pathlib import Path
 from typing import cast
 
 from citegraph.core.errors import CitegraphError
-from citegraph.core.records import Episode
+from citegraph.core.records import Episode, Participant
 from citegraph.read import limits, mime
 from citegraph.read.file import File, storable
 from citegraph.read.formats import BY_SUFFIX
 from citegraph.read.guard import counted, guarded
 from citegraph.read.interface import Problem, Reading, Skipped
-from citegraph.read.quoting import Quote, split_body
+from citegraph.read.quoting import RECIPIENT_FIELDS, Quote, split_body
 
 _REPLY = re.compile(r"(\[[^\]]*\] ?)*(re|res|r|aw|sv|antw|odp|回复|答复)(\[\d+\])? ?[:：]", re.IGNORECASE)
 _FORWARD = re.compile(r"(\[[^\]]*\] ?)*(fwd?|wg|tr|rv|enc|vb|doorst|转发) ?[:：]", re.IGNORECASE)
@@ -87,10 +87,12 @@ def _read(message: Message, place: str, file: File, left_out: Counter[str]) -> I
     key = mime.header(message, "message-id").strip("<> ") or None
     earlier = _MESSAGE_ID.findall(mime.header(message, "references") + mime.header(message, "in-reply-to"))
     speaker, speaker_id = mime.sender(mime.header(message, "from"))
+    recipients = _recipients({role: ";".join(mime.headers(message, role)) for role in RECIPIENT_FIELDS})
     envelope = Episode(
         content="-",
         id=key,
         occurred_at=mime.sent_at(mime.header(message, "date"), file.settings.date_order),
+        participants=recipients or None,
         thread=earlier[0] if earlier else key,
         place=place,
     )
@@ -104,9 +106,14 @@ def _read(message: Message, place: str, file: File, left_out: Counter[str]) -> I
     may_reply = bool(earlier) and not _FORWARD.match(subject)
     kept = [quote for quote in body.quotes if quote.is_forward or not (is_reply or (may_reply and not quote.subject))]
     left_out["quotations of earlier mail in replies"] += len(body.quotes) > len(kept)
-    for number, episode in enumerate(_forwarded(kept, file), 1):
+    for number, episode in enumerate(_forwarded(kept, recipients, file), 1):
         yield _within(envelope, episode, f"forwarded {number}")
 
+    # What is attached to a forward came with the message that it forwards.
+    if (carrier := _first_sent(kept, subject)) and carrier.author:
+        envelope.participants = _party_to(carrier, recipients)
+    else:
+        envelope.participants = _party_to(Quote(author=mime.header(message, "from")), recipients)
     names: Counter[str] = Counter()
     for part in parts:
         if not mime.is_body(part):
@@ -122,7 +129,27 @@ def _content(subject: str, own: str) -> str:
     return storable(f"Subject: {subject}\n\n{own}".strip() if is_own else own)
 
 
-def _forwarded(quotes: list[Quote], file: File) -> Iterator[Episode]:
+def _recipients(lines: dict[str, str]) -> list[Participant]:
+    return [each for role, line in lines.items() for each in mime.participants(role, line)]
+
+
+def _party_to(quote: Quote, recipients: list[Participant]) -> list[Participant] | None:
+    """Its author, and those whom its own headers say it went to, else the recipients of the mail around it."""
+    return mime.participants("owner", quote.author)[:1] + (_recipients(quote.recipients) or recipients) or None
+
+
+def _first_sent(quotes: list[Quote], subject: str) -> Quote | None:
+    """The message that a forward, or a forward of a forward, passes on."""
+    found = None
+    for _ in range(limits.FORWARDED_DEPTH):
+        if not (quote := next((each for each in quotes if each.is_forward or _FORWARD.match(subject)), None)):
+            break
+        found, subject = quote, quote.subject
+        quotes = [] if _REPLY.match(subject) else split_body(quote.text).quotes
+    return found
+
+
+def _forwarded(quotes: list[Quote], recipients: list[Participant], file: File) -> Iterator[Episode]:
     """Each under its own author and date. It never takes the forward's date, which would make old news new."""
     waiting = [(quote, 1) for quote in reversed(quotes)]
     while waiting:
@@ -133,7 +160,8 @@ def _forwarded(quotes: list[Quote], file: File) -> Iterator[Episode]:
             body.own, body.quotes, speaker, speaker_id = quote.text, [], None, None
         if content := _content(quote.subject, body.own).strip():
             time = mime.sent_at(quote.date, file.settings.date_order)
-            yield Episode(content=content, speaker=speaker, speaker_id=speaker_id, occurred_at=time)
+            party = _party_to(quote, recipients) if speaker else recipients or None
+            yield Episode(content=content, speaker=speaker, speaker_id=speaker_id, participants=party, occurred_at=time)
         waiting += [(inner, depth + 1) for inner in reversed(body.quotes)]
 
 
@@ -160,6 +188,7 @@ def _attachment(
             yield replace(reading, place=", ".join(filter(None, (place, reading.place))))
         else:
             reading.occurred_at = reading.occurred_at or envelope.occurred_at
+            reading.participants = reading.participants or envelope.participants
             # The place becomes the id, and two turns of a transcript may start within one second.
             within = ", ".join(filter(None, (label, reading.place)))
             repeats[within] += 1

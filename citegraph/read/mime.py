@@ -14,6 +14,7 @@ from typing import cast
 
 from citegraph.core.dates import DateOrder, parse_time
 from citegraph.core.errors import CitegraphError
+from citegraph.core.records import Participant
 from citegraph.read import limits
 from citegraph.read.decoding import decode, trusted_encoding
 from citegraph.read.file import storable, unix_lines
@@ -22,6 +23,9 @@ _ENCODED_WORDS = re.compile(r"=\?[^?\s]+\?[bq]\?[^?]*\?=(?: =\?[^?\s]+\?[bq]\?[^
 _ADDRESS = re.compile(r"[\w.+'=-]{1,64}@[\w.-]+\w")
 # Lists and services send for many people from one address, which would join them all.
 _SHARED_SENDER = re.compile(r"\bvia\b|no.?reply|not.?reply|notifications?@|mailer-daemon", re.IGNORECASE)
+# A comma ends a recipient only after an address, since "Lee, Ann" often comes unquoted.
+_RECIPIENT = re.compile(r'(?:"[^"]*"|[^";@])*(?:@(?:\([^()]*\)|[^,;])*)?')
+_GROUP_NAME = re.compile(r'^[^"<\[@:]*:')
 _LONGEST_HEADER = 10_000
 
 
@@ -41,8 +45,12 @@ def parse(data: bytes) -> Message:
 
 
 def header(message: Message, name: str) -> str:
-    raw = next((value for key, value in message.raw_items() if key.lower() == name), "")
-    return " ".join((raw if raw.isascii() else decode(raw.encode("utf-8", "surrogateescape"))).split())
+    return next(headers(message, name), "")
+
+
+def headers(message: Message, name: str) -> Iterator[str]:
+    for raw in (value for key, value in message.raw_items() if key.lower() == name):
+        yield " ".join((raw if raw.isascii() else decode(raw.encode("utf-8", "surrogateescape"))).split())
 
 
 def words(text: str) -> str:
@@ -66,6 +74,13 @@ def sender(text: str) -> tuple[str | None, dict[str, str] | None]:
     if _SHARED_SENDER.search(f"{name} {address}"):
         return name.partition(" via ")[0].strip("'") or address, None
     return name or address, {"has_email": address} if address else None
+
+
+def participants(role: str, text: str) -> list[Participant]:
+    """The people of a To, Cc or From line."""
+    entries = (_GROUP_NAME.sub("", entry).strip(", ") for entry in _RECIPIENT.findall(storable(text)))
+    people = [(storable(name).strip(), ids) for name, ids in map(sender, filter(None, entries)) if name]
+    return [Participant.model_validate({"role": role, "name": name, "ids": ids}) for name, ids in people if name]
 
 
 def sent_at(text: str, order: DateOrder | None) -> datetime | None:

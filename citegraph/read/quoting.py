@@ -23,10 +23,15 @@ _FIELDS = {
         "sent": "sent gesendet envoyé enviado enviada verzonden inviato skickat sendt отправлено 发送时间",
         "date": "date datum fecha data",
         "subject": "subject betreff objet asunto assunto onderwerp oggetto ämne emne тема 主题",
-        "other": "to cc bcc reply-to an à a para aan till til кому 收件人 importance attachments",
+        "to": "to an à a para aan till til кому 收件人",
+        "cc": "cc",
+        "bcc": "bcc",
+        "other": "reply-to importance attachments",
     }.items()
     for name in names.split()
 }
+RECIPIENT_FIELDS = ("to", "cc", "bcc")
+_LIST_FIELDS = (*RECIPIENT_FIELDS, "other")
 _FIELD = re.compile(r"\*?([\w-]{1,12})(?: e[lm])?\s?[:：]\*?\s*(.*)")
 _LONGEST_MARK = 300
 _LINES_OF_FIELDS = 30
@@ -38,6 +43,8 @@ class Quote:
     author: str = ""
     date: str = ""
     subject: str = ""
+    recipients: dict[str, str] = field(default_factory=dict)
+    """Its To, Cc and Bcc lines."""
     is_forward: bool = False
     """Whether it is marked as forwarded, and so is no history of this thread."""
 
@@ -108,10 +115,10 @@ def _fields(lines: list[str], at: int, is_expected: bool) -> Mark | None:
     for index in range(at, min(len(lines), at + _LINES_OF_FIELDS)):
         line = lines[index].strip()
         named = _FIELD.match(line)
-        if named and (known := _FIELDS.get(named[1].lower())) and (known == "other" or known not in found):
+        if named and (known := _FIELDS.get(named[1].lower())) and (known in _LIST_FIELDS or known not in found):
             meaning, end = known, index + 1
             found[meaning] = named[2]
-        elif meaning in ("from", "other") and end == index and re.search(r"[@;]", line):
+        elif meaning in ("from", *_LIST_FIELDS) and end == index and re.search(r"[@;]", line):
             # A long list of addresses is wrapped.
             found[meaning], end = f"{found[meaning]} {line}", index + 1
         elif line or not found or ("subject" in found and "from" in found):
@@ -123,7 +130,8 @@ def _fields(lines: list[str], at: int, is_expected: bool) -> Mark | None:
     if not (is_mail or (is_expected and found)):
         return None
     date = found.get("sent") or found.get("date", "")
-    return Quote(author=found.get("from", ""), date=date, subject=found.get("subject", "")), end
+    recipients = {role: found[role] for role in RECIPIENT_FIELDS if role in found}
+    return Quote(author=found.get("from", ""), date=date, subject=found.get("subject", ""), recipients=recipients), end
 
 
 def _next_written(lines: list[str], at: int) -> int:

@@ -6,7 +6,7 @@ from collections.abc import Iterator
 from datetime import UTC, datetime
 from typing import Any
 
-from citegraph.core.records import Episode
+from citegraph.core.records import Episode, Participant
 from citegraph.read.file import File, storable
 from citegraph.read.guard import counted, each_record
 from citegraph.read.interface import Reading
@@ -32,6 +32,11 @@ class _Channel:
             self._channels |= load_lookup(folder.parent / listing) or {}
         self._name = storable(folder.name)
         self._id = next((key for key, one in self._channels.items() if one.get("name") == self._name), self._name)
+        direct = (load_lookup(folder.parent / "dms.json") or {}) | (load_lookup(folder.parent / "mpims.json") or {})
+        self._members = [
+            Participant(role="member", name=self._user_name(key), ids=_identifiers(key, self._profile(key)))
+            for key in dict.fromkeys(direct.get(self._id, {}).get("members") or ())
+        ]
         self.left_out: Counter[str] = Counter()
 
     def read(self, record: Record) -> Iterator[Episode]:
@@ -44,14 +49,14 @@ class _Channel:
         is_bot = bool(message.get("subtype") == "bot_message" or message.get("bot_id") or user.get("is_bot"))
         text = self._plain(_words(message, is_bot))
         time = datetime.fromtimestamp(float(message["ts"]), UTC)
-        profile = user.get("profile") or message.get("user_profile") or {}
-        identifiers = {"slack_user_id": message.get("user"), "has_email": (profile.get("email") or "").lower()}
+        profile = self._profile(message.get("user")) or message.get("user_profile") or {}
         # A line that starts with ">" quotes someone else.
         lines = text.split("\n")
         own = "\n".join(line for line in lines if not line.startswith(">")).strip()
         quoted = "\n".join(line.lstrip("> ") for line in lines if line.startswith(">")).strip()
         common: dict[str, Any] = {
             "occurred_at": time,
+            "participants": self._members or None,
             "thread": f"{self._id}/{message.get('thread_ts') or time.date()}",
             "place": f"#{self._name}, {record.place.replace('record', 'message')}",
         }
@@ -63,7 +68,7 @@ class _Channel:
                 id=key,
                 content=own,
                 speaker=self._speaker(message),
-                speaker_id=None if is_bot else {name: value for name, value in identifiers.items() if value} or None,
+                speaker_id=None if is_bot else _identifiers(message.get("user"), profile),
                 tags=tags | {"role": "bot" if is_bot else "user"},
                 **common,
             )
@@ -74,9 +79,12 @@ class _Channel:
         names = (self._user_name(message.get("user")), profile.get("real_name"), message.get("username"))
         return next(filter(None, (*names, bot.get("name"), message.get("user"), message.get("bot_id"))), None)
 
+    def _profile(self, key: str | None) -> dict[str, Any]:
+        return self._users.get(key, {}).get("profile") or {}
+
     def _user_name(self, key: str | None) -> str | None:
         user = self._users.get(key, {})
-        return user.get("real_name") or (user.get("profile") or {}).get("real_name") or user.get("name") or None
+        return user.get("real_name") or self._profile(key).get("real_name") or user.get("name") or None
 
     def _plain(self, text: str) -> str:
         text = _MARKUP.sub(self._shown, text)
@@ -91,6 +99,11 @@ class _Channel:
         if sign == "!":
             return label or f"@{target}"
         return f"{label} ({target})" if label and label not in target else label or target
+
+
+def _identifiers(key: str | None, profile: dict[str, Any]) -> dict[str, str] | None:
+    identifiers = {"slack_user_id": key, "has_email": (profile.get("email") or "").lower()}
+    return {name: value for name, value in identifiers.items() if value} or None
 
 
 def _words(message: dict[str, Any], is_bot: bool) -> str:
