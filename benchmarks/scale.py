@@ -34,6 +34,7 @@ _TABLE_MARK = "<!-- written by the benchmark -->\n"
 _MILLION = 333_333
 """Episodes in a million triples."""
 _POLICY = '[policies.home]\npredicate = "lives_in"\nrequire = "any"\n'
+_POLICY += '[policies.allergy]\npredicate = "allergic_to"\nrequire = "any"\n'
 _NIGHTS, _SOURCES, _EPISODES_A_PARTITION = 1095, 5, 6
 
 
@@ -112,7 +113,8 @@ def at_a_million(bench: Bench) -> Iterator[Figure]:
         facts = graph.sql("FROM (FROM facts WHERE predicate = 'has_mrn') USING SAMPLE 50 ROWS (reservoir, 1)")
         reads: dict[str, tuple[float, list[Callable[[], object]]]] = {
             "why": (20, [partial(graph.why, fact["fact_id"]) for fact in facts]),
-            "check": (20, [partial(graph.check, "home", f"has_mrn={fact['object']}") for fact in facts]),
+            "check": (30, [partial(graph.check, "home", f"has_mrn={fact['object']}") for fact in facts]),
+            "check that fails": (30, [partial(graph.check, "allergy", f"has_mrn={fact['object']}") for fact in facts]),
             "search": (150, [partial(graph.search, f"Where does {fact['subject']} live?") for fact in facts]),
         }
         for name, (target, calls) in reads.items():

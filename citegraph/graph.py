@@ -10,7 +10,7 @@ from typing import TYPE_CHECKING, Any, Literal, Self
 import duckdb
 
 from citegraph.core import database
-from citegraph.core.config import Config, load_config
+from citegraph.core.config import CONFIG_FILE, Config, load_config
 from citegraph.core.dates import utc_now
 from citegraph.core.errors import CitegraphError
 from citegraph.erase.receipt import Receipt, read_receipts
@@ -44,13 +44,18 @@ class Graph:
     def __init__(self, data_dir: str | os.PathLike[str] | None = None) -> None:
         self.folder = DataFolder.locate(data_dir)
         self.reader = Reader(self.folder)
+        self._config: tuple[bytes, Config] | None = None
         self._known_at: datetime | None = None
         self._searcher: Searcher | None = None
 
     @property
     def config(self) -> Config:
         """Read afresh, so that a changed policy applies without a build."""
-        return load_config(self.folder.root)
+        path = self.folder.root / CONFIG_FILE
+        saved = path.read_bytes() if path.exists() else b""
+        if not self._config or self._config[0] != saved:
+            self._config = saved, load_config(self.folder.root)
+        return self._config[1]
 
     def known_at(self, time: Time) -> Self:
         """The graph as it would be built from what had been ingested by then. A date includes its whole day.

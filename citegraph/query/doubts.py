@@ -30,6 +30,7 @@ class Doubts:
     def __init__(self, db: Connection, config: Config, policy: Policy, subject: Entity, at: datetime) -> None:
         self._db, self._policy, self._subject, self._at = db, policy, subject, at
         self._vocabulary = config.vocabulary
+        self._asked: dict[str, list[str]] = {}
         self._rules = config.predicates[policy.predicate]
         pairs = awaiting_review(db, [subject.entity_id])
         ids = [other for one, other, _ in pairs if one == subject.entity_id]
@@ -47,8 +48,10 @@ class Doubts:
 
     def names_of(self, thing: str) -> list[str]:
         """What was asked about: a name, or an entity's id."""
-        by_id = [] if " " in thing else entities_by_id(self._db, [thing])
-        return [entity.name for entity in by_id if entity.namespace == self._subject.namespace] or [thing]
+        if thing not in self._asked:
+            by_id = entities_by_id(self._db, [thing]) if thing.isalnum() else []
+            self._asked[thing] = [each.name for each in by_id if each.namespace == self._subject.namespace] or [thing]
+        return self._asked[thing]
 
     def might_satisfy(self, thing: str | None) -> list[str]:
         """Why a policy that no fact satisfies might hold all the same."""
@@ -98,6 +101,8 @@ class Doubts:
     @cached_property
     def _keys(self) -> dict[str, set[str]]:
         keys = defaultdict(set)
+        if not self._facts:
+            return {}
         of_objects = among("entity_id", [fact.object_id for fact in self._facts])
         for entity_id, key in self._db.execute(f"SELECT entity_id, key FROM names WHERE {of_objects}").fetchall():
             keys[entity_id].add(key)
@@ -105,7 +110,7 @@ class Doubts:
 
     @cached_property
     def _doubtful_objects(self) -> list[tuple[str, str, str]]:
-        return awaiting_review(self._db, list(self._keys))
+        return awaiting_review(self._db, list(self._keys)) if self._keys else []
 
     def _near(self, object_ids: set[str], keys: set[str]) -> set[str]:
         """These objects, and those that look like them or like one of these names."""

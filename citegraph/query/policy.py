@@ -112,7 +112,7 @@ def check(
 def _read_against_silence(answer: Answer, records: Records, config: Config, names: list[str]) -> None:
     things = [Thing(tuple(names), config.vocabulary)] if names else []
     known = [Thing((fact.object,), config.vocabulary) for fact in answer.facts if not fact.negated]
-    reader = SecondReader(records, config, config.policies[answer.policy].predicate, things)
+    reader = SecondReader(records, config, config.policies[answer.policy].predicate, things, withdraws=False)
     answer.passages, answer.denials = reader.against_silence(known)
     answer.doubts += map(_quoted, answer.passages)
 
@@ -120,7 +120,7 @@ def _read_against_silence(answer: Answer, records: Records, config: Config, name
 def _read_against_permissions(records: Records, config: Config, held: list[Fact], at: datetime) -> list[list[Excerpt]]:
     """For each fact, the passages that may take it back."""
     things = [Thing((fact.object,), config.vocabulary) for fact in held]
-    reader = SecondReader(records, config, held[0].predicate, things)
+    reader = SecondReader(records, config, held[0].predicate, things, withdraws=True)
     return [
         [each for each in reader.against_permission(thing) if _comes_after(each, fact, at)]
         for fact, thing in zip(held, things, strict=True)

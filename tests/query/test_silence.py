@@ -227,6 +227,20 @@ def test_the_command_tells_a_denial_from_silence(ward):
     assert "Nothing is recorded" in silent.output
 
 
+def test_a_dismissed_doubt_is_gone_until_that_is_undone(clinic):
+    clinic.configure(CONFIG)
+    clinic.build(
+        note("Her son has hives."), {"content": "Elle a été vue hier à la clinique, très fatiguée.", "about": UNA}
+    )
+    graph = clinic.graph
+    doubt_ids = [doubt.rpartition("[doubt ")[2][:-1] for doubt in graph.check("allergy", UNA).doubts]
+    assert len(doubt_ids) == 2
+    decisions = [graph.dismiss(each) for each in doubt_ids]
+    assert graph.check("allergy", UNA).outcome == "fails"
+    graph.withdraw(decisions[0])
+    assert graph.check("allergy", UNA).outcome == "unknown"
+
+
 def test_input_that_is_not_in_the_graph_is_a_doubt_until_it_is(clinic):
     clinic.configure(CONFIG)
     clinic.build(consent("scan"), said("Card", about="Bo Ng"), said("Card", about=UNA, namespace="north"))

@@ -1,14 +1,18 @@
 """Whether a text might name someone. This only ever raises a doubt, so it leans towards yes."""
 
 import re
-from collections.abc import Iterable
 from dataclasses import dataclass
 from functools import cached_property
 
-from citegraph.core.names import TITLES, fold, name_key, unaccented
+from citegraph.core.names import TITLES, WORD, fold, name_key, unaccented
 from citegraph.query.silence.words import words_of
 
 _SHORTEST_WORD = 2
+_LONGEST_SHORT_IDENTIFIER = 5
+# A short identifier needs a label or a field of its own, and is no part of a date, a time or a decimal.
+_SHORT_IDENTIFIER = re.compile(
+    r"""(?:\b(?:mrn|patient|pt|id|no|number|record|chart)\W{0,4}|^|[\n\t"\[#=|,;])(?=(\w[\w-]*\b(?![:./]\d)))"""
+)
 
 
 @dataclass(frozen=True)
@@ -26,32 +30,37 @@ class Naming:
     def words(self) -> set[str]:
         return {word for words in self.full_names for word in words} if self.by_one_word else set()
 
+    @cached_property
+    def long_identifiers(self) -> frozenset[str]:
+        return frozenset(each for each in self.identifiers if len(each) > _LONGEST_SHORT_IDENTIFIER)
+
     def is_name(self, name: str | None) -> bool:
         return bool(name) and sorted(_name_words(name or "")) in map(sorted, self.full_names)
 
     def in_full(self, text: str) -> bool:
-        return bool(self._full.search(fold(text)))
+        folded = fold(text)
+        spaced = _spaced(folded)
+        if any(phrase in spaced for phrase in self._phrases):
+            return True
+        short = {*map(name_key, self.identifiers - self.long_identifiers)}
+        return any(each in folded for each in short) and not short.isdisjoint(_SHORT_IDENTIFIER.findall(folded))
 
     def in_text(self, text: str) -> bool:
         """One word counts where it is written as a name, and is not part of another person's."""
         if self.in_full(text):
             return True
         text = unaccented(text)
-        return any(self._stands_alone(text, found) for found in self._one_word.finditer(text))
+        folded = fold(text)
+        words = WORD.finditer(text) if any(word in folded for word in self.words) else ()
+        return any(fold(found[0]) in self.words and self._stands_alone(text, found) for found in words)
 
     @cached_property
-    def _full(self) -> re.Pattern[str]:
-        several = (words for words in self.full_names if len(words) > 1 or not words[0].isascii())
-        orders = {tuple(order) for words in several for order in (words, [words[-1], *words[:-1]])}
-        names = [r"[\W_]{1,3}".join(map(re.escape, order)) for order in orders]
-        alone = [re.escape(words[0]) for words in self.full_names if len(words) == 1 and not self.by_one_word]
-        # A number within a date, a time or a decimal is no identifier.
-        ids = [rf"(?<!\d[-:./]){re.escape(name_key(each))}(?![-:./]\d)" for each in self.identifiers]
-        return _whole([*names, *alone, *ids])
-
-    @cached_property
-    def _one_word(self) -> re.Pattern[str]:
-        return _whole(map(re.escape, self.words))
+    def _phrases(self) -> set[str]:
+        """Names in either order, and long identifiers. In other scripts a name may run on into the next word."""
+        names = [words for words in self.full_names if len(words) > 1 or not (words[0].isascii() and self.by_one_word)]
+        orders = (" ".join(order) for words in names for order in (words, [words[-1], *words[:-1]]))
+        phrases = {_spaced(fold(each)) for each in (*orders, *self.long_identifiers)}
+        return {phrase if phrase.isascii() else phrase.strip() for phrase in phrases if phrase.strip()}
 
     def _stands_alone(self, text: str, found: re.Match[str]) -> bool:
         if found[0].islower():
@@ -68,5 +77,5 @@ def _name_words(name: str) -> list[str]:
     return [word for word in words if len(word) >= _SHORTEST_WORD or not word.isascii()]
 
 
-def _whole(patterns: Iterable[str]) -> re.Pattern[str]:
-    return re.compile(f"(?<![a-z0-9])(?:{'|'.join(patterns) or '(?!)'})(?![a-z0-9])", re.IGNORECASE)
+def _spaced(text: str) -> str:
+    return f" {' '.join(words_of(text))} "

@@ -52,9 +52,15 @@ class Finding:
 
 
 class SecondReader:
-    """`things` are the objects in question: the one that was asked about, or those that a permission holds for."""
+    """`things` are the objects in question: the one that was asked about, or those that a permission holds for.
 
-    def __init__(self, records: Records, config: Config, predicate: str, things: Sequence[Thing]) -> None:
+    With `withdraws`, the predicate is a permission, and its cues hint at a withdrawal.
+    """
+
+    def __init__(
+        self, records: Records, config: Config, predicate: str, things: Sequence[Thing], withdraws: bool
+    ) -> None:
+        self._withdraws = withdraws
         self._records, self._vocabulary, self._predicate, self._things = records, config.vocabulary, predicate, things
         self._stems = tuple(config.predicates[predicate].cues)
         self._cues: dict[Sentence, list[re.Match[str]]] = {}
@@ -63,7 +69,7 @@ class SecondReader:
     def against_silence(self, known: Sequence[Thing]) -> tuple[list[Excerpt], list[Excerpt]]:
         """For a warning that fails: the doubts, and the denials. `known` are the objects for which it holds."""
         doubts, denials = [], []
-        for finding in self._findings(withdraws=False):
+        for finding in self._findings():
             passage = finding.passage
             text = " ".join(each.text for each in passage.sentences)
             names_it = not finding.has_cue or any(thing.is_hinted(text) for thing in self._things)
@@ -82,7 +88,7 @@ class SecondReader:
     def against_permission(self, thing: Thing) -> list[Excerpt]:
         """What may take back a permission, at any date."""
         doubts = []
-        for finding in self._findings(withdraws=True):
+        for finding in self._findings():
             passage = finding.passage
             own_words = [each.text for each in passage.sentences if self._is_own_words(each)]
             if finding.has_cue and not self._gave_triple(passage):
@@ -91,15 +97,15 @@ class SecondReader:
                 doubts += [] if self._gave_triple(passage, [thing]) else [passage]
         return self._excerpts(doubts)
 
-    def _findings(self, *, withdraws: bool) -> Iterator[Finding]:
+    def _findings(self) -> Iterator[Finding]:
         for sentences in self._sentences:
             for before, sentence in zip([None, *sentences], sentences, strict=False):
                 if sentence not in self._cues:
-                    self._cues[sentence] = list(self._cues_in(sentence, before, withdraws))
+                    self._cues[sentence] = list(self._cues_in(sentence, before))
             answered: set[Sentence] = set()
             for index, sentence in enumerate(sentences):
                 has_cue = bool(self._cues[sentence])
-                if has_cue and not withdraws:
+                if has_cue and not self._withdraws:
                     passage = passage_at(sentences, index, self._denials.names_field(sentence))
                 elif has_cue or any(thing.is_named(sentence.text) for thing in self._things):
                     passage = passage_at(sentences, index, False) if sentence.asks else Passage(sentence)
@@ -111,7 +117,9 @@ class SecondReader:
 
     @cached_property
     def _sentences(self) -> list[list[Sentence]]:
-        hints = [cue_term(self._predicate), *(term for thing in self._things for term in thing.index_terms)]
+        # A permission's object alone counts only in the subject's own turns, which need no hint.
+        sought = () if self._withdraws else self._things
+        hints = [cue_term(self._predicate), *(term for thing in sought for term in thing.index_terms)]
         return [
             [sentence for turn in run if turn.speaker_role not in ("system", "tool") for sentence in sentences_of(turn)]
             for run in self._records.conversations(hints)
@@ -122,21 +130,21 @@ class SecondReader:
         text = plain(turn.content)
         return bool(key_words(self._stems).search(text)) or any(thing.is_named(text) for thing in self._things)
 
-    def _cues_in(self, sentence: Sentence, before: Sentence | None, withdraws: bool) -> Iterator[re.Match[str]]:
-        text = phrases("reservations").sub("", sentence.text) if withdraws else sentence.text
+    def _cues_in(self, sentence: Sentence, before: Sentence | None) -> Iterator[re.Match[str]]:
+        text = phrases("reservations").sub("", sentence.text) if self._withdraws else sentence.text
         if not key_words(self._stems).search(text):
             return
         for cue in map(parse_cue, self._stems):
             found = list(cue.lead.finditer(text))
             if found and all(other.search(text) for other in cue.others):
                 near = f"{before.text if before else ''} {sentence.text}"
-                if not cue.needs_object or self._has_object(sentence.text if withdraws else near, withdraws):
+                if not cue.needs_object or self._has_object(sentence.text if self._withdraws else near):
                     yield from found
 
-    def _has_object(self, text: str, withdraws: bool) -> bool:
+    def _has_object(self, text: str) -> bool:
         if any(thing.is_hinted(text) for thing in self._things):
             return True
-        return bool(listed("stand_ins") & {*words_of(text)}) if withdraws else self._names_substance(text)
+        return bool(listed("stand_ins") & {*words_of(text)}) if self._withdraws else self._names_substance(text)
 
     def _names_substance(self, text: str) -> bool:
         return bool(substances_in(self._vocabulary, text))

@@ -3,8 +3,10 @@
 Mentions alone would not do: an episode from which nothing was extracted has none but its speaker's and its `about`.
 """
 
+import json
+import math
 from collections import defaultdict
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable
 from dataclasses import dataclass, field
 from datetime import datetime
 from functools import cached_property
@@ -19,8 +21,10 @@ _REACH = range(-2, 6)
 """The turns around a name in which "she" or "you" may mean its bearer."""
 _EXCHANGE = range(-1, 3)
 """The turns around a cue that may hold its question or its answer."""
-_EPISODES = """SELECT episode_id, id, source, occurred_at, position, speaker, speaker_role, about, content, file,
-    place, sections FROM episodes"""
+_MOST_NAMESAKES = 20
+"""A word that is in more names than this points to nobody by itself."""
+_EPISODES = """SELECT episode_id, id, source, thread, occurred_at, position, speaker, speaker_role, about, content,
+    file, place, sections FROM episodes"""
 
 
 @dataclass(eq=False)
@@ -28,6 +32,7 @@ class Turn:
     episode_id: str
     id: str
     source: str
+    thread: str | None
     occurred_at: datetime | None
     position: int
     speaker: str | None
@@ -62,24 +67,15 @@ class Records:
 
     def conversations(self, hints: Iterable[str]) -> list[list[Turn]]:
         """Runs of consecutive turns. Beyond the subject's own, only those near one of the index terms `hints`."""
-        numbers = ", ".join(map(str, self._passage_numbers({*hints}))) or "NULL"
-        places = self.db.execute(
-            f"""SELECT number, episode_id, opens_thread FROM search_passages
-            WHERE namespace = ? AND (number IN ({numbers}) OR {among("episode_id", [*self._names_by_episode])})
-            ORDER BY number""",
-            [self.namespace],
-        ).fetchall()
-        found = database.rows(self.db, look_up(_EPISODES, "episode_id", [place[1] for place in places]))
+        numbers = self._passages({*hints})
+        found = database.rows(self.db, look_up(_EPISODES, "episode_id", [*numbers, *self._names_by_episode]))
         turns = {row["episode_id"]: self._turn(row) for row in found}
         self._claim_by_speaker(turns)
         runs: list[list[Turn]] = []
-        last = None
-        for number, episode_id, opens_thread in places:
-            if turn := turns.pop(episode_id, None):
-                if opens_thread or number - 1 != last:
-                    runs.append([])
-                runs[-1].append(turn)
-            last = number
+        for turn in sorted(turns.values(), key=_reading_order):
+            if not runs or not _follows(turn, runs[-1][-1], numbers):
+                runs.append([])
+            runs[-1].append(turn)
         return [run for run in runs if any(map(self._names_subject, run))]
 
     @cached_property
@@ -113,21 +109,57 @@ class Records:
     def _names_subject(self, turn: Turn) -> bool:
         return bool(turn.names) or turn.is_by_subject or self.naming.in_text(turn.content)
 
-    def _passage_numbers(self, hints: set[str]) -> Iterator[int]:
-        full = [terms(" ".join(words)) for words in self.naming.full_names if len(words) > 1 or not self.entity_ids]
-        labels = [found for each in (*full, *map(terms, self.naming.identifiers)) if (found := each)]
-        words = {term for word in self.naming.words for term in terms(word)}
+    def _passages(self, hints: set[str]) -> dict[str, list[int]]:
+        """For each episode that the index finds, the numbers of its passages that were found."""
+        in_full, pairs = self._look_in_index(hints)
+        spans = [range(min(named, cue + _EXCHANGE.start), max(named + 1, cue + _EXCHANGE.stop)) for named, cue in pairs]
+        if not (wanted := in_full.union(*spans)):
+            return {}
+        query = """SELECT number, episode_id, opens_thread FROM search_passages
+            WHERE number IN (SELECT unnest($2::VARCHAR::INTEGER[])) AND namespace = $1"""
+        found = self.db.execute(query, [self.namespace, json.dumps([*wanted])]).fetchall()
+        places = {number: place for number, *place in found}
+        kept = set(in_full)
+        for (named, cue), span in zip(pairs, spans, strict=True):
+            borders = [number for number in span if number not in places or places[number][1]]
+            start = max((number for number in borders if number <= cue), default=span.start)
+            thread = range(start, min((number for number in borders if number > cue), default=span.stop))
+            kept.update(thread if named in thread else ())
+        numbers = defaultdict(list)
+        for number in sorted(kept):
+            numbers[places[number][0]].append(number)
+        return dict(numbers)
+
+    def _look_in_index(self, hints: set[str]) -> tuple[set[int], list[tuple[int, int]]]:
+        """The passages that name the subject in full, and pairs of one that may name them and a hinted one nearby."""
+        naming = self.naming
+        full = [" ".join(words) for words in naming.full_names if len(words) > 1 or not self.entity_ids]
+        labels = [found for each in (*full, *naming.long_identifiers) if (found := terms(each))]
+        parts = (*naming.words, *naming.identifiers - naming.long_identifiers)
+        words = {term for part in parts for term in terms(part)}
+        sought = among("term", [*words, *hints, *(term for each in labels for term in each)])
+        # A long list reaches Python sooner as text.
+        query = f"SELECT term, field, numbers::VARCHAR FROM search_postings WHERE {sought} AND namespace = ?"
         postings: dict[str, set[int]] = defaultdict(set)
-        query = f"""SELECT term, numbers FROM search_postings
-            WHERE {among("term", [*words, *hints, *(term for each in labels for term in each)])}
-                AND namespace = ? AND field IN ('passage', 'person')"""
-        for term, numbers in self.db.execute(query, [self.namespace]).fetchall():
-            postings[term].update(numbers)
-        if not (hinted := set().union(*(postings[term] for term in hints))):
-            return
+        for term, kind, numbers in self.db.execute(query, [self.namespace]).fetchall():
+            if kind in ("passage", "person"):
+                postings[term].update(json.loads(numbers))
+            elif kind == "entity" and len(json.loads(numbers)) > _MOST_NAMESAKES:
+                words.discard(term)
         # A document is the subject's if any passage of it names them, however far from the cue.
         in_full = set().union(*(set.intersection(*(postings[term] for term in each)) for each in labels))
-        yield from in_full
-        for named in in_full.union(*(postings[term] for term in words)):
-            for cue in hinted.intersection(range(named + _REACH.start, named + _REACH.stop)):
-                yield from range(min(named, cue + _EXCHANGE.start), max(named + 1, cue + _EXCHANGE.stop))
+        hinted = set().union(*(postings[term] for term in hints))
+        named = in_full.union(*(postings[term] for term in words)) if hinted else ()
+        return in_full, [(each, each + step) for each in named for step in _REACH if each + step in hinted]
+
+
+def _reading_order(turn: Turn) -> tuple[str, str, float, int]:
+    return turn.source, turn.thread or "", turn.occurred_at.timestamp() if turn.occurred_at else math.inf, turn.position
+
+
+def _follows(turn: Turn, last: Turn, numbers: dict[str, list[int]]) -> bool:
+    """True unless the index shows that other turns lie between them."""
+    if not turn.thread or (turn.source, turn.thread) != (last.source, last.thread):
+        return False
+    own, before = numbers.get(turn.episode_id), numbers.get(last.episode_id)
+    return not (own and before) or own[0] == before[-1] + 1
