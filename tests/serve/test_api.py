@@ -46,6 +46,8 @@ def test_a_fact_comes_with_policy_answers_rivals_and_weights(web, clinics):
 
 def test_the_other_routes(web):
     assert get(web, "check", policy="allergy", subject=INES, object="penicilin", **NORTH)["outcome"] == "unknown"
+    assert get(web, "check", policy="allergy", subject="Piet Lund", **NORTH)["passages"][0]["id"] == "p1"
+    assert get(web, "check", policy="allergy", subject="Odd Aune", **NORTH)["denials"][0]["quote"] == "NKDA"
     events = get(web, "history", who=INES, predicate="lives_in", **NORTH)["events"]
     assert [event["kind"] for event in events] == ["began", "ended", "began"]
     assert get(web, "entity", who="has_mrn=17", **NORTH)["look_alikes"][0]["entity"]["name"] == "Tom Vale"

@@ -55,6 +55,12 @@ def test_a_client_calls_every_tool_over_stdio(clinic):
         assert "Did you mean 'Ines Rook'?" in agent.error("history", who="Ines Rock")
 
 
+def test_check_quotes_its_doubts_and_denials(pinned):
+    doubted, denied = (pinned.call("check", policy="allergy", subject=who) for who in ("Piet Lund", "Odd Aune"))
+    assert (doubted["outcome"], "«Eggs gave him hives.»" in doubted["doubts"][0]) == ("unknown", True)
+    assert (denied["outcome"], denied["denials"][0]["quote"]) == ("fails", "NKDA")
+
+
 def test_results_are_bounded_and_say_what_they_leave_out(pinned):
     hit = pinned.call("search", query="caves")["hits"][0]
     assert (len(hit["citations"]), hit["citations_left_out"]) == (3, world.ECHOES - 3)

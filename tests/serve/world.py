@@ -47,6 +47,8 @@ def records():
         north("long", "2024-04-02", "ehr", triple(INES, "keeps", "bees", quote=BURIED), content=LONG_NOTE),
         north("k1", "2024-05-01", "chat", peach, content=KOREAN_BEFORE + KOREAN_QUOTE + KOREAN_AFTER),
         north(MARKUP, "2024-05-02", MARKUP, triple(MARKUP, "likes", SCRIPT), speaker=MARKUP, tags={MARKUP: SCRIPT}),
+        north("p1", "2024-05-02", "ehr", content="Eggs gave him hives.", about="Piet Lund"),
+        north("p2", "2024-05-02", "ehr", content="NKDA", about="Odd Aune"),
         north("t1", "2024-05-03", "ehr", triple("Tom Vale", "has_mrn", "17")),
         north("t2", "2024-05-04", "ehr", triple("Tom Vale", "has_mrn", "52")),
         north("t3", "2024-05-05", "chat", triple("Tom Vale", "likes", "chess")),
