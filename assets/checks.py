@@ -28,7 +28,10 @@ def check_invariants(session: Session, stage: Stage, work: Work) -> list[dg.Asse
 
 def input_spec(asset: dg.AssetKey) -> dg.AssetCheckSpec:
     """No one reads the output of a nightly run, so what it couldn't read or extract shows here."""
-    description = "No episode is pending or failed, and no file or request was refused. See `citegraph status`."
+    description = (
+        "No episode is pending or failed, no file or request was refused, and the brake on retention keeps nothing. "
+        "See `citegraph status`."
+    )
     return dg.AssetCheckSpec("all_input_is_in", asset=asset, description=description)
 
 

@@ -38,6 +38,8 @@ def raw_episodes_asset(naming: Naming, upstream: Upstream) -> dg.AssetsDefinitio
             store = citegraph_store.open()
             work.ingestion = ingest(store, work.options, partial(work.on_progress, "Reading"))
             work.erasure = serve(store, work.on_preview)
+            if work.erasure.waiting:
+                context.log.warning(work.erasure.waiting["notice"])
             with store.session() as session:
                 if not is_erasing(context.run):
                     session.manifest.state.pop(UNEXTRACTED_SINCE, None)

@@ -4,6 +4,7 @@ from typing import Any
 
 from citegraph.core import database
 from citegraph.erase.requests import queued_requests
+from citegraph.ingest.expiry import waiting_at_last_run
 from citegraph.query.reader import Reader
 from citegraph.store.folder import DataFolder
 from citegraph.store.manifest import Manifest
@@ -25,16 +26,20 @@ def status(folder: DataFolder) -> dict[str, Any]:
         "requests": len(requests),
         "refused_requests": sum(bool(queued.refusal) for queued in requests),
         "unfinished_erasures": len(manifest.state.get("unfinished_erasures", ())),
+        "retention_waiting": waiting_at_last_run(manifest),
         "holds": manifest.rows("holds"),
         "receipts": manifest.rows("receipts"),
     }
 
 
 def missing_input(folder: DataFolder) -> dict[str, int]:
-    """Counts of what has arrived and is not in the graph."""
+    """Counts of what has arrived and is not in the graph, and of what the brake on retention keeps."""
     with Reader(folder).cursor() as db:
         unextracted = _unextracted(db)
+    waiting = waiting_at_last_run(Manifest.load(folder.manifest)) or {}
     return unextracted | {
+        "expired_episodes_waiting": waiting.get("episodes", 0),
+        "expired_files_waiting": waiting.get("files", 0),
         "rejected": sum(file.path.exists() for file in rejected_files(folder)),
         "refused_requests": sum(bool(queued.refusal) for queued in queued_requests(folder)),
     }

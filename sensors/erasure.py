@@ -8,6 +8,7 @@ from citegraph.erase.issuing import unfinished
 from citegraph.erase.orders import partitions_of
 from citegraph.erase.plan import due_without_a_request, partitions_hit
 from citegraph.erase.requests import queued_requests
+from citegraph.ingest.expiry import Expiry, waiting_at_last_run
 from citegraph.resources import StoreResource
 from citegraph.resources.discretion import discreetly
 from citegraph.sensors.jobs import Jobs
@@ -28,14 +29,20 @@ def retention_sensor(naming: Naming, jobs: Jobs, store: StoreResource) -> dg.Sen
                 return dg.SensorResult(skip_reason="Nothing is stored yet.")
             try:
                 with store.open().session(rehearsal=True, wait=False) as session:
-                    orders, interrupted = due_without_a_request(session), unfinished(session)
-                    if not orders and not interrupted:
-                        return dg.SensorResult(skip_reason="Nothing is due.")
+                    expiry = Expiry(session)
+                    orders, interrupted = due_without_a_request(session, expiry), unfinished(session)
+                    # A run records that the brake has gone on or off, and its check shows that.
+                    has_switched = expiry.is_braked != bool(waiting_at_last_run(session.manifest))
+                    if not (orders or interrupted or has_switched):
+                        waiting = expiry.summary()
+                        return dg.SensorResult(skip_reason=waiting["notice"] if waiting else "Nothing is due.")
                     partitions = partitions_of(session, orders) or [todays_partition()]
             except Timeout:
                 return dg.SensorResult(skip_reason=_BUSY)
             due = [(sorted(order.selection.episodes), order.selection.files) for order in orders]
-            return launch(naming, partitions[0], [due, [draft["receipt_id"] for draft in interrupted]])
+            return launch(
+                naming, partitions[0], [due, [draft["receipt_id"] for draft in interrupted], expiry.is_braked]
+            )
 
     return sensor
 

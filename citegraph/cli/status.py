@@ -40,6 +40,8 @@ def status(as_json: bool, data: str | None) -> None:
     for key, (noun, state) in _WAITING.items():
         if now[key]:
             say((f"{counted(now[key], noun)} {state}", "yellow"))
+    if waiting := now["retention_waiting"]:
+        say((waiting["notice"], "yellow"))
     for episode, reason in now["failures"].items():
         say(("Failed: ", "red"), f"{episode}: {reason}")
     for file, reasons in now["rejected"].items():

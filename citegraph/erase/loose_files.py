@@ -2,7 +2,7 @@
 
 from collections.abc import Iterable
 from dataclasses import dataclass
-from datetime import datetime, timedelta
+from datetime import datetime
 from itertools import chain
 from pathlib import Path
 
@@ -93,17 +93,6 @@ def cuts_selected(session: Session, request: Request) -> list[FileCut]:
         elif namespaces.of(file, file.texts()) == request.namespace:
             cuts.append(file.cut(session))
     return cuts
-
-
-def expired_cuts(session: Session) -> list[FileCut]:
-    """A rejected file has no date that we could read, so its retention runs from its rejection."""
-    return [
-        file.cut(session)
-        for file in _rejected(session)
-        if (days := session.config.source(file.source).retain_days)
-        and file.rejected_at
-        and file.rejected_at + timedelta(days) <= session.now
-    ]
 
 
 def files_holding(session: Session, episode_ids: set[str]) -> list[LooseFile]:

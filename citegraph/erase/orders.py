@@ -1,4 +1,4 @@
-"""What is due to be erased now: queued requests, what a hold has let go, and what has expired."""
+"""What is due to be erased now: queued requests, and what a hold has let go."""
 
 import re
 import secrets
@@ -8,7 +8,7 @@ from pathlib import Path
 
 from citegraph.erase.cuts import FileCut
 from citegraph.erase.holds import Held, find_held
-from citegraph.erase.loose_files import cuts_by_digest, expired_cuts, files_holding, mail_quoting
+from citegraph.erase.loose_files import cuts_by_digest, files_holding, mail_quoting
 from citegraph.erase.requests import Request
 from citegraph.erase.selection import Selection, select
 from citegraph.store import Session
@@ -76,20 +76,6 @@ def deferred_orders(session: Session) -> list[Order]:
         by = {"operator": row["operator"], "reference": row["reference"], "deferred_id": row["request_id"]}
         orders.append(Order(secrets.token_hex(6), row["kind"], row["requested_at"], selection, **by))
     return orders
-
-
-def retention_orders(session: Session) -> list[Order]:
-    if not any(source.retain_days for source in session.config.sources.values()):
-        return []
-    # An undated record's days run from its first ingestion, whichever revision that was.
-    expired = session.column(
-        """SELECT episode_id FROM stored_episodes JOIN sources USING (source)
-        WHERE retain_days IS NOT NULL
-        QUALIFY is_expired(occurred_at, min(ingested_at) OVER (PARTITION BY record_id), retain_days)"""
-    )
-    order = Order(secrets.token_hex(6), "retention", session.now, Selection(set(expired), expired_cuts(session)))
-    order.operator = "retention"
-    return [order] if order.erases else []
 
 
 def widen_and_hold(session: Session, orders: list[Order]) -> None:

@@ -9,13 +9,14 @@ from citegraph.erase.orders import (
     deferred_orders,
     partitions_of,
     request_order,
-    retention_orders,
     widen_and_hold,
 )
 from citegraph.erase.preview import Preview
 from citegraph.erase.requests import Queued, Request
+from citegraph.erase.retention import retention_orders
 from citegraph.erase.serve import carry_out
 from citegraph.ingest import IngestOptions, take_in
+from citegraph.ingest.expiry import Expiry
 from citegraph.store import Session, Store
 
 
@@ -38,9 +39,9 @@ def plan(store: Store, request: Request, *, with_preview: bool) -> Plan:
         return Plan(frozenset(order.selection.episodes), partitions, preview)
 
 
-def due_without_a_request(session: Session) -> list[Order]:
+def due_without_a_request(session: Session, expiry: Expiry) -> list[Order]:
     """What has expired or been let go by a hold, and no hold keeps."""
-    orders = [*deferred_orders(session), *retention_orders(session)]
+    orders = [*deferred_orders(session), *retention_orders(session, expiry)]
     widen_and_hold(session, orders)
     return [order for order in orders if order.erases]
 

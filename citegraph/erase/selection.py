@@ -6,12 +6,13 @@ from pathlib import Path
 from citegraph.core.errors import CitegraphError, NotFoundError, unknown
 from citegraph.core.names import define_name_key
 from citegraph.core.records import DEFAULT
-from citegraph.erase.cuts import FileCut
+from citegraph.erase.cuts import FileCut, cut_of
 from citegraph.erase.loose_files import cuts_naming, cuts_selected
 from citegraph.erase.names import Span
 from citegraph.erase.requests import Request
 from citegraph.erase.subject import Person
 from citegraph.extract.run import ExtractReport, take_supplied
+from citegraph.ingest.expiry import Due, Expiry
 from citegraph.pipeline.stages import RESOLVE, refresh
 from citegraph.query.lookup import entities_by_id, find_entity, find_namespace, matching_entities
 from citegraph.store import Session
@@ -47,6 +48,8 @@ class Selection:
 def select(session: Session, request: Request) -> Selection:
     """Raises NotFoundError if it means nothing, and CitegraphError if it could mean two things."""
     _require_known(session, "namespace", request.namespace)
+    if "expired" in request.selectors:
+        return _all_expired(session)
     selection = Selection()
     if request.subject:
         person = selection.person = find_person(session, request.subject, request.namespace)
@@ -73,6 +76,16 @@ def select(session: Session, request: Request) -> Selection:
     if not selection.episodes and not selection.files:
         raise _nothing_matches(session, request, selection)
     return selection
+
+
+def selection_of(session: Session, due: Due) -> Selection:
+    return Selection(set(due.episodes), [cut_of(session, file.path, file.source) for file in due.files])
+
+
+def _all_expired(session: Session) -> Selection:
+    if not (due := Expiry(session, confirmed=True).due).sources:
+        raise NotFoundError("Nothing is past its retention.")
+    return selection_of(session, due)
 
 
 def narrowed(session: Session, request: Request) -> set[str]:

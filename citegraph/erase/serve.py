@@ -10,6 +10,7 @@ from collections.abc import Callable
 from dataclasses import asdict, dataclass, field
 from datetime import timedelta
 
+from citegraph.core.database import Row
 from citegraph.core.errors import CitegraphError, NotFoundError
 from citegraph.erase import marks
 from citegraph.erase.cuts import apply_cuts, cut_of
@@ -21,12 +22,13 @@ from citegraph.erase.orders import (
     order_for,
     partitions_of,
     request_order,
-    retention_orders,
     widen_and_hold,
 )
 from citegraph.erase.preview import Preview, compare_graphs, note_policies, preview_after, preview_before
 from citegraph.erase.requests import Queued, queued_requests, reason_path
+from citegraph.erase.retention import apply_retention
 from citegraph.erase.selection import Selection
+from citegraph.ingest.expiry import waiting_at_last_run
 from citegraph.pipeline.stages import DECONFLICT, PROJECT, RESOLVE, refresh, stamp, working_tables
 from citegraph.store import Session, Store
 
@@ -38,6 +40,8 @@ class ErasureReport:
     erased: int = 0
     expired: int = 0
     held: int = 0
+    waiting: Row | None = None
+    """What the brake on retention keeps."""
     partitions: set[str] = field(default_factory=set)
     refusals: list[str] = field(default_factory=list)
     """Requests that could not be served, and why. For the terminal only."""
@@ -50,7 +54,8 @@ class ErasureReport:
         self.held = len({each for order in orders for each in order.held}) + len(files)
 
     def counts(self) -> dict[str, int]:
-        return {"erased": self.erased, "expired": self.expired, "held": self.held, "refused": len(self.refusals)}
+        counts = {"erased": self.erased, "expired": self.expired, "held": self.held, "refused": len(self.refusals)}
+        return counts | {"waiting": self.waiting["episodes"] + self.waiting["files"] if self.waiting else 0}
 
 
 def serve(store: Store, on_preview: Callable[[str, Preview], None] | None = None) -> ErasureReport:
@@ -58,7 +63,9 @@ def serve(store: Store, on_preview: Callable[[str, Preview], None] | None = None
     report = ErasureReport()
     with store.session() as session:
         apply_cuts(session, cuts_of(unfinished(session)))
-        orders = [*_queued_orders(session, report), *deferred_orders(session), *retention_orders(session)]
+        orders = [*_queued_orders(session, report), *deferred_orders(session)]
+        orders += apply_retention(session, orders)
+        report.waiting = waiting_at_last_run(session.manifest)
         widen_and_hold(session, orders)
         report.count(orders)
         report.partitions = set(partitions_of(session, orders))

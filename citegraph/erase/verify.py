@@ -4,10 +4,12 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 
 from citegraph.erase.issuing import chain_faults, unfinished
-from citegraph.erase.orders import retention_orders, widen_and_hold
+from citegraph.erase.orders import widen_and_hold
 from citegraph.erase.receipt import read_receipts
 from citegraph.erase.requests import queued_requests
+from citegraph.erase.retention import retention_orders
 from citegraph.erase.scan import find_text
+from citegraph.ingest.expiry import Expiry
 from citegraph.pipeline.invariants import INVARIANTS
 from citegraph.pipeline.stages import PROJECT, refresh
 from citegraph.query.reader import Reader
@@ -58,9 +60,12 @@ def _unfinished(session: Session) -> Finding:
 
 
 def _retention(session: Session) -> Finding:
-    orders = retention_orders(session)
+    expiry = Expiry(session)
+    orders = retention_orders(session, expiry)
     widen_and_hold(session, orders)
     overdue = sum(len(order.selection.episodes) + len(order.selection.files) for order in orders)
     held = sum(len(order.held) + len(order.held_files) for order in orders)
     details = [f"{overdue} expired; run `citegraph build`"] * bool(overdue) + [f"{held} kept by a hold"] * bool(held)
-    return Finding("nothing_past_retention", not overdue, "; ".join(details))
+    if waiting := expiry.summary():
+        details.append(waiting["notice"])
+    return Finding("nothing_past_retention", not (overdue or waiting), "; ".join(details))

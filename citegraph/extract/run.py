@@ -143,5 +143,7 @@ def _backlog(
 
 def _backlog_inputs(session: Session) -> str:
     retention = {name: source.retain_days for name, source in session.config.sources.items()}
-    inputs = [episode_files(session.manifest), list(session.manifest.files.get("extractions", ())), retention]
+    # What a clock that ran ahead made to look expired is to be read once it is put right.
+    last_run = session.manifest.state.get("retention")
+    inputs = [last_run, episode_files(session.manifest), list(session.manifest.files.get("extractions", ())), retention]
     return hashlib.sha256(json.dumps(inputs).encode()).hexdigest()

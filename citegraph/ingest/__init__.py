@@ -8,6 +8,7 @@ from pathlib import Path
 from citegraph.core.records import Episode
 from citegraph.ingest.admit import admit, last_position, report_clashes
 from citegraph.ingest.arrivals import Arrival, IngestOptions, find_arrivals
+from citegraph.ingest.expiry import reread_if_clock_went_back
 from citegraph.ingest.given_faults import note_given_faults
 from citegraph.ingest.inbox import clear_inbox
 from citegraph.ingest.participants import derive_participants
@@ -46,6 +47,7 @@ def ingest(
 
 def take_in(session: Session, options: IngestOptions, on_progress: Callable[[int, int], None] | None = None) -> Intake:
     finish_migration(session, derive_participants)
+    reread_if_clock_went_back(session)
     intake = Intake()
     arrivals = find_arrivals(session.folder, options, intake.report)
     if not arrivals:

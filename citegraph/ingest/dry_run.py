@@ -1,20 +1,25 @@
 """What a build would read, found by reading it in a session that is never committed."""
 
+from collections.abc import Callable
 from tempfile import TemporaryDirectory
 
 from citegraph.core.database import Row
 from citegraph.ingest import IngestOptions, IngestReport, take_in
 from citegraph.read import describe
-from citegraph.store import DataFolder, Store
+from citegraph.store import DataFolder, Session, Store
 
 
-def dry_run(store: Store, options: IngestOptions) -> tuple[list[Row], IngestReport]:
+def dry_run(
+    store: Store, options: IngestOptions, inspect: Callable[[Session], None] = lambda session: None
+) -> tuple[list[Row], IngestReport]:
+    """`inspect` is given the session, with what was read in it."""
     if not store.folder.root.exists():
         with TemporaryDirectory() as empty:
             store.folder = DataFolder.locate(empty)
-            return dry_run(store, options)
+            return dry_run(store, options, inspect)
     with store.session(rehearsal=True) as session:
         intake = take_in(session, options)
+        inspect(session)
     files = [
         {
             "file": file.arrival.label,
