@@ -73,7 +73,7 @@ def erase(
     """Queue a request and serve it. There is no receipt if holds keep all that it asks for."""
     store = Store(data_dir)
     partitions = plan(store, request, with_preview=False).partitions
-    request_id = file_request(store.folder, request)
+    request_id = file_request(store.folder, request, confirmed=True)
 
     def show(receipt_id: str, preview: Preview) -> None:
         if on_preview and receipt_id == request_id:

@@ -87,7 +87,7 @@ class Clinic:
         """Erase on request. Returns the receipt, or None if a hold stopped it."""
         store, request = self.store, Request.of(**selectors)
         plan(store, request, with_preview=False)
-        request_id = file_request(store.folder, request)
+        request_id = file_request(store.folder, request, confirmed=True)
         ingest(store)
         self.erasure = serve(store)
         return next((receipt for receipt in self.publish() if receipt.receipt_id == request_id), None)

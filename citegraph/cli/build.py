@@ -99,7 +99,9 @@ def _build(store: Store, wanted: "IngestOptions", as_json: bool) -> bool:
         extracted = f"{counted(work.extraction.triples, 'triple')} from {counted(work.extraction.done, 'episode')}"
         say(f"Extracted {extracted}", f"; {work.extraction.failed:,} failed." if work.extraction.failed else ".")
     for receipt in work.receipts:
-        say(f"Erased {counted(receipt.counts['episodes'], 'episode')} ({receipt.kind}): receipt {receipt.receipt_id}.")
+        rest = {"redacted": receipt.counts.get("redacted"), "left": receipt.counts.get("left_uncertain")}
+        done = [counted(receipt.counts["episodes"], "episode"), *(f"{verb} {n:,}" for verb, n in rest.items() if n)]
+        say(f"Erased {', '.join(done)} ({receipt.kind}): receipt {receipt.receipt_id}.")
     if work.erasure.held:
         say(f"A legal hold keeps {counted(work.erasure.held, 'record')} that would have been erased.")
     sizes = [counted(graph["episodes"], "episode"), counted(graph["entities"], "entity", "entities")]

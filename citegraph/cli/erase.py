@@ -18,7 +18,8 @@ from citegraph.store.manifest import Manifest
 
 _SELECTOR_OPTIONS = (
     click.option("--episode", "episodes", metavar="ID", multiple=True, help="An episode, by either id. Repeatable."),
-    click.option("--subject", metavar="WHO", help="All that a person said, that is about them, or that names them."),
+    click.option("--subject", metavar="WHO", help="A person's own records, and the passages about them in others'."),
+    click.option("--fact", metavar="ID", help="The words that support a fact. The rest of each episode stays."),
     click.option("--source", help="A source's episodes."),
     click.option("--namespace", help="A namespace's episodes."),
     click.option("--file", metavar="NAME", help="The episodes first read from a file, by its name or path."),
@@ -84,7 +85,7 @@ def _erase(store: Store, request: Request, show_preview: bool, as_json: bool) ->
     print_problems(work)
     if receipt:
         print_json(receipt) if as_json else print_receipt(receipt)
-    if not receipt or receipt.outcome == "partly held":
+    if not receipt or receipt.counts["held"]:
         kept = counted(receipt.counts["held"], "record") if receipt else "all of it"
         raise CitegraphError(f"A legal hold keeps {kept}. The erasure goes ahead on release: see `citegraph holds`.")
 

@@ -12,15 +12,18 @@ if TYPE_CHECKING:
     from citegraph.erase.preview import Preview
 
 _MOST_SHOWN = 20
+_MOST_MATCHES_SHOWN = 3
 
 
 def print_preview(preview: "Preview") -> None:
     counts = preview.counts
     _section("Episodes to erase", map(_episode, preview.episodes), counts["episodes"])
+    _section("Episodes to redact", map(_episode, preview.redacted), counts["redacted"])
     _section("Files to erase, or erase lines from", preview.files)
     _section("Kept by a legal hold, until its release", map(_episode, preview.held), counts["held"])
     uncertain = [*map(_episode, preview.uncertain), *preview.uncertain_files]
     _section("Left, since they could be someone else's", uncertain, counts["left_uncertain"])
+    _section("Left, since they can't be searched", preview.unsearched_files)
     _section("Facts that vanish", (fact["statement"] for fact in preview.facts_removed), counts["facts_removed"])
     _section("Of those, facts about others", (fact["statement"] for fact in preview.facts_of_others))
     weakened = "{statement}: {parents_before} → {parents_after}".format_map
@@ -29,6 +32,7 @@ def print_preview(preview: "Preview") -> None:
     _section("Facts whose status changes", map(changed, preview.facts_changed), counts["facts_changed"])
     flipped = "{policy}, on “{statement}”: {before} → {after}".format_map
     _section("Policy answers that change", map(flipped, preview.policies_changed), counts["policies_changed"])
+    _section("Warning: of those, other people's answers", map(flipped, preview.policies_of_others))
 
 
 def print_receipt(receipt: Receipt, *, brief: bool = False) -> None:
@@ -51,15 +55,21 @@ def _section(heading: str, lines: Iterable[str], total: int | None = None) -> No
     listed = list(lines)
     if total := len(listed) if total is None else total:
         say((f"{heading} ({total:,})", "bold"))
-        for line in listed[:_MOST_SHOWN]:
-            say(f"  {line}")
+        for first, *details in (entry.split("\n") for entry in listed[:_MOST_SHOWN]):
+            say(f"  {first}")
+            for detail in details:
+                say(f"      {detail}")
         if total > _MOST_SHOWN:
             say((f"  and {total - min(len(listed), _MOST_SHOWN):,} more (see --dry-run --json)", "dim"))
 
 
 def _episode(row: Row) -> str:
     origin = ", ".join(filter(None, [row["source"], when(row["occurred_at"]), row["speaker"]]))
-    return f"{row['episode_id']}  {row['id']} ({origin}): {row['opening']}"
+    lines = [f"{row['episode_id']}  {row['id']} ({origin}): {row['opening']}"]
+    lines += [f"matches: {words}" for words in row["matches"][:_MOST_MATCHES_SHOWN]]
+    lines += [f"cut: {words}" for words in row.get("cuts", ())]
+    lines += [f"cut from: {name}" for name in row.get("fields", ())]
+    return "\n".join(" ".join(line.split()) for line in lines)
 
 
 def _field(name: str, *lines: str) -> None:

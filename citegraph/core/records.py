@@ -24,6 +24,9 @@ DEFAULT = "default"
 REVIEW = "review"
 """The source reserved for a person's settling of a dispute."""
 
+REDACTED = "[redacted]"
+"""What stands in an episode where an erasure has cut words out."""
+
 
 def _time(value: object, info: ValidationInfo) -> object:
     """The context of the validation, if there is one, is the order of day and month."""

@@ -34,7 +34,7 @@ SELECT policy, subject_id, statement, before, after FROM flipped JOIN facts_befo
 -- for; one served alone answers for everything.
 CREATE OR REPLACE TEMP TABLE subjects_by_receipt AS
 SELECT receipt_id, subject_id
-FROM erased JOIN memory.main.citations USING (episode_id) JOIN facts_before USING (fact_id)
+FROM affected JOIN memory.main.citations USING (episode_id) JOIN facts_before USING (fact_id)
 UNION
 SELECT receipt_id, subject_id
-FROM (SELECT any_value(receipt_id) AS receipt_id FROM erased HAVING count(DISTINCT receipt_id) = 1), touched_subjects;
+FROM (SELECT any_value(receipt_id) AS receipt_id FROM affected HAVING count(DISTINCT receipt_id) = 1), touched_subjects;

@@ -32,13 +32,3 @@ def drop_rows(session: Session) -> None:
     for table in tables().values():
         if table.kind == "kept" and (condition := _CONDITIONS.get(str(table.erased_by))):
             session.delete(table.name, condition)
-
-
-def forget_files_of(session: Session, episode_ids: set[str]) -> None:
-    """These episodes stay, but the path that they were read from names someone who is being erased."""
-    if episode_ids:
-        among = "episode_id IN (SELECT unnest(?))"
-        unfiled = f"SELECT * REPLACE (NULL AS file) FROM stored_episodes WHERE {among}"
-        session.db.execute(f"CREATE OR REPLACE TEMP TABLE unfiled AS {unfiled}", [list(episode_ids)])
-        session.delete("stored_episodes", among, [list(episode_ids)])
-        session.append("stored_episodes", "FROM unfiled")

@@ -15,7 +15,9 @@ WITH barred AS (
     -- A retracted record may come back corrected, and an expired one renewed.
     FROM barred SEMI JOIN erased_records USING (record_id) WHERE kind = 'request'
 ), texts AS (
-    SELECT *, content_digest(namespace, occurred_at, speaker, content) AS digest FROM barred
+    -- The uncut text of a redacted episode is barred too.
+    SELECT *, content_digest(namespace, occurred_at, speaker, content) AS digest
+    FROM (FROM barred UNION ALL BY NAME FROM stored_episodes JOIN redacted USING (episode_id) WHERE is_text_cut)
 ), parties AS (
     -- Whose it was, so that another's record with that text or id is not barred.
     SELECT digest, kind, party_keys(about, about_id, speaker, speaker_id, supplied) AS keys FROM texts

@@ -55,8 +55,8 @@ def issue(session: Session) -> list[Receipt]:
 
 
 def beyond_reach(session: Session, receipt_id: str) -> list[str]:
-    """Call it while the episodes in `erased` are still stored."""
-    theirs = "FROM stored_episodes JOIN erased USING (episode_id) WHERE receipt_id = $1"
+    """Call it while the episodes in `affected` are still stored as they were."""
+    theirs = "FROM stored_episodes JOIN affected USING (episode_id) WHERE receipt_id = $1"
     files = session.value(f"SELECT count(DISTINCT file) {theirs} AND NOT starts_with(file, 'inbox/')", [receipt_id])
     exports = session.rows(
         f"""SELECT export_id, format, exported_at FROM exports

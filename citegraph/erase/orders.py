@@ -6,11 +6,15 @@ from dataclasses import dataclass, field
 from datetime import datetime
 from pathlib import Path
 
+from citegraph.core.errors import NotFoundError
 from citegraph.erase.cuts import FileCut
 from citegraph.erase.holds import Held, find_held
 from citegraph.erase.loose_files import cuts_by_digest, files_holding, mail_quoting
+from citegraph.erase.redact import redactions_of
+from citegraph.erase.redacted_episode import Redaction, TextCut
+from citegraph.erase.redaction_plan import Cuts, fact_cuts, person_cuts, protecting_others
 from citegraph.erase.requests import Request
-from citegraph.erase.selection import Selection, select
+from citegraph.erase.selection import Selection, narrowed, select
 from citegraph.store import Session
 
 
@@ -32,14 +36,42 @@ class Order:
     held_settlements: set[str] = field(default_factory=set)
     """Those of `held` that rest on an episode that goes now."""
     held_files: list[FileCut] = field(default_factory=list)
+    subject_id: str | None = None
+    """The entity of the person, or of the fact's subject. What happens to anyone else is warned of."""
+    cuts: Cuts = field(default_factory=dict)
+    redactions: dict[str, Redaction] = field(default_factory=dict)
+    """What the cuts make of the episodes that stay."""
+    held_cuts: Cuts = field(default_factory=dict)
+    """For those of `held` that are only to be redacted."""
+    is_unattended: bool = False
+    spared: set[str] = field(default_factory=set)
+    """Left since nobody previewed the request, and another's protected fact rests on them."""
+
+    @property
+    def affected(self) -> set[str]:
+        return self.selection.episodes | self.cuts.keys() | self.redactions.keys()
 
     @property
     def erases(self) -> bool:
-        return bool(self.selection.episodes or self.selection.files)
+        return bool(self.affected or self.selection.files)
+
+    @property
+    def left(self) -> set[str]:
+        return self.selection.uncertain | self.spared
 
 
 def request_order(session: Session, request: Request, request_id: str, filed_at: datetime) -> Order:
-    return order_for(request, request_id, filed_at, select(session, request))
+    order = order_for(request, request_id, filed_at, Selection() if request.fact else select(session, request))
+    selection = order.selection
+    if request.fact:
+        order.cuts, order.subject_id = fact_cuts(session, request.fact, narrowed(session, request))
+        if not order.cuts:
+            raise NotFoundError("None of the episodes selected supports that fact, so nothing was erased.")
+    elif selection.person:
+        selection.episodes = selection.episodes - selection.named.keys()
+        named = {each: selection.named.get(each, []) for each in {*selection.paths_to_forget, *selection.named}}
+        order.cuts, order.subject_id = person_cuts(session, selection.person, named), selection.person.entity_id
+    return order
 
 
 def order_for(request: Request, request_id: str, filed_at: datetime, selection: Selection) -> Order:
@@ -52,7 +84,8 @@ def order_for(request: Request, request_id: str, filed_at: datetime, selection: 
 
 def _redacted(text: str, request: Request, selection: Selection) -> str:
     """A receipt holds not even the name or id that was asked for, wherever it was typed."""
-    asked = [request.subject, (request.subject or "").partition("=")[2].strip(), request.file, *request.episodes]
+    asked = [request.subject, (request.subject or "").partition("=")[2].strip(), request.file, request.fact]
+    asked += request.episodes
     if person := selection.person:
         text = person.redact(text)
         asked += [value for _, value in person.identifiers]
@@ -69,13 +102,35 @@ def deferred_orders(session: Session) -> list[Order]:
     orders = []
     for row in session.rows(
         """SELECT request_id, kind, operator, reference, requested_at,
-            list(episode_id) FILTER (episode_id IS NOT NULL) AS episodes, list(file_digest) AS digests
+            list(episode_id) FILTER (episode_id IS NOT NULL AND cuts IS NULL) AS episodes, list(file_digest) AS digests,
+            list((episode_id, cuts)) FILTER (cuts IS NOT NULL) AS cuts
         FROM deferred GROUP BY ALL ORDER BY requested_at"""
     ):
         selection = Selection(set(row["episodes"] or ()), cuts_by_digest(session, set(row["digests"]) - {None}))
         by = {"operator": row["operator"], "reference": row["reference"], "deferred_id": row["request_id"]}
         orders.append(Order(secrets.token_hex(6), row["kind"], row["requested_at"], selection, **by))
+        orders[-1].cuts = {episode_id: {TextCut(**cut) for cut in cuts} for episode_id, cuts in row["cuts"] or ()}
     return orders
+
+
+def repeat_orders(session: Session) -> list[Order]:
+    """Cuts to make again: in a new revision of a redacted record, or in a backup into which they were replayed."""
+    if not session.manifest.rows("redactions"):
+        return []
+    orders = {
+        retracted: Order(secrets.token_hex(6), kind, session.now, Selection(), operator="redaction")
+        for retracted, kind in ((True, "retraction"), (False, "replay"))
+    }
+    are_new = session.manifest.state.get("redactions_made") != list(session.manifest.files["redactions"])
+    for row in session.rows(Path(__file__).with_name("redactions_to_repeat.sql").read_text("utf-8"), [are_new]):
+        orders[row["retracted"]].cuts[row["episode_id"]] = {TextCut(*cut) for cut in row["cuts"]}
+    return [order for order in orders.values() if order.cuts]
+
+
+def note_redactions_made(session: Session) -> None:
+    """Until the table next changes, `repeat_orders` looks only at new revisions."""
+    if session.manifest.rows("redactions"):
+        session.manifest.state["redactions_made"] = list(session.manifest.files["redactions"])
 
 
 def widen_and_hold(session: Session, orders: list[Order]) -> None:
@@ -85,6 +140,7 @@ def widen_and_hold(session: Session, orders: list[Order]) -> None:
     held = find_held(session)
     for order, episodes in zip(orders, _widened(session, orders, "with_parts.sql"), strict=True):
         order.selection.episodes = episodes
+        _try_cuts(session, order)
     for order, records in zip(orders, _widened(session, orders, "with_revisions.sql"), strict=True):
         order.held, order.selection.episodes = records & held.episodes, records - held.episodes
     # Only now, so that a settlement stays for as long as a hold keeps what it rests on.
@@ -92,9 +148,38 @@ def widen_and_hold(session: Session, orders: list[Order]) -> None:
         order.held_settlements = episodes & held.episodes
         order.held |= order.held_settlements
         order.selection.episodes = episodes - held.episodes
+        order.held_cuts = {each: order.cuts[each] for each in (order.cuts.keys() & held.episodes) - order.held}
+        order.held |= order.held_cuts.keys()
         order.selection.uncertain -= episodes | order.held
-        order.selection.paths_to_forget -= episodes | held.episodes
+        _keep_cuts(order, order.cuts.keys() - episodes - order.held)
         _widen_and_hold_files(session, order, held)
+    going = {each for order in orders for each in order.selection.episodes}
+    for order in orders:
+        _keep_cuts(order, order.cuts.keys() - going)
+
+
+def _try_cuts(session: Session, order: Order) -> None:
+    """An episode with nothing left goes whole, and so does a settlement that restates a triple which is cut."""
+    selection = order.selection
+    order.redactions = redactions = redactions_of(session, order.cuts)
+    selection.episodes |= {episode_id for episode_id, each in redactions.items() if each.leaves_nothing}
+    if order.is_unattended and selection.person:
+        order.spared = protecting_others(session, selection.person, selection.episodes, redactions)
+        selection.episodes -= order.spared
+    _keep_cuts(order, redactions.keys() - selection.episodes - order.spared)
+    if "fact" in order.selectors:  # Its triple goes, but no words could be told to be its own.
+        selection.uncertain |= {episode_id for episode_id, each in order.redactions.items() if not each.rounds}
+    if session.manifest.rows("settlements"):
+        lost = [triple for each in order.redactions.values() for triple in each.lost_triples]
+        session.load_rows("lost", lost, dict.fromkeys(("episode_id", "subject", "predicate", "object"), "VARCHAR"))
+        restating = """SELECT settlements.episode_id FROM settlements JOIN stored_triples USING (episode_id)
+            JOIN lost USING (subject, predicate, object) WHERE lost.episode_id IN episode_ids"""
+        selection.episodes |= set(session.column(restating))
+
+
+def _keep_cuts(order: Order, episode_ids: set[str]) -> None:
+    order.cuts = {each: order.cuts[each] for each in episode_ids}
+    order.redactions = {each: order.redactions[each] for each in episode_ids}
 
 
 def _widened(session: Session, orders: list[Order], script: str) -> list[set[str]]:
@@ -108,8 +193,9 @@ def _widened(session: Session, orders: list[Order], script: str) -> list[set[str
 
 def _widen_and_hold_files(session: Session, order: Order, held: Held) -> None:
     selection = order.selection
-    holding = {file.cut(session) for file in files_holding(session, selection.episodes)}
-    quoting = {file.cut(session) for file in mail_quoting(session, selection.episodes)}
+    episodes = selection.episodes | {episode_id for episode_id, each in order.redactions.items() if each.changes_record}
+    holding = {file.cut(session) for file in files_holding(session, episodes)}
+    quoting = {file.cut(session) for file in mail_quoting(session, episodes)}
     cuts = sorted({*selection.files, *holding, *quoting})
     # No hold keeps an original that holds an erased episode: its other episodes are whole in the store.
     kept = held.among(session, [cut for cut in cuts if cut.source or cut not in holding])
@@ -119,7 +205,7 @@ def _widen_and_hold_files(session: Session, order: Order, held: Held) -> None:
 
 
 def partitions_of(session: Session, orders: list[Order]) -> list[str]:
-    episodes = [each for order in orders for each in order.selection.episodes]
+    episodes = [each for order in orders for each in order.affected]
     query = (
         "SELECT DISTINCT partition FROM stored_episodes WHERE episode_id IN (SELECT unnest(?::VARCHAR[])) ORDER BY 1"
     )

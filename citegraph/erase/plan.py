@@ -8,6 +8,7 @@ from citegraph.erase.orders import (
     Order,
     deferred_orders,
     partitions_of,
+    repeat_orders,
     request_order,
     widen_and_hold,
 )
@@ -36,12 +37,12 @@ def plan(store: Store, request: Request, *, with_preview: bool) -> Plan:
         widen_and_hold(session, [order])
         partitions = partitions_of(session, [order])
         preview = carry_out(session, [order])[order] if with_preview else Preview()
-        return Plan(frozenset(order.selection.episodes), partitions, preview)
+        return Plan(frozenset(order.affected), partitions, preview)
 
 
 def due_without_a_request(session: Session, expiry: Expiry) -> list[Order]:
-    """What has expired or been let go by a hold, and no hold keeps."""
-    orders = [*deferred_orders(session), *retention_orders(session, expiry)]
+    """What has expired, been let go by a hold or come back after a cut, and no hold keeps."""
+    orders = [*deferred_orders(session), *repeat_orders(session), *retention_orders(session, expiry)]
     widen_and_hold(session, orders)
     return [order for order in orders if order.erases]
 

@@ -4,6 +4,7 @@ WITH going AS (
     SELECT triples.*, subject_id, object_id, namespace, occurred_at
     FROM triples JOIN triple_entities USING (triple_id) JOIN episodes USING (episode_id)
     WHERE episode_id IN (SELECT episode_id FROM erased WHERE kind <> 'retraction')
+        OR triple_id IN (SELECT triple_id FROM cut_triples WHERE kind <> 'retraction')
 ), known_as AS (
     SELECT entity_id, list(DISTINCT name) AS names FROM mentions
     WHERE entity_id IN (SELECT unnest([subject_id, object_id]) FROM going) GROUP BY entity_id

@@ -18,9 +18,10 @@ from citegraph.store.files import write_atomically
 from citegraph.store.folder import DataFolder
 from citegraph.store.manifest import Manifest
 
-_SELECTORS = ("episodes", "subject", "source", "namespace", "file", "before", "all")
+_SELECTORS = ("episodes", "subject", "fact", "source", "namespace", "file", "before", "all")
 _REASON_SUFFIX = ".refused"
 _OUR_PREFIX = "citegraph-"
+_CONFIRMED_SUFFIX = "-confirmed"
 
 
 class Request(Strict):
@@ -28,6 +29,7 @@ class Request(Strict):
 
     episodes: list[Name] = Field(default_factory=list)
     subject: Name | None = None
+    fact: Name | None = None
     source: Name | None = None
     namespace: Name | None = None
     file: Name | None = None
@@ -50,7 +52,9 @@ class Request(Strict):
     @model_validator(mode="after")
     def _selects(self) -> Self:
         if not self.selectors:
-            raise ValueError("say what to erase: episodes, subject, source, namespace, file, before or all")
+            raise ValueError("say what to erase: episodes, subject, fact, source, namespace, file, before or all")
+        if self.subject and self.fact:
+            raise ValueError("fact: can't be combined with subject, since a fact has one already")
         if self.subject and not all(re.search(r"[^\W_]", side) for side in self.subject.split("=", 1)):
             raise ValueError("subject: must be a name, an entity id, or an identifier with its value (has_mrn=17)")
         return self
@@ -81,6 +85,11 @@ class Queued:
     """Why it can't be served as it stands. It waits for someone to mend or cancel it."""
 
     @property
+    def is_confirmed(self) -> bool:
+        """It comes from `citegraph erase` or `Graph.erase`, whose caller can preview it and is given its receipt."""
+        return self.path.stem == _OUR_PREFIX + self.request_id + _CONFIRMED_SUFFIX
+
+    @property
     def is_to_be_tried(self) -> bool:
         """A refused request waits until it is edited: once one namesake has gone, it would fit the other."""
         if self.request is None:
@@ -88,13 +97,14 @@ class Queued:
         return not self.refusal or reason_path(self.path).stat().st_mtime < self.filed_at.timestamp()
 
 
-def file_request(folder: DataFolder, request: Request) -> str:
+def file_request(folder: DataFolder, request: Request, *, confirmed: bool = False) -> str:
     """Queue a request and return its id, which its receipt will carry. It takes no lock."""
     folder.require_store()
     folder.create()
     request_id = secrets.token_hex(6)
     content = request.model_dump_json(exclude_defaults=True).encode()
-    write_atomically(folder.requests / f"{_OUR_PREFIX}{request_id}.json", content, folder.requests)
+    name = f"{_OUR_PREFIX}{request_id}{_CONFIRMED_SUFFIX * confirmed}.json"
+    write_atomically(folder.requests / name, content, folder.requests)
     return request_id
 
 
@@ -130,7 +140,7 @@ def reason_path(request: Path) -> Path:
 
 def _request_id(folder: DataFolder, path: Path, content: bytes) -> str:
     """Another system's file may be named after a person, and a receipt's id must not let a guess be tested."""
-    if ours := re.fullmatch(_OUR_PREFIX + "([0-9a-f]{12})", path.stem):
+    if ours := re.fullmatch(_OUR_PREFIX + "([0-9a-f]{12})", path.stem.removesuffix(_CONFIRMED_SUFFIX)):
         return ours[1]
     key = Manifest.load(folder.manifest).key if folder.manifest.exists() else ""
     return hashlib.sha256(repr((key, path.name, path.stat().st_mtime_ns, content)).encode()).hexdigest()[:12]

@@ -1,7 +1,7 @@
 """Carrying out what is due. No model is called, and each step can be interrupted:
 
 1. A request is a file in the queue. A crash leaves it there, for the next build or erasure.
-2. One commit drops the rows and the derived tables, and adds the tombstones, the marks and an unfinished receipt.
+2. One commit drops or cuts the rows, drops the derived tables, and adds tombstones, marks and an unfinished receipt.
 3. Loose files and the request are deleted. The unfinished receipt lists them, so this can be done again.
 4. The downstream stages publish the graph, and `issuing.issue` checks the result.
 """
@@ -12,19 +12,24 @@ from datetime import timedelta
 
 from citegraph.core.database import Row
 from citegraph.core.errors import CitegraphError, NotFoundError
+from citegraph.core.wording import counted
 from citegraph.erase import marks
 from citegraph.erase.cuts import apply_cuts, cut_of
-from citegraph.erase.drop import drop_rows, forget_files_of
+from citegraph.erase.drop import drop_rows
 from citegraph.erase.issuing import beyond_reach, cuts_of, unfinished
 from citegraph.erase.orders import (
     Order,
     deferred_orders,
+    note_redactions_made,
     order_for,
     partitions_of,
+    repeat_orders,
     request_order,
     widen_and_hold,
 )
 from citegraph.erase.preview import Preview, compare_graphs, note_policies, preview_after, preview_before
+from citegraph.erase.redact import write_redactions
+from citegraph.erase.redaction_plan import Cuts
 from citegraph.erase.requests import Queued, queued_requests, reason_path
 from citegraph.erase.retention import apply_retention
 from citegraph.erase.selection import Selection
@@ -38,6 +43,7 @@ _TIME_TO_WRITE_A_REQUEST = timedelta(seconds=5)
 @dataclass
 class ErasureReport:
     erased: int = 0
+    redacted: int = 0
     expired: int = 0
     held: int = 0
     waiting: Row | None = None
@@ -50,11 +56,13 @@ class ErasureReport:
         """Each episode once, however many orders name it."""
         self.erased = len({each for order in orders if order.kind != "retention" for each in order.selection.episodes})
         self.expired = len({each for order in orders for each in order.selection.episodes}) - self.erased
+        self.redacted = len({each for order in orders for each in order.cuts})
         files = {cut.path for order in orders for cut in order.held_files}
         self.held = len({each for order in orders for each in order.held}) + len(files)
 
     def counts(self) -> dict[str, int]:
-        counts = {"erased": self.erased, "expired": self.expired, "held": self.held, "refused": len(self.refusals)}
+        counts = {"erased": self.erased, "redacted": self.redacted, "expired": self.expired}
+        counts |= {"held": self.held, "refused": len(self.refusals)}
         return counts | {"waiting": self.waiting["episodes"] + self.waiting["files"] if self.waiting else 0}
 
 
@@ -63,7 +71,7 @@ def serve(store: Store, on_preview: Callable[[str, Preview], None] | None = None
     report = ErasureReport()
     with store.session() as session:
         apply_cuts(session, cuts_of(unfinished(session)))
-        orders = [*_queued_orders(session, report), *deferred_orders(session)]
+        orders = [*_queued_orders(session, report), *deferred_orders(session), *repeat_orders(session)]
         orders += apply_retention(session, orders)
         report.waiting = waiting_at_last_run(session.manifest)
         widen_and_hold(session, orders)
@@ -72,7 +80,10 @@ def serve(store: Store, on_preview: Callable[[str, Preview], None] | None = None
         for order in orders:
             if order.deferred_id and not (order.erases or order.held or order.held_files):
                 _defer(session, order)  # Its files have gone some other way.
+            elif order.held_cuts and not (order.erases or order.request_path or order.deferred_id):
+                _defer(session, order)  # Cuts to repeat, all of them held.
         orders = [order for order in orders if order.erases or order.request_path]
+        _cut_each_episode_once(orders)
         # Retractions go first: what they restore is then protected from the other erasures like any fact.
         for retracting in (True, False):
             if batch := [order for order in orders if (order.kind == "retraction") == retracting]:
@@ -82,28 +93,34 @@ def serve(store: Store, on_preview: Callable[[str, Preview], None] | None = None
                         on_preview(order.receipt_id, previews[order])
                 session.commit()
                 apply_cuts(session, cuts_of(unfinished(session)))
+        note_redactions_made(session)
     return report
+
+
+def _cut_each_episode_once(orders: list[Order]) -> None:
+    """Offsets are into the text as it stands, so a retraction's cuts wait for any that another order makes there."""
+    later = {each: order for order in orders if order.kind != "retraction" for each in order.cuts}
+    for order in (order for order in orders if order.kind == "retraction"):
+        for episode_id in order.cuts.keys() & later.keys():
+            later[episode_id].cuts[episode_id] |= order.cuts.pop(episode_id)
 
 
 def carry_out(session: Session, orders: list[Order]) -> dict[Order, Preview]:
     """Step 2, short of the commit. The orders are all retractions, or none is."""
     refresh(session, PROJECT)
     with working_tables(session):
-        erased = [
-            {"receipt_id": order.receipt_id, "kind": order.kind, "episode_id": episode_id}
-            for order in orders
-            for episode_id in order.selection.episodes
-        ]
-        session.load_rows("erased", erased, dict.fromkeys(("receipt_id", "kind", "episode_id"), "VARCHAR"))
+        _list_affected(session, orders)
         previews = {order: preview_before(session, order) for order in orders}
         drafts = {order: _draft_receipt(session, order) for order in orders}
+        cuts: Cuts = {}
         for order in orders:
             _defer(session, order)
-            forget_files_of(session, order.selection.paths_to_forget)
+            cuts |= {episode_id: each | cuts.get(episode_id, set()) for episode_id, each in order.cuts.items()}
 
         note_policies(session, "before")
         marks.note_verdicts(session)
         drop_rows(session)
+        write_redactions(session, cuts, retracted=orders[0].kind == "retraction")
         safeguards = marks.recompute(session, leave_marks=orders[0].kind != "retraction")
         compare_graphs(session)
         for order, draft in drafts.items():
@@ -118,6 +135,22 @@ def carry_out(session: Session, orders: list[Order]) -> dict[Order, Preview]:
             session.clear(table)
         stamp(session, RESOLVE)
     return previews
+
+
+def _list_affected(session: Session, orders: list[Order]) -> None:
+    """As the tables `erased`, `redacted` and `cut_triples`, and the view `affected`, which has the first two."""
+    erased, redacted, cut_triples = [], [], []
+    for order in orders:
+        asked = {"receipt_id": order.receipt_id, "kind": order.kind}
+        erased += [asked | {"episode_id": episode_id} for episode_id in order.selection.episodes]
+        for episode_id, redaction in order.redactions.items():
+            redacted.append(asked | {"episode_id": episode_id, "is_text_cut": bool(redaction.rounds)})
+            cut_triples += [asked | triple for triple in redaction.lost_triples]
+    columns = dict.fromkeys(("receipt_id", "kind", "episode_id"), "VARCHAR")
+    session.load_rows("erased", erased, columns)
+    session.load_rows("redacted", redacted, columns | {"is_text_cut": "BOOLEAN"})
+    session.load_rows("cut_triples", cut_triples, columns | {"triple_id": "VARCHAR"})
+    session.db.execute("CREATE TEMP VIEW affected AS FROM erased UNION SELECT * EXCLUDE (is_text_cut) FROM redacted")
 
 
 def _queued_orders(session: Session, report: ErasureReport) -> list[Order]:
@@ -136,7 +169,7 @@ def _queued_orders(session: Session, report: ErasureReport) -> list[Order]:
         except CitegraphError as error:
             _refuse(queued, str(error), report)
             continue
-        order.request_path = queued.path
+        order.request_path, order.is_unattended = queued.path, not queued.is_confirmed
         orders.append(order)
     return orders
 
@@ -155,18 +188,38 @@ def _draft_receipt(session: Session, order: Order) -> dict[str, object]:
         session.append_rows("tombstones", [tombstone | {"digest": cut.digest} for cut in cuts if cut.digest])
     if order.request_path:
         cuts += [cut_of(session, path) for path in (order.request_path, reason_path(order.request_path))]
-    is_held = order.held or order.held_files
     return {
         "receipt_id": order.receipt_id,
         "kind": order.kind,
         "selectors": order.selectors,
-        "outcome": "partly held" if is_held else "erased" if order.erases else "nothing matched",
+        "outcome": _outcome(order),
         "operator": order.operator,
         "reference": order.reference,
         "requested_at": order.requested_at.isoformat(),
-        "beyond_reach": beyond_reach(session, order.receipt_id),
+        "beyond_reach": beyond_reach(session, order.receipt_id) + _left_behind(order),
         "cuts": [asdict(cut) for cut in cuts],
     }
+
+
+def _outcome(order: Order) -> str:
+    is_some_left = bool(order.left or order.selection.uncertain_files)
+    if order.held or order.held_files:
+        done = "partly held"
+    else:
+        done = "erased" if order.erases else "nothing erased" if is_some_left else "nothing matched"
+    return done + ", some left" * is_some_left + ", some not searched" * bool(order.selection.unsearched_files)
+
+
+def _left_behind(order: Order) -> list[str]:
+    """A queued request has no preview, so its receipt lists what was left, by opaque id. A path may name someone."""
+    selection = order.selection
+    episodes = {"could not be told to be theirs": selection.uncertain, "another's protected fact needs": order.spared}
+    files = {"could not be told to be theirs": selection.uncertain_files}
+    files["could not be searched"] = selection.unsearched_files
+    return [
+        *(f"episodes that {why}: {', '.join(sorted(ids))}" for why, ids in episodes.items() if ids),
+        *(f"{counted(len(paths), 'file')} that {why}" for why, paths in files.items() if paths),
+    ]
 
 
 def _defer(session: Session, order: Order) -> None:
@@ -179,5 +232,7 @@ def _defer(session: Session, order: Order) -> None:
         episodes, cuts = order.held_settlements, [cut for cut in cuts if not cut.source]
     asked = {key: getattr(order, key) for key in ("kind", "operator", "reference", "requested_at")}
     asked["request_id"] = order.deferred_id or order.receipt_id
-    held = [{"episode_id": each} for each in episodes] + [{"file_digest": cut.digest} for cut in cuts]
+    text_cuts = {episode_id: [cut._asdict() for cut in each] for episode_id, each in order.held_cuts.items()}
+    held = [{"episode_id": each, "cuts": text_cuts.get(each)} for each in episodes]
+    held += [{"file_digest": cut.digest} for cut in cuts]
     session.append_rows("deferred", [asked | each for each in held])

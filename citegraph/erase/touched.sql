@@ -8,7 +8,7 @@ WITH changed AS (
     UNION
     -- A fact may also lose a parent that only repeated another, or only lent a name.
     SELECT subject_id FROM memory.main.facts
-    WHERE fact_id IN (SELECT fact_id FROM memory.main.citations SEMI JOIN erased USING (episode_id))
+    WHERE fact_id IN (SELECT fact_id FROM memory.main.citations SEMI JOIN affected USING (episode_id))
 ), heirs AS (
     SELECT now.subject_id
     FROM memory.main.triple_entities AS was SEMI JOIN changed USING (subject_id)

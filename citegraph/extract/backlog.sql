@@ -6,7 +6,8 @@ WHERE supplied IS NULL AND (speaker_role IN ('system', 'tool')) IS NOT TRUE
     AND md5_number_lower(episode_id) % getvariable('shards') = getvariable('shard')
     AND (
         status IS DISTINCT FROM 'done'
-        OR getvariable('redo')
+        -- What is left of a redacted episode may no longer show whom its triples are about.
+        OR getvariable('redo') AND redacted_at IS NULL
             AND coalesce(source = getvariable('redo_source'), true)
             AND [extractor, model, prompt_version] IS DISTINCT FROM getvariable('current_method')::VARCHAR[]
     );

@@ -12,7 +12,7 @@ from citegraph.extract.backlog import Job, Method
 from citegraph.extract.reflection import Findings, Rejection
 from citegraph.extract.report import ExtractReport
 from citegraph.extract.spans import Span
-from citegraph.extract.standing import still_standing
+from citegraph.extract.standing import redacted_contents, still_standing
 from citegraph.models.usage import Usage, record_usage
 from citegraph.store import Session, Store
 from citegraph.store.catalog import tables
@@ -61,13 +61,16 @@ class Outbox:
             self.commit()
 
     def commit(self) -> None:
-        """Nothing is stored of an episode that has gone in the meantime, or that was read beside one that has."""
+        """Nothing is stored of an episode that has since gone or been cut, or that was read beside one that has."""
         if not (self._outcomes or self._drafts or self.usage != self._recorded):
             return
         started = time.monotonic()
         with self._store.session() as session:
             jobs = [outcome.job for outcome in self._outcomes] + [job for job, _ in self._drafts.values()]
             standing = still_standing(session, {episode_id for job in jobs for episode_id in job.episode_ids})
+            cut = redacted_contents(session, standing)
+            seen = [passage for job in jobs for passage in (job.episode, *job.context) if passage.episode_id in cut]
+            standing -= {each.episode_id for each in seen if not cut[each.episode_id].endswith(each.content)}
             outcomes = [outcome for outcome in self._outcomes if standing.issuperset(outcome.job.episode_ids)]
             done = {outcome.job.episode.episode_id for outcome in outcomes if outcome.failure is None}
             drafts = [

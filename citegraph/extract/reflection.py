@@ -6,12 +6,14 @@ from dataclasses import dataclass, field, replace
 
 from citegraph.core.config import Config
 from citegraph.core.config.ontology import Predicate
-from citegraph.core.records import predicate_name
+from citegraph.core.records import REDACTED, predicate_name
 from citegraph.extract.interface import Candidate, Passage
 from citegraph.extract.names import why_not_a_name
 from citegraph.extract.spans import Text, fold
 
 _COINED = re.compile(r"(?=.{,48}$)[^\W_]+(_[^\W_]+){,5}")
+_THIRD_PERSON = re.compile(r"\b(?:s?he|hers?|him|his|they|them|their)\b", re.IGNORECASE)
+_GOES_ON = re.compile(r"[ '’]+[a-z][^.!?\n]*[.!?]?$")
 _TELLING_WORD = re.compile(r"[^\W_]{4,}")
 
 
@@ -40,6 +42,7 @@ class Reflection:
         self._config = config
         self._episode = episode
         self._content = Text(episode.content)
+        self._earlier = "".join(f"{turn.content}\n" for turn in context)
         self._own = _texts_of(episode, self._content)
         self._context = {turn.episode_id: _texts_of(turn, Text(turn.content)) for turn in context}
 
@@ -65,6 +68,8 @@ class Reflection:
             value = fold(candidate.object)  # The ontology's word, which "she no longer agrees" need not hold.
         else:
             value = self._name(candidate.object, object_type, "object", cited)
+        if self._leans_on_a_cut(subject, value, quote_start, quote):
+            raise _RejectedError("it may be about someone or something that was redacted")
         if fold(subject) == fold(value):
             raise _RejectedError("the subject and the object are the same")
         # An identifier joins entities, so nothing less than its whole value, within the quote, will do.
@@ -83,6 +88,17 @@ class Reflection:
             quote_start=quote_start,
             context_ids=tuple(episode_id for episode_id in self._context if episode_id in cited),
         )
+
+    def _leans_on_a_cut(self, subject: str, value: str, quote_start: int, quote: str) -> bool:
+        """A marker is no name, and a pronoun or a verb after one may belong to what was cut."""
+        read = self._earlier + self._episode.content[: quote_start + len(quote)]
+        _, marker, since = read.rpartition(REDACTED)
+        if not marker:
+            return False
+        if any(REDACTED.strip("[]") in fold(name) for name in (subject, value)):
+            return True
+        is_in_doubt = len(since) < len(quote) or _THIRD_PERSON.search(quote) or _GOES_ON.match(since)
+        return bool(is_in_doubt) and not Text(since).find(subject)
 
     def _quote(self, candidate: Candidate, start: int) -> tuple[int, str]:
         content, quote, at = self._episode.content, candidate.quote, candidate.quote_start

@@ -50,7 +50,7 @@ def report_clashes(session: Session, since: int, report: IngestReport) -> None:
 def turn_away(session: Session, file: StagedFile) -> None:
     """A refused file will lie in `rejected/`, so tie it to the episodes that it holds, for erasure to find."""
     _judge(session, [file])
-    file.barred = session.value("SELECT count(*) FROM arrived WHERE verdict = 'barred'")
+    file.barred = session.value("SELECT count(*) FROM arrived WHERE verdict = 'barred' OR is_uncut_copy")
     held = "SELECT episode_id FROM stored_episodes SEMI JOIN arrived USING (record_id)"
     links = f"SELECT $1 AS file_id, episode_id FROM ({held} UNION SELECT episode_id FROM arrived)"
     session.append("file_episodes", f"{links} EXCEPT SELECT file_id, episode_id FROM file_episodes", [file.file_id])
@@ -97,8 +97,9 @@ def _count(session: Session, files: list[StagedFile], report: IngestReport) -> N
     by_number = {file.number: file for file in files}
     admitted = 0
     for row in session.rows(
-        """SELECT file_number, count(*) FILTER (verdict = 'admitted') AS admitted,
-            count(*) FILTER (verdict = 'barred') AS barred, count(*) FILTER (verdict = 'expired') AS expired
+        """SELECT file_number, count(*) FILTER (verdict = 'admitted' AND NOT is_uncut_copy) AS admitted,
+            count(*) FILTER (verdict = 'barred' OR verdict = 'admitted' AND is_uncut_copy) AS barred,
+            count(*) FILTER (verdict = 'expired') AS expired
         FROM arrived GROUP BY ALL"""
     ):
         file = by_number[row["file_number"]]
@@ -113,4 +114,4 @@ def _count(session: Session, files: list[StagedFile], report: IngestReport) -> N
     revised = session.value("SELECT count(*) FROM revised")
     report.new += new
     report.revised += revised
-    report.unchanged += admitted - new - revised
+    report.unchanged += max(0, admitted - new - revised)

@@ -16,7 +16,9 @@ SELECT file_number, file_id, sequence, episode_id, record_id, getvariable('posit
         -- What outlived the erasure of its equal is another record.
         WHEN is_barred AND episode_id NOT IN (SELECT episode_id FROM stored_episodes) THEN 'barred'
         ELSE 'admitted'
-    END AS verdict
+    END AS verdict,
+    -- It stands, or stands again, as it was cut. The copy itself is as barred as any.
+    episode_id IN (SELECT episode_id FROM stored_episodes WHERE redacted_at IS NOT NULL) AS is_uncut_copy
 FROM (SELECT *, sequence IN (FROM held_on_arrival) AS held FROM staged)
 JOIN chosen_files USING (file_number) LEFT JOIN sources USING (source);
 
@@ -83,7 +85,7 @@ GROUP BY ALL;
 
 -- Dagster shows partitions, so one is named after a record's own source only if the operator declared that source.
 CREATE OR REPLACE TEMP VIEW new_episodes AS
-SELECT staged.*, file, session_time() AS ingested_at, getvariable('position') + sequence AS position,
+SELECT staged.*, file, NULL AS redacted_at, session_time() AS ingested_at, getvariable('position') + sequence AS position,
     regexp_replace(if(source IN (SELECT source FROM sources), source, channel), '[^\pL\pN_-]+', '_', 'g')
         || '/' || strftime(session_time(), '%Y-%m-%d') AS partition
 FROM staged SEMI JOIN unseen USING (sequence) JOIN chosen_files USING (file_number);

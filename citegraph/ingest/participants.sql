@@ -8,7 +8,8 @@ WITH found AS (
 ), stored AS (
     SELECT *, [person.role FOR person IN people IF person.role NOT IN ('to', 'cc', 'bcc')] AS replaced_roles
     FROM stored_episodes JOIN found USING (episode_id)
-    WHERE NOT list_has_all(coalesce(participants, []), people)
+    -- A copy must not give back someone who was cut out.
+    WHERE redacted_at IS NULL AND NOT list_has_all(coalesce(participants, []), people)
 )
 SELECT * REPLACE (list_concat(
     [person FOR person IN participants IF NOT (list_contains(replaced_roles, person.role) OR list_contains(people, person))],

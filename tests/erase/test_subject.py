@@ -82,7 +82,7 @@ def clinic(tmp_path_factory):
 def test_all_that_is_theirs_goes_whether_or_not_a_fact_came_of_it(clinic):
     doubtful = {"longer name", "first name, elsewhere", "invoice", "firm"}
     assert {row["id"] for row in clinic.preview.uncertain} == doubtful
-    assert left(clinic, "everywhere") == {"dose", "unrelated", *doubtful}
+    assert left(clinic, "everywhere") == {"dose", "unrelated", "tagged", "first name, in her thread", *doubtful}
 
 
 def test_the_preview_lists_the_facts_about_others_that_go(clinic):
