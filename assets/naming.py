@@ -1,6 +1,7 @@
 """Our names within Dagster. A key prefix keeps them apart from a host project's."""
 
 import re
+from collections.abc import Container
 from dataclasses import dataclass
 from datetime import UTC, datetime
 
@@ -39,9 +40,9 @@ class Naming:
         return dg.DynamicPartitionsDefinition(name=self.partitions_name)
 
 
-def todays_partition(source: str = DEFAULT) -> str:
-    """As `ingest/admit.sql` names it."""
-    safe_source = re.sub(r"[^\w-]+", "_", source)
+def todays_partition(source: str = DEFAULT, declared: Container[str] | None = None) -> str:
+    """As `ingest/admit.sql` names it. A source that is not among those declared may be a person's name."""
+    safe_source = re.sub(r"[^\w-]+", "_", source if declared is None or source in declared else DEFAULT)
     return f"{safe_source}/{datetime.now(UTC):%Y-%m-%d}"
 
 

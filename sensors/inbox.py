@@ -24,7 +24,7 @@ def inbox_sensor(naming: Naming, jobs: Jobs, store: StoreResource) -> dg.SensorD
             folder.create()
             files = [path for path in inbox_files(folder) if not path.is_symlink() and not is_lookup(path)]
             if whole := sorted(set(files) - still_being_written(files)):
-                partition = todays_partition(inbox_source(folder, whole[0]))
+                partition = todays_partition(inbox_source(folder, whole[0]), store.open().config.sources)
                 return launch(naming, partition, [(path, version(path), path.lstat().st_ctime_ns) for path in whole])
             if folder.manifest.exists() and (since := Manifest.load(folder.manifest).state.get(UNEXTRACTED_SINCE)):
                 return launch(naming, todays_partition(), since)

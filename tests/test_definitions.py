@@ -38,6 +38,7 @@ def host_job(data_dir):
 
 
 def test_a_host_feeds_the_inbox_and_reads_the_graph_with_a_process_for_each_step(clinic):
+    clinic.configure("[sources.crm]")
     dg.Definitions.validate_loadable(host_project(str(clinic.data)))
     job = dg.build_reconstructable_job(
         "tests.test_definitions", "host_job", (str(clinic.data),), reconstructor_working_directory=str(CHECKOUT)

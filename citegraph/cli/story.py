@@ -18,7 +18,7 @@ from citegraph.erase.requests import Request
 from citegraph.erase.scan import find_text
 from citegraph.graph import Graph
 from citegraph.resources import Work
-from citegraph.store import DataFolder
+from citegraph.store import DataFolder, Store
 
 _MARKER = ".citegraph-demo"
 _PATIENT = "Maria Alvarez"
@@ -77,13 +77,23 @@ def _make_anew(folder: Path, example: Path) -> None:
         # A file that was handed over to the inbox may be the only copy.
         data, ours = DataFolder(folder), {path.read_bytes() for path in example.glob("*/*") if path.is_file()}
         handed_over = (path for place in (data.inbox, data.rejected, data.originals) for path in place.rglob("*"))
-        if yours := next((path for path in handed_over if path.is_file() and path.read_bytes() not in ours), None):
+        foreign = (path for path in handed_over if path.is_file() and path.read_bytes() not in ours)
+        if yours := next(foreign, None) or _foreign_file(data, example):
             raise CitegraphError(f"{yours} is not the demo's. Remove {folder} yourself, or name another with --data.")
         shutil.rmtree(folder)
     elif folder.exists() and (folder.is_file() or any(folder.iterdir())):
         raise CitegraphError(f"{folder} is not empty, and is not the demo's. Name another folder with --data.")
     folder.mkdir(parents=True, exist_ok=True)
     (folder / _MARKER).touch()
+
+
+def _foreign_file(data: DataFolder, example: Path) -> str | None:
+    """One that came through the inbox, and is now only in the store."""
+    if not data.manifest.exists():
+        return None
+    with Store(data.root).session(rehearsal=True) as session:
+        handed_over = session.column("SELECT DISTINCT file FROM stored_episodes WHERE starts_with(file, 'inbox/')")
+    return next((file for file in handed_over if not (example / file.removeprefix("inbox/")).exists()), None)
 
 
 def _example_folder() -> Path:

@@ -1,20 +1,20 @@
-"""Deleting loose files, or lines of them. Both are known by a keyed digest, so a cut can be applied twice, or late."""
+"""Deleting loose files, or their records. Each is known by a keyed digest, so a cut can be applied twice, or late."""
 
-import hashlib
 import json
 from collections import defaultdict
 from collections.abc import Iterator
+from contextlib import suppress
 from dataclasses import dataclass
 from pathlib import Path
 
+from citegraph.core.errors import CitegraphError
 from citegraph.ingest.inbox import remove_empty_folders
-from citegraph.read.json_records import LINE_SUFFIXES
-from citegraph.read.raw_text import texts_of, unescaped
+from citegraph.read.pieces import Piece, kind_of, pieces_of, rewrite
+from citegraph.read.raw_text import texts_in, texts_of, unescaped
 from citegraph.store import Session
-from citegraph.store.files import write_atomically
-from citegraph.store.rejected import REASON_SUFFIX, rejected_files
-
-_TABLE_SUFFIXES = (".csv", ".tsv")
+from citegraph.store.files import move_into_place, write_atomically
+from citegraph.store.loose_digests import file_digest, piece_digest
+from citegraph.store.rejected import REASON_SUFFIX, rejected_file
 
 
 @dataclass(frozen=True, order=True)
@@ -23,48 +23,55 @@ class FileCut:
     """Within the data folder."""
     digest: str
     is_line: bool = False
+    """Whether it takes only one piece of the file: a line, a row, an item or a mail."""
     source: str = ""
     """Empty for a kept original or a request."""
 
 
 def cut_of(session: Session, path: Path, source: str = "") -> FileCut:
+    """Of a folder, it takes effect only if that is empty."""
     digest = ""
-    if path.exists():
+    if path.is_file():
         with path.open("rb") as file:
-            digest = hashlib.file_digest(file, lambda: hashlib.sha256(session.manifest.key.encode())).hexdigest()
+            digest = file_digest(session, file)
     return FileCut(str(path.relative_to(session.folder.root)), digest, source=source)
 
 
-def line_cuts(session: Session, path: Path, source: str) -> dict[FileCut, str]:
-    """A cut for each line, with its text, if each line is a record. A table's header is not one."""
-    suffix = path.suffix.lower()
-    if suffix not in LINE_SUFFIXES + _TABLE_SUFFIXES or not path.exists():
-        return {}
-    lines, name = _lines(path), str(path.relative_to(session.folder.root))
-    if suffix in _TABLE_SUFFIXES:
-        has_cell_of_several_lines = any(line.count(b'"') % 2 for line in lines)
-        lines = [] if has_cell_of_several_lines else lines[1:]
-    try:
-        return {FileCut(name, _digest(session, line), True, source): unescaped(line.decode()) for line in lines}
-    except UnicodeDecodeError:
-        return {}  # A name in another encoding would be missed.
+def piece_cuts(session: Session, path: Path, source: str) -> dict[FileCut, Piece]:
+    """A cut for each record. Empty if the file can't be taken apart."""
+    name = str(path.relative_to(session.folder.root))
+    with suppress(CitegraphError):
+        pieces = (piece for piece in pieces_of(path) if piece.key)
+        return {FileCut(name, piece_digest(session, piece.content), True, source): piece for piece in pieces}
+    return {}
+
+
+def text_of(piece: Piece, kind: str | None) -> str:
+    if kind in ("mail", "mailbox"):
+        return "\n".join(texts_in(piece.content, "piece.eml"))
+    # One line may be in another encoding than the rest.
+    readings = (piece.content.decode(encoding, "replace") for encoding in (piece.encoding, "utf-8", "cp1252"))
+    return unescaped("\n".join(dict.fromkeys(readings)))
 
 
 def texts_cut(session: Session, cuts: list[FileCut]) -> Iterator[tuple[FileCut, str]]:
     """What each cut would take, the file's name included."""
     for path, theirs in _by_path(session, cuts).items():
-        lines = line_cuts(session, path, theirs[0].source)
+        pieces, kind = piece_cuts(session, path, theirs[0].source), kind_of(path)
         for cut in theirs:
-            texts = [lines.get(cut, "")] if cut.is_line else texts_of(path) if path.exists() else []
-            yield from ((cut, text) for text in (cut.path, *texts))
+            yield cut, cut.path
+            if cut in pieces:
+                yield cut, text_of(pieces[cut], kind)
+            elif not cut.is_line and path.is_file():
+                yield from ((cut, text) for text in texts_of(path))
 
 
 def unapplied(session: Session, cuts: list[FileCut]) -> list[FileCut]:
     left = []
     for path, theirs in _by_path(session, cuts).items():
-        if path.exists():
-            lines = _lines(path) if any(cut.is_line for cut in theirs) else []
-            present = {cut_of(session, path).digest, *(_digest(session, line) for line in lines)}
+        if path.is_file():
+            pieces = piece_cuts(session, path, "") if any(cut.is_line for cut in theirs) else {}
+            present = {cut_of(session, path).digest, *(cut.digest for cut in pieces)}
             left += [cut for cut in theirs if cut.digest in present]
     return left
 
@@ -72,28 +79,34 @@ def unapplied(session: Session, cuts: list[FileCut]) -> list[FileCut]:
 def apply_cuts(session: Session, cuts: list[FileCut]) -> None:
     for path, theirs in _by_path(session, unapplied(session, cuts)).items():
         if all(cut.is_line for cut in theirs):
-            _take_lines_out(session, path, {cut.digest for cut in theirs})
+            _take_pieces_out(session, path, {cut.digest for cut in theirs})
         else:
             path.unlink()
-    for path in _by_path(session, cuts):
+    paths = list(_by_path(session, cuts))
+    for path in paths:
         if not path.exists():
             path.with_name(path.name + REASON_SUFFIX).unlink(missing_ok=True)
         if path.is_relative_to(session.folder.inbox):
             remove_empty_folders(path.parent, session.folder.inbox)
+    # A folder's name may be a person's.
+    for folder in {*paths, *(path.parent for path in paths if path.parent.parent == session.folder.rejected)}:
+        if folder.is_dir() and not folder.is_symlink() and not any(folder.iterdir()):
+            folder.rmdir()
 
 
-def _take_lines_out(session: Session, path: Path, digests: set[str]) -> None:
-    kept = [line for line in _lines(path) if _digest(session, line) not in digests]
-    if not kept:
+def _take_pieces_out(session: Session, path: Path, digests: set[str]) -> None:
+    written = session.folder.scratch / "cut"
+    if not rewrite(path, written, lambda one: None if piece_digest(session, one.content) in digests else one.content):
+        written.unlink()
         path.unlink()
         return
-    for file in rejected_files(session.folder):
-        if file.path == path:
-            # The reasons may quote the lines. The date stays, since retention runs from it.
-            reason = {"rejected_at": file.rejected_at.isoformat(), "file_id": file.file_id}
-            content = json.dumps({**reason, "reasons": ["hand it over again for the reasons, which were erased"]})
-            write_atomically(file.reason_path, content.encode(), session.folder.scratch)
-    write_atomically(path, b"".join(kept), session.folder.scratch)
+    if path.is_relative_to(session.folder.rejected):
+        # The reasons may quote the records. The date stays, since retention runs from it.
+        file = rejected_file(session.folder, path)
+        reason = {"rejected_at": file.rejected_at.isoformat(), "file_id": file.file_id, "folders": file.folders}
+        content = json.dumps({**reason, "reasons": ["hand it over again for the reasons, which were erased"]})
+        write_atomically(file.reason_path, content.encode(), session.folder.scratch)
+    move_into_place(written, path)
 
 
 def _by_path(session: Session, cuts: list[FileCut]) -> dict[Path, list[FileCut]]:
@@ -101,11 +114,3 @@ def _by_path(session: Session, cuts: list[FileCut]) -> dict[Path, list[FileCut]]
     for cut in cuts:
         grouped[session.folder.root / cut.path].append(cut)
     return grouped
-
-
-def _lines(path: Path) -> list[bytes]:
-    return path.read_bytes().splitlines(keepends=True)
-
-
-def _digest(session: Session, line: bytes) -> str:
-    return hashlib.sha256(b"line" + session.manifest.key.encode() + line.strip()).hexdigest()

@@ -20,7 +20,10 @@ WITH barred AS (
     FROM (FROM barred UNION ALL BY NAME FROM stored_episodes JOIN redacted USING (episode_id) WHERE is_text_cut)
 ), parties AS (
     -- Whose it was, so that another's record with that text or id is not barred.
-    SELECT digest, kind, party_keys(about, about_id, speaker, speaker_id, supplied) AS keys FROM texts
+    SELECT digest, kind,
+        party_keys(about, about_id, speaker, speaker_id, supplied)
+            || if(speaker_role IS NULL, [], conversation_keys(speaker, speaker_id, thread)) AS keys
+    FROM texts
     UNION ALL
     SELECT record_id_of(namespace, source, id, NULL), kind,
         party_keys(about, about_id, speaker, speaker_id, supplied) || if(id_variant IS NULL, [], [''])

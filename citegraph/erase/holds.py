@@ -7,10 +7,10 @@ from citegraph.core.database import Row
 from citegraph.core.errors import CitegraphError, unknown
 from citegraph.core.login import login_name
 from citegraph.erase.cuts import FileCut, texts_cut
-from citegraph.erase.loose_files import files_holding
 from citegraph.erase.requests import Request
 from citegraph.erase.selection import narrowed, open_lookups, select
 from citegraph.erase.subject import Person
+from citegraph.erase.tied_files import cuts_holding, files_holding
 from citegraph.query.lookup import entities_by_id, matching_entities
 from citegraph.store import Session, Store
 
@@ -27,8 +27,10 @@ class Held:
         """The cuts that would take something held."""
         if not cuts:
             return set()
-        of_episodes = {file.name for file in files_holding(session, self.episodes)}
+        of_episodes = files_holding(session, self.episodes)
         held = {cut for cut in cuts if cut.source in self.sources or (cut.path in of_episodes and not cut.is_line)}
+        if any(cut.is_line and cut.path in of_episodes for cut in cuts):
+            held |= cuts_holding(session, self.episodes)[0].intersection(cuts)
         # A kept original has no source, and is held by its episodes alone.
         for cut, text in texts_cut(session, [cut for cut in cuts if cut.source and self.people]):
             if any(person.named_in(text) for person in self.people):

@@ -13,8 +13,10 @@ from citegraph.pipeline.publish import amend
 from citegraph.pipeline.stages import PUBLISH, refresh, stamp
 from citegraph.store import Session
 from citegraph.store.catalog import tables
+from citegraph.store.migration import UNDECLARED_IN_DAGSTER
 
 _EPISODE_COLUMNS = {"episode_id": "{}", "original_id": "{}", "episode_ids": "unnest({})", "context_ids": "unnest({})"}
+_OLD_PARTITIONS = "Dagster's history of runs by 0.1.0, unless you have deleted it: it names each inbox folder"
 _CHECKS = ("no_stored_row_refers_to_it", "graph_rebuilt_without_it", "no_replaced_file_remains", "loose_files_removed")
 
 
@@ -68,6 +70,7 @@ def beyond_reach(session: Session, receipt_id: str) -> list[str]:
         f"your own files and the systems that they came from ({files} read in place)",
         "programs that still have the old graph.duckdb open, and whatever they copied",
         *(f"export {row['export_id']} ({row['format']}, {row['exported_at']:%Y-%m-%d %H:%M} UTC)" for row in exports),
+        *([_OLD_PARTITIONS] if session.manifest.state.get(UNDECLARED_IN_DAGSTER) else []),
         "backups, snapshots and freed disk blocks",
         "any model provider that the text was sent to",
         "whoever holds the data folder can test a guess at the exact record against its tombstone",

@@ -9,12 +9,13 @@ from pathlib import Path
 from citegraph.core.errors import NotFoundError
 from citegraph.erase.cuts import FileCut
 from citegraph.erase.holds import Held, find_held
-from citegraph.erase.loose_files import cuts_by_digest, files_holding, mail_quoting
+from citegraph.erase.loose_files import cuts_by_digest
 from citegraph.erase.redact import redactions_of
 from citegraph.erase.redacted_episode import Redaction, TextCut
 from citegraph.erase.redaction_plan import Cuts, fact_cuts, person_cuts, protecting_others
 from citegraph.erase.requests import Request
 from citegraph.erase.selection import Selection, narrowed, select
+from citegraph.erase.tied_files import cuts_holding, cuts_quoting
 from citegraph.store import Session
 
 
@@ -193,15 +194,16 @@ def _widened(session: Session, orders: list[Order], script: str) -> list[set[str
 
 def _widen_and_hold_files(session: Session, order: Order, held: Held) -> None:
     selection = order.selection
-    episodes = selection.episodes | {episode_id for episode_id, each in order.redactions.items() if each.changes_record}
-    holding = {file.cut(session) for file in files_holding(session, episodes)}
-    quoting = {file.cut(session) for file in mail_quoting(session, episodes)}
+    redacted = {episode_id for episode_id, each in order.redactions.items() if each.changes_record}
+    holding, left = cuts_holding(session, selection.episodes, redacted)
+    quoting, left_quoting = cuts_quoting(session, selection.episodes | redacted)
     cuts = sorted({*selection.files, *holding, *quoting})
     # No hold keeps an original that holds an erased episode: its other episodes are whole in the store.
     kept = held.among(session, [cut for cut in cuts if cut.source or cut not in holding])
     selection.files, order.held_files = [cut for cut in cuts if cut not in kept], sorted(kept)
     deleted = {cut.path for cut in selection.files if not cut.is_line}
-    selection.uncertain_files = [path for path in selection.uncertain_files if path not in deleted]
+    selection.uncertain_files = sorted({*selection.uncertain_files, *left, *left_quoting} - deleted)
+    selection.unsearched_files = sorted({*selection.unsearched_files} - deleted)
 
 
 def partitions_of(session: Session, orders: list[Order]) -> list[str]:

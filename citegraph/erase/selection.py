@@ -54,10 +54,12 @@ def select(session: Session, request: Request) -> Selection:
     if request.subject:
         person = selection.person = find_person(session, request.subject, request.namespace)
         selection.episodes, selection.uncertain = person.findings.theirs, person.findings.either
-        selection.paths_to_forget = person.findings.in_path_only
+        selection.paths_to_forget = person.findings.in_path_only | _of_sources_naming(session, person)
         selection.named, selection.uncertain_spans = person.findings.named, person.findings.uncertain_spans
         if set(request.selectors) <= {"subject", "namespace", "source", "all"}:
-            selection.files, selection.uncertain_files = cuts_naming(session, person, request.source)
+            found = cuts_naming(session, person, request.source)
+            selection.files, selection.uncertain_files = found.cuts, found.uncertain
+            selection.unsearched_files = found.unsearched
         if set(request.selectors) != {"subject"}:
             allowed = narrowed(session, request)
             selection.episodes, selection.uncertain = selection.episodes & allowed, selection.uncertain & allowed
@@ -108,6 +110,14 @@ def open_lookups(session: Session) -> None:
     define_name_key(session.db)
     session.db.execute(f"CREATE OR REPLACE TEMP VIEW names AS {tables()['names'].query}")
     session.db.execute("CREATE OR REPLACE TEMP VIEW namespaces AS SELECT DISTINCT namespace FROM stored_episodes")
+
+
+def _of_sources_naming(session: Session, person: Person) -> set[str]:
+    sources = session.column("SELECT DISTINCT source FROM stored_episodes")
+    query = "SELECT episode_id FROM stored_episodes WHERE namespace = ? AND source IN (SELECT unnest(?::VARCHAR[]))"
+    return set(
+        session.column(query, [person.namespace, [each for each in sources if person.named_in(each) == "theirs"]])
+    )
 
 
 def _parameters(request: Request) -> dict[str, object]:

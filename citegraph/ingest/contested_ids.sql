@@ -14,6 +14,7 @@ WITH contested AS (
     SELECT sequence FROM numbered_rows WHERE record_id IN (FROM contested_ids) UNION SELECT sequence FROM tombstoned
 ), keyed AS MATERIALIZED (
     SELECT sequence, record_id AS plain_id, party_keys(about, about_id, speaker, speaker_id, supplied) AS keys,
+        conversation_keys(speaker, speaker_id, thread) AS in_conversation,
         whole_sequence, text_digest, is_text_erased, is_id_erased
     FROM numbered_rows LEFT JOIN message_parts USING (sequence) LEFT JOIN tombstoned USING (sequence)
     WHERE sequence IN (FROM contested) OR whole_sequence IN (FROM contested)
@@ -21,7 +22,7 @@ WITH contested AS (
     SELECT sequence,
         list(key) FILTER (keyed_digest(plain_id || key) IN (SELECT digest FROM tombstones)) AS keys_of_erased_id,
         list(key) FILTER (keyed_digest(text_digest || key) IN (SELECT digest FROM tombstones)) AS keys_of_erased_text
-    FROM (SELECT *, unnest(keys) AS key FROM keyed WHERE text_digest IS NOT NULL)
+    FROM (SELECT *, unnest(keys || in_conversation) AS key FROM keyed WHERE text_digest IS NOT NULL)
     GROUP BY sequence
 )
 SELECT *, opaque_id(keys::VARCHAR) AS own_variant FROM keyed LEFT JOIN erased_keys USING (sequence) ORDER BY sequence;

@@ -1,38 +1,54 @@
-"""The inbox is a hand-over: files come in whole, and leave for the store or for `rejected/`."""
+"""The inbox is a hand-over. A file leaves it once its episodes are stored.
+
+What could not be read goes to `rejected/`, and what the episodes don't hold to `store/originals/`. Each record that is
+kept is tied to its own episodes, so that an erasure takes it and no other. Nothing that was erased is kept again.
+"""
 
 import json
+import re
+import secrets
 import shutil
-from collections.abc import Sequence
+from collections import defaultdict
+from io import BytesIO
 from itertools import count
 from pathlib import Path
+from typing import NamedTuple
 
+from citegraph.core.errors import CitegraphError
 from citegraph.ingest.copying import version
 from citegraph.ingest.staging import StagedFile
-from citegraph.read import Problem, is_lookup
+from citegraph.read import Problem, is_document, is_lookup
+from citegraph.read.leftovers import attachments_of, has_leftovers, unquoted
+from citegraph.read.pieces import Piece, key_of, kind_of, pieces_of, rewrite
 from citegraph.store import Session
-from citegraph.store.files import write_atomically
+from citegraph.store.files import flush, write_atomically
+from citegraph.store.loose_digests import UNREAD_MARK, file_digest, piece_digest, piece_id
 from citegraph.store.rejected import REASON_SUFFIX
 
 _NOT_KEPT = Problem("the file also holds an erased record, so it is kept empty; mend your own copy and hand it over")
+_LONGEST_NAME = 50
+
+
+class _Record(NamedTuple):
+    place: str
+    episode_ids: list[str]
+    is_out: bool
+    """Erased or expired."""
 
 
 def clear_inbox(session: Session, files: list[StagedFile]) -> None:
-    # One that has been replaced since it was read is a new arrival.
-    handed_over = [
-        file for file in files if file.arrival.in_inbox and version(file.arrival.path)[1] == file.modified_ns
-    ]
-    lookups = [file for file in handed_over if not file.episodes and is_lookup(file.arrival.path)]
-    for file in handed_over:
-        if file in lookups:
-            continue
-        if file.problems or not file.episodes:
-            _set_aside(session, file)
-        elif file.barred or file.expired:
-            file.arrival.path.unlink()  # It holds records that may not be kept; the others are in the store.
-        else:
-            _keep(session, file)
+    handed_over = [file for file in files if file.arrival.in_inbox and _is_as_read(file)]
+    if not handed_over:
+        return
+    lookups = {file for file in handed_over if not file.episodes and is_lookup(file.arrival.path)}
+    others = [file for file in handed_over if file not in lookups]
+    _Clearing(session).clear(others)
+    used = {folder for file in others if file.episodes for folder in file.arrival.path.parents}
     for lookup in lookups:
-        _keep_lookup(session, lookup, handed_over)
+        # What the messages needed of it is in their episodes. Kept, it would list people who have been erased.
+        folder = lookup.arrival.path.parent
+        if folder in used and all(is_lookup(path) for path in folder.rglob("*.[jJ][sS][oO][nN]")):
+            lookup.arrival.path.unlink()
     for file in handed_over:
         path = file.arrival.path
         if path.is_relative_to(session.folder.inbox):
@@ -48,44 +64,161 @@ def remove_empty_folders(folder: Path, top: Path) -> None:
         folder = folder.parent
 
 
-def _keep(session: Session, file: StagedFile) -> None:
-    shutil.move(file.arrival.path, session.folder.originals / (file.file_id + file.arrival.path.suffix.lower()))
+class _Clearing:
+    """Files are written aside, and moved only once their ties are committed. Until then a crash changes nothing."""
+
+    def __init__(self, session: Session) -> None:
+        self._session = session
+        self._erased = set(session.column("SELECT digest FROM tombstones WHERE kind = 'file'"))
+        self._ties: list[tuple[str, str]] = []
+        self._originals: list[tuple[Path, str]] = []
+        self._rejected: list[tuple[Path, StagedFile, list[Problem]]] = []
+
+    def clear(self, files: list[StagedFile]) -> None:
+        session, wanted = self._session, [file for file in files if self._leaves_something(file)]
+        records = self._records_of(wanted)
+        for file in wanted:
+            self._sort(file, records[file.number])
+        if self._ties:
+            ties = [{"file_id": file_id, "episode_id": episode_id} for file_id, episode_id in self._ties]
+            session.load_rows("ties", ties, {"file_id": "VARCHAR", "episode_id": "VARCHAR"})
+            session.append("file_episodes", "FROM ties EXCEPT SELECT file_id, episode_id FROM file_episodes")
+            session.commit()
+        for written, name in self._originals:
+            _move(written, session.folder.originals / name)
+        for written, file, problems in self._rejected:
+            self._set_aside(written, file, problems)
+        for file in filter(_is_as_read, files):
+            file.arrival.path.unlink(missing_ok=True)
+
+    def _leaves_something(self, file: StagedFile) -> bool:
+        return bool(file.problems or not file.episodes or self._has_leftovers(file))
+
+    def _has_leftovers(self, file: StagedFile) -> bool:
+        settings = self._session.config.source(file.arrival.source)
+        return has_leftovers(file.arrival.path, settings, has_skipped=bool(file.skipped))
+
+    def _records_of(self, files: list[StagedFile]) -> defaultdict[int, list[_Record]]:
+        records = defaultdict(list)
+        if files:
+            query = Path(__file__).with_name("handed_over.sql").read_text("utf-8")
+            numbers = {"files": [file.number for file in files], "refused": [f.number for f in files if not f.episodes]}
+            for number, *record in self._session.db.execute(query, numbers).fetchall():
+                records[number].append(_Record(*record))
+        return records
+
+    def _sort(self, file: StagedFile, records: list[_Record]) -> None:
+        path, is_faulty = file.arrival.path, bool(file.problems or not file.episodes)
+        kind, is_all_out = kind_of(path), bool(records) and all(record.is_out for record in records)
+        if ((is_faulty or not kind) and self._is_erased(path)) or (is_all_out and (is_document(path) or not is_faulty)):
+            return
+        if _has_only_bad_lines(file):
+            self._reject_lines(file)
+            if is_all_out or not (file.episodes and self._has_leftovers(file)):
+                return
+            is_faulty = False
+        problems = file.problems
+        try:
+            written, dropped = self._sort_pieces(file, records, is_faulty)
+            problems = [each for each in problems if key_of(each.place) not in dropped]  # A reason may quote it.
+        except CitegraphError:
+            written = path if not (file.barred or (file.expired and not is_faulty)) else None
+            if is_faulty and not written:
+                written, problems = self._written(b""), [*problems, _NOT_KEPT]
+        if written and is_faulty:
+            self._rejected.append((written, file, problems))
+        elif written:
+            self._originals.append((written, file.file_id + path.suffix.lower()))
+
+    def _sort_pieces(self, file: StagedFile, records: list[_Record], is_faulty: bool) -> tuple[Path | None, set[str]]:
+        """What is kept, if anything, and the pieces that are not. Raises if the file can't be taken apart."""
+        path, by_piece, dropped = file.arrival.path, defaultdict(list), set()
+        for record in records:
+            by_piece[key_of(record.place)].append(record)
+        keys = {piece.key for piece in pieces_of(path)} - {""}
+        if not keys or any(record.is_out and key_of(record.place) not in keys for record in records):
+            raise CitegraphError("there is no telling which part of it may be kept")
+        faults = {key_of(problem.place) for problem in file.problems}
+        unread = {key_of(problem.place) for problem in file.problems if "attachment" not in (problem.place or "")}
+        is_mail = kind_of(path) in ("mail", "mailbox") and None not in unread
+
+        def kept(piece: Piece) -> bytes | None:
+            own = by_piece.get(piece.key, [])
+            content: bytes | None = piece.content
+            if is_mail and piece.key not in unread:
+                self._keep_attachments(piece, own)
+                content = None if own and piece.key not in faults else unquoted(piece.content)
+            if any(record.is_out for record in own) or (piece.key in faults and not is_faulty):
+                content = None
+            digest = "" if content is None else piece_digest(self._session, content)
+            self._ties += [(piece_id(file.file_id, digest), id) for record in own for id in record.episode_ids]
+            if content is None or digest in self._erased:
+                dropped.add(piece.key)
+                return None
+            return content
+
+        written = self._written(b"")
+        return written if rewrite(path, written, kept) else None, dropped
+
+    def _keep_attachments(self, mail: Piece, records: list[_Record]) -> None:
+        for attachment in attachments_of(mail.content, f"message {mail.key}") if records else ():
+            read = [each for each in records if f"{each.place},".startswith(f"{attachment.place},")]
+            # What comes with a forward may be its author's.
+            carrier = re.compile(rf"{re.escape(attachment.message_place)}(, forwarded \d+)?")
+            owners = read or [each for each in records if carrier.fullmatch(each.place)] or records
+            digest = file_digest(self._session, BytesIO(attachment.content))
+            is_held_whole = read and attachment.name.lower().endswith(".txt")
+            if is_held_whole or digest in self._erased or any(owner.is_out for owner in owners):
+                continue
+            file_id = piece_digest(self._session, f"{digest}{owners[0].episode_ids[0]}".encode())[:20]
+            name = re.sub(r"[^\w.-]+", "_", attachment.name)[-_LONGEST_NAME:]
+            self._originals.append((self._written(attachment.content), file_id + ("." if read else UNREAD_MARK) + name))
+            self._ties += [(file_id, episode_id) for owner in owners for episode_id in owner.episode_ids]
+
+    def _reject_lines(self, file: StagedFile) -> None:
+        """Of JSON Lines only the bad lines are set aside, so that they can be mended and handed over again."""
+        lines = {each: (each.line or "").rstrip("\r\n").encode(errors="replace") + b"\n" for each in file.problems}
+        if kept := [each for each in lines if piece_digest(self._session, lines[each]) not in self._erased]:
+            self._rejected.append((self._written(b"".join(lines[each] for each in kept)), file, kept))
+
+    def _set_aside(self, written: Path, file: StagedFile, problems: list[Problem]) -> None:
+        path, data = file.arrival.path, self._session.folder
+        folder = data.rejected / file.arrival.source
+        folder.mkdir(exist_ok=True)
+        names = (folder / (path.name if n == 1 else f"{path.stem}-{n}{path.suffix}") for n in count(1))
+        target = next(name for name in names if not name.exists())
+        causes = problems or file.skipped
+        reason = {
+            "rejected_at": self._session.now.isoformat(),
+            "file_id": None if _has_only_bad_lines(file) else file.file_id,
+            "folders": "/".join(Path(str(file.arrival.label)).parts[2:-1]),
+            "reasons": [": ".join(filter(None, (each.place, each.cause))) for each in causes] or ["it holds no record"],
+        }
+        content = json.dumps(reason, indent=1, ensure_ascii=False).encode()
+        write_atomically(target.with_name(target.name + REASON_SUFFIX), content, data.scratch)
+        _move(written, target)
+
+    def _is_erased(self, path: Path) -> bool:
+        if not (self._erased and path.stat().st_size):
+            return False
+        with path.open("rb") as file:
+            return file_digest(self._session, file) in self._erased
+
+    def _written(self, content: bytes) -> Path:
+        path = self._session.folder.scratch / secrets.token_hex(8)
+        path.write_bytes(content)
+        return path
 
 
-def _keep_lookup(session: Session, lookup: StagedFile, files: Sequence[StagedFile]) -> None:
-    """A look-up file has no episodes of its own, so it is tied to those that used it, and goes when one does."""
-    folder = lookup.arrival.path.parent
-    users = [file.file_id for file in files if file.episodes and file.arrival.path.is_relative_to(folder)]
-    if users and all(is_lookup(path) for path in folder.rglob("*.[jJ][sS][oO][nN]")):
-        links = "SELECT DISTINCT $1 AS file_id, episode_id FROM file_episodes WHERE file_id IN (SELECT unnest($2))"
-        session.append("file_episodes", links, [lookup.file_id, users])
-        session.commit()
-        _keep(session, lookup)
+def _is_as_read(file: StagedFile) -> bool:
+    """One that has been replaced since is a new arrival."""
+    return version(file.arrival.path)[1] == file.modified_ns
 
 
-def _set_aside(session: Session, file: StagedFile) -> None:
-    """Of JSON Lines only the bad lines are kept here, so that they can be mended and handed over again."""
-    path = file.arrival.path
-    folder = session.folder.rejected / file.arrival.source
-    folder.mkdir(exist_ok=True)
-    names = (folder / (path.name if n == 1 else f"{path.stem}-{n}{path.suffix}") for n in count(1))
-    target = next(name for name in names if not name.exists())
-    lines = [problem.line for problem in file.problems if problem.line is not None]
-    only_lines = bool(lines) and len(lines) == len(file.problems)
-    causes = [*(file.problems or file.skipped), *([_NOT_KEPT] if file.barred and not only_lines else [])]
-    reason = {
-        "rejected_at": session.now.isoformat(),
-        "file_id": None if only_lines else file.file_id,
-        "reasons": [": ".join(filter(None, (each.place, each.cause))) for each in causes] or ["it holds no record"],
-    }
-    reason_path = target.with_name(target.name + REASON_SUFFIX)
-    write_atomically(reason_path, json.dumps(reason, indent=1, ensure_ascii=False).encode(), session.folder.scratch)
-    if only_lines:
-        text = "".join(line.rstrip("\r\n") + "\n" for line in lines)
-        write_atomically(target, text.encode(errors="replace"), session.folder.scratch)
-        path.unlink()
-    elif file.barred:
-        target.touch()
-        path.unlink()
-    else:
-        shutil.move(path, target)
+def _has_only_bad_lines(file: StagedFile) -> bool:
+    return bool(file.problems) and all(problem.line is not None for problem in file.problems)
+
+
+def _move(written: Path, target: Path) -> None:
+    flush(written)
+    shutil.move(written, target)

@@ -16,3 +16,11 @@ list_sort(list_distinct(list_concat(
     side_keys('about', if(about IS NULL AND about_id IS NULL, [t.subject FOR t IN supplied], [about]), about_id),
     side_keys('speaker', [speaker], speaker_id)
 )));
+
+-- One conversation's "User" or "Assistant" is not the next one's. A thread with no name may be a renamed copy's.
+CREATE OR REPLACE TEMP MACRO conversation_keys(speaker, speaker_id, thread) AS if(
+    chat_role(speaker) IS NOT NULL AND NOT regexp_full_match(thread, '[0-9a-f]{20}')
+        AND coalesce(map_keys(speaker_id), []) IN ([], ['unnamed_speaker']),
+    ['speaker kind:thread', 'speaker id:thread=' || thread],
+    []
+);

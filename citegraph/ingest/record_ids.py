@@ -17,7 +17,7 @@ _STAGED = """
     WITH placed AS (
         SELECT *, CASE WHEN is_repeat OR id_variant IS NOT NULL THEN record_id_of(namespace, source, id, id_variant)
             END AS own_id
-        FROM numbered_rows LEFT JOIN assigned USING (sequence)
+        FROM with_keyed_threads(numbered_rows) LEFT JOIN assigned USING (sequence)
     )
     SELECT * REPLACE (
         coalesce(own_id, record_id) AS record_id,

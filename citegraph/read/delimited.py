@@ -4,6 +4,7 @@ import csv
 import re
 from collections.abc import Iterator
 from itertools import islice
+from typing import Any
 
 from citegraph.core.errors import CitegraphError
 from citegraph.read import limits
@@ -19,12 +20,9 @@ _SAMPLE_WIDTH = 2000
 
 def delimited_tables(file: File) -> Iterator[Table]:
     delimiter = _delimiter(file)
-    csv.field_size_limit(limits.RECORD)
 
     def grid() -> Iterator[tuple[int, list[str]] | Problem]:
-        lines = (re.sub(r'" +$', '"', line) if line.endswith(" \n") else line for line in file.lines())
-        # Without strict, a quote that is never closed would silently swallow the rows after it.
-        reader = csv.reader(lines, delimiter=delimiter, skipinitialspace=True, strict=True)
+        reader = _reader(file, delimiter)
         number = 0
         while True:
             number, first_line = number + 1, reader.line_num + 1
@@ -41,6 +39,27 @@ def delimited_tables(file: File) -> Iterator[Table]:
                 yield Problem(f"{cause}, in lines {first_line} to {reader.line_num}", f"row {number}")
 
     yield table_in(grid, file.settings.tables)
+
+
+def row_lengths(file: File) -> Iterator[tuple[int, bool]]:
+    """How many lines each row takes, and whether its quotation marks are sound."""
+    reader = _reader(file, _delimiter(file))
+    while True:
+        before, is_sound = reader.line_num, True
+        try:
+            next(reader)
+        except StopIteration:
+            return
+        except csv.Error:
+            is_sound = False
+        yield reader.line_num - before, is_sound
+
+
+def _reader(file: File, delimiter: str) -> Any:
+    csv.field_size_limit(limits.RECORD)
+    lines = (re.sub(r'" +$', '"', line) if line.endswith(" \n") else line for line in file.lines())
+    # Without strict, a quote that is never closed would silently swallow the rows after it.
+    return csv.reader(lines, delimiter=delimiter, skipinitialspace=True, strict=True)
 
 
 def _delimiter(file: File) -> str:

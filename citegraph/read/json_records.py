@@ -63,7 +63,7 @@ def json_tables(file: File) -> Iterator[Table]:
 def _unwrapped(records: Iterator[Record | Problem]) -> Iterator[Record | Problem]:
     """An API's reply, such as {"count": 2, "data": [...]}, stands for the records in its lists."""
     first, second = next(records, None), next(records, None)
-    if isinstance(first, Record) and not second and (lists := _wrapped_lists(first.value)):
+    if isinstance(first, Record) and not second and (lists := wrapped_lists(first.value)):
         for key, items in lists.items():
             yield from (Record(f"{storable(key)}, record {number}", item) for number, item in enumerate(items, 1))
         return
@@ -71,7 +71,7 @@ def _unwrapped(records: Iterator[Record | Problem]) -> Iterator[Record | Problem
     yield from records
 
 
-def _wrapped_lists(value: Any) -> dict[str, list[Any]]:
+def wrapped_lists(value: Any) -> dict[str, list[Any]]:
     if not isinstance(value, dict):
         return {}
     lists = {key: items for key, items in value.items() if isinstance(items, list) and items}

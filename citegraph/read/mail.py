@@ -64,7 +64,7 @@ def _messages(file: File) -> Iterator[bytearray]:
     """Split here, as the standard library's mailbox opens a file for writing and splits at any "From "."""
     data = None
     for line in _lines(file):
-        if line.startswith(b"From ") and _SEPARATOR.fullmatch(line):
+        if is_separator(line):
             if data is not None:
                 yield data
             data = bytearray()
@@ -114,13 +114,26 @@ def _read(message: Message, place: str, file: File, left_out: Counter[str]) -> I
         envelope.participants = _party_to(carrier, recipients)
     else:
         envelope.participants = _party_to(Quote(author=mime.header(message, "from")), recipients)
+    for part, name, label in attached_parts(parts):
+        yield from _attachment(part, name, label, envelope, replace(file, depth=file.depth + 1), left_out)
+
+
+def attached_parts(parts: list[Message]) -> Iterator[tuple[Message, str, str]]:
+    """Each with its file name, and its place within the mail."""
     names: Counter[str] = Counter()
     for part in parts:
         if not mime.is_body(part):
             name = _file_name(part)
             names[name] += 1
-            label = f'attachment "{name}"' + (f" {names[name]}" if names[name] > 1 else "")
-            yield from _attachment(part, name, label, envelope, replace(file, depth=file.depth + 1), left_out)
+            yield part, name, f'attachment "{name}"' + (f" {names[name]}" if names[name] > 1 else "")
+
+
+def is_separator(line: bytes) -> bool:
+    return line.startswith(b"From ") and bool(_SEPARATOR.fullmatch(line))
+
+
+def is_reply_subject(subject: str) -> bool:
+    return bool(_REPLY.match(subject))
 
 
 def _content(subject: str, own: str) -> str:

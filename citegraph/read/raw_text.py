@@ -1,6 +1,7 @@
 """Every way of reading a file as text. A search of raw bytes misses what is compressed, escaped or encoded."""
 
 import bz2
+import codecs
 import gzip
 import json
 import lzma
@@ -18,7 +19,7 @@ from typing import IO, Any
 from citegraph.core.config.mapping import ReadingConfig
 from citegraph.core.errors import CitegraphError
 from citegraph.core.records import Episode
-from citegraph.read import mime, read_file
+from citegraph.read import Problem, is_document, mime, read_file
 
 MAIL_SUFFIXES = (".eml", ".mbox", ".mbx")
 STATED_NAMESPACE = re.compile(r'"namespace"\s*:\s*"([^"]+)"')
@@ -26,6 +27,10 @@ _CHUNK_BYTES = 8_000_000
 _OVERLAP_BYTES = 40_000
 _MEMBER_BYTES = 64_000_000
 _MOST_NESTED = 4
+_HEAD_BYTES = 65_536
+_WORKBOOK_SUFFIXES = (".xlsx", ".xlsm", ".xls")
+_BINARY = re.compile(rb"[\x00-\x08]")
+_SEALED = re.compile(rb"\A%PDF|-----BEGIN (PGP MESSAGE|AGE ENCRYPTED)")
 _ENCODINGS = ("utf-8", "cp1252", "utf-16-le", "utf-16-be")
 _ESCAPE = re.compile(r"(?:\\+u[0-9a-fA-F]{4})+|\\+[nrt\"]")
 _QUOTE_MARKS = re.compile(r"^[> ]+", re.MULTILINE)
@@ -49,6 +54,34 @@ def unpacked_texts(path: Path) -> Iterator[str]:
     """Enough for a file whose episodes have been searched already: it finds what the readers leave out."""
     with path.open("rb") as file:
         yield from _unpacked(file, path.name, _MOST_NESTED)
+
+
+def texts_in(content: bytes, name: str) -> Iterator[str]:
+    return _unpacked(BytesIO(content), name, _MOST_NESTED)
+
+
+def is_searchable(path: Path) -> bool:
+    """False if it is or holds a picture, a recording, something encrypted or an archive of an unknown kind."""
+    if is_document(path) or path.suffix.lower() in _WORKBOOK_SUFFIXES:
+        faults = (each for each in read_file(path, ReadingConfig()) if isinstance(each, Problem) and not each.place)
+        if not any(faults):
+            return True
+    with path.open("rb") as file:
+        return _is_searchable(file, path.name, _MOST_NESTED)
+
+
+def _is_searchable(file: IO[bytes], name: str, depth: int) -> bool:
+    head, has_members = file.read(_HEAD_BYTES), False
+    try:
+        for inner_name, content in _members(file, name):
+            has_members = True
+            is_cut_short = not depth or len(content) >= _MEMBER_BYTES
+            if is_cut_short or not _is_searchable(BytesIO(content), inner_name, depth - 1):
+                return False
+    except _DAMAGE:
+        return False
+    is_wide_text = head.startswith((codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE))
+    return not _SEALED.search(head) and (has_members or is_wide_text or not _BINARY.search(head))
 
 
 def raw_texts(file: IO[bytes]) -> Iterator[str]:

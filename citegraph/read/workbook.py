@@ -3,6 +3,7 @@
 import re
 from collections.abc import Iterator
 from functools import partial
+from pathlib import Path
 from typing import Any
 
 from citegraph.core.errors import CitegraphError
@@ -16,13 +17,36 @@ _LAST_ROW = 1_048_576
 
 
 def workbook_tables(file: File) -> Iterator[Table]:
+    return (table_in(partial(_grid, sheet), file.settings.tables, sheet.title) for sheet in _sheets(file))
+
+
+def workbook_rows(file: File) -> Iterator[tuple[str, int, list[str]]]:
+    """The sheet, number and cells of each row that is not empty."""
+    return ((sheet.title, number, cells) for sheet in _sheets(file) for number, cells in _grid(sheet) if any(cells))
+
+
+def empty_rows(path: Path, target: Path, rows: list[tuple[str, int]]) -> None:
+    """Formulas become their values. Charts and pivot tables go, since they keep copies of the cells."""
+    from openpyxl import load_workbook
+
+    with path.open("rb") as stream:
+        book = load_workbook(stream, data_only=True, keep_links=False)
+    for name, number in rows:
+        for cell in book[name][number]:
+            if cell.value is not None or cell.comment:
+                cell.value = cell.comment = cell.hyperlink = None
+    for sheet in book.worksheets:
+        vars(sheet).update(_charts=[], _pivots=[])
+    book.save(target)
+
+
+def _sheets(file: File) -> Iterator[Any]:
     from openpyxl import load_workbook
 
     silence("openpyxl")
     check_container(file, limits.UNPACKED_WORKBOOK)
     with file.open() as stream:
-        for sheet in load_workbook(stream, read_only=True, data_only=True, keep_links=False).worksheets:
-            yield table_in(partial(_grid, sheet), file.settings.tables, sheet.title)
+        yield from load_workbook(stream, read_only=True, data_only=True, keep_links=False).worksheets
 
 
 def old_workbook_tables(file: File) -> Iterator[Table]:

@@ -7,6 +7,7 @@ from citegraph.store.catalog import tables
 from citegraph.store.manifest import FORMAT_VERSION
 from citegraph.store.session import Session
 
+UNDECLARED_IN_DAGSTER = "undeclared_sources_in_dagster"
 _UNFINISHED = "unfinished_migration"
 
 
@@ -15,7 +16,9 @@ def migrate(session: Session) -> None:
     if session.manifest.format_version == FORMAT_VERSION:
         return
     for table in tables().values():
-        if table.kind != "computed" and _stored_columns(session, table.name) not in (None, list(table.columns)):
+        if table.name == "stored_episodes":
+            _migrate_episodes(session)
+        elif table.kind != "computed" and _stored_columns(session, table.name) not in (None, list(table.columns)):
             session.replace(table.name, f"FROM {table.name}")
     session.manifest.format_version = FORMAT_VERSION
     session.manifest.state[_UNFINISHED] = True
@@ -26,6 +29,18 @@ def finish_migration(session: Session, *steps: Callable[[Session], None]) -> Non
     if session.manifest.state.pop(_UNFINISHED, False):
         for step in steps:
             step(session)
+
+
+def _migrate_episodes(session: Session) -> None:
+    """Format 1 named a partition after any inbox folder, and told Dagster of it."""
+    is_undeclared = """split_part(partition, '/', 1) NOT IN (
+        SELECT partition_name(source) FROM sources UNION ALL SELECT 'default'
+    )"""
+    if session.value(f"SELECT EXISTS (FROM stored_episodes WHERE {is_undeclared})"):
+        session.manifest.state[UNDECLARED_IN_DAGSTER] = True
+    partition = f"if({is_undeclared}, 'default/' || split_part(partition, '/', 2), partition)"
+    episodes = f"SELECT * REPLACE ({partition} AS partition) FROM with_keyed_threads(stored_episodes)"
+    session.replace("stored_episodes", episodes)
 
 
 def _stored_columns(session: Session, table: str) -> list[str] | None:

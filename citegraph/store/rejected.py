@@ -26,10 +26,12 @@ class Rejected:
     source: str
     rejected_at: datetime
     file_id: str | None
-    """Set if the whole file is here, and so holds episodes that were read from it."""
+    """Set if it may hold episodes that were read from it."""
     reasons: list[str]
     given: Given | None
     """Set if only a note of the file is here."""
+    folders: str
+    """Those that it lay in within its source's inbox, which may say whose it is."""
 
     @property
     def reason_path(self) -> Path:
@@ -39,14 +41,16 @@ class Rejected:
 def rejected_files(folder: DataFolder) -> list[Rejected]:
     """Also a file whose reason has gone, and a reason whose file has: retention and erasure must reach both."""
     found = (path for path in folder.rejected.rglob("*") if path.is_file())
-    rejected = []
-    for path in sorted({path.with_name(path.name.removesuffix(REASON_SUFFIX)) for path in found}):
-        reason = _reason(path)
-        source = path.relative_to(folder.rejected).parts[0]
-        at = datetime.fromisoformat(reason["rejected_at"])
-        given = Given(Path(reason["given"][0]), *reason["given"][1:]) if "given" in reason else None
-        rejected.append(Rejected(path, source, at, reason["file_id"], reason["reasons"], given))
-    return rejected
+    paths = sorted({path.with_name(path.name.removesuffix(REASON_SUFFIX)) for path in found})
+    return [rejected_file(folder, path) for path in paths]
+
+
+def rejected_file(folder: DataFolder, path: Path) -> Rejected:
+    reason = _reason(path)
+    source = path.relative_to(folder.rejected).parts[0]
+    at = datetime.fromisoformat(reason["rejected_at"])
+    given = Given(Path(reason["given"][0]), *reason["given"][1:]) if "given" in reason else None
+    return Rejected(path, source, at, reason["file_id"], reason["reasons"], given, reason.get("folders", ""))
 
 
 def _reason(path: Path) -> Any:

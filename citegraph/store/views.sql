@@ -75,6 +75,34 @@ CREATE MACRO record_id_of(namespace, source, id, id_variant) AS
 -- The id of the message that holds an attachment, a forward or a quotation, else ''. Readers make theirs from it.
 CREATE MACRO whole_of(id) AS regexp_extract(id, '^(.+?)/(?:attachment "|forwarded |quoted$)', 1);
 
+CREATE MACRO partition_name(source) AS regexp_replace(source, '[^\pL\pN_-]+', '_', 'g');
+
+CREATE MACRO thread_id(name) AS opaque_id('thread' || name);
+
+-- A thread that a reader named after a transcript's text or an earlier mail's Message-ID would outlive their erasure.
+CREATE MACRO is_transcript_turn(thread, place, tags) AS coalesce(
+    tags['role'] IS NULL AND regexp_full_match(thread, '[0-9a-f]{20}') AND NOT regexp_matches(place, '^(line|record|row) '),
+    false
+);
+
+-- Applied once, as episodes are stored. A turn's id and its speaker's are made from the thread too.
+CREATE MACRO with_keyed_threads(relation) AS TABLE
+SELECT * EXCLUDE (is_turn) REPLACE (
+    if(is_turn OR (place LIKE 'message %' AND tags['role'] IS NULL), thread_id(thread), thread) AS thread,
+    CASE
+        WHEN NOT is_turn THEN id
+        -- The first part orders undated turns alike in every store.
+        WHEN regexp_full_match(id, '[0-9a-f]{32}(-\d+)?') THEN md5(concat(place, speaker))[:16] || thread_id(id)
+        ELSE replace(id, thread, thread_id(thread))
+    END AS id,
+    if(
+        is_turn AND speaker_id['unnamed_speaker'] IS NOT NULL,
+        MAP {'unnamed_speaker': replace(speaker_id['unnamed_speaker'], thread, thread_id(thread))},
+        speaker_id
+    ) AS speaker_id
+)
+FROM (SELECT *, is_transcript_turn(thread, place, tags) AS is_turn FROM query_table(relation));
+
 -- What a tombstone holds. It has no path or id in it, so a renamed copy is barred too.
 CREATE MACRO content_digest(namespace, occurred_at, speaker, content) AS
     keyed_digest(json_array(namespace, epoch_us(occurred_at), speaker, content)::VARCHAR);

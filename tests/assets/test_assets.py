@@ -51,7 +51,9 @@ def partition_rows(result, asset):
 @pytest.fixture(scope="module")
 def built(tmp_path_factory):
     """Two builds of one inbox, with no command before them."""
-    clinic = Clinic(tmp_path_factory.mktemp("built"), "[sources.declared]")
+    clinic = Clinic(
+        tmp_path_factory.mktemp("built"), "".join(f'[sources."{name}"]\n' for name in [*SOURCES, "declared"])
+    )
     for number, source in enumerate(SOURCES):
         (clinic.data / "inbox" / source).mkdir(parents=True)
         clinic.write(note(f"n{number}")).rename(clinic.data / "inbox" / source / "notes.jsonl")
@@ -93,7 +95,7 @@ def test_a_refused_file_warns_and_does_not_fail_the_run(built):
 
 
 def test_assets_that_run_apart_still_report_what_changed_in_between(clinic):
-    clinic.configure("[dagster]\nextraction_steps = 3")
+    clinic.configure("[sources.lab]\n[dagster]\nextraction_steps = 3")
     definitions, instance = citegraph_definitions(clinic.data), dg.DagsterInstance.ephemeral()
     ingest(clinic.store, IngestOptions([clinic.write(note("a"), note("b"))], source="lab"))
     expected = {todays_partition("lab"): 2, todays_partition(): 0}

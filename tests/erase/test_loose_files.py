@@ -73,17 +73,16 @@ def test_a_person_goes_from_the_inbox_rejected_files_file_names_and_refused_requ
 
 def test_only_their_lines_go_and_only_in_their_namespace(erased):
     assert rejected(erased, "lines.jsonl") == '{"content": "Ivo Lund\n' + SOUTHERN
-    assert any(b"of the south" in content for content in originals(erased))
+    assert left(erased, "south") == {"s"}
 
 
 def test_losing_a_line_does_not_restart_a_file_s_retention(erased):
     assert {file.rejected_at.date().isoformat() for file in rejected_files(erased.store.folder)} == {"2020-01-01"}
 
 
-def test_replies_stay_and_the_originals_that_quote_an_erased_mail_go(erased):
+def test_replies_stay_and_what_they_quote_of_an_erased_mail_goes(erased):
     assert left(erased, "default") & {"1", "2", "3", "4"} == {"2", "3", "4"}
     assert find_text(erased.store.folder, "quince jelly") == []
-    assert any(b"<4>" in content for content in originals(erased))
 
 
 def test_a_rejected_file_can_be_erased_by_its_path(erased):
@@ -105,7 +104,7 @@ def test_a_file_that_has_not_been_read_yet_is_left_and_listed(erased):
 
 
 def test_a_hold_keeps_a_person_s_files_and_its_release_takes_no_one_else_s_lines(clinic):
-    hand_over(clinic, "ward/hers.txt", "Wren Askew slept well.")
+    hand_over(clinic, "ward/hers.md", "Wren Askew slept well.")
     hand_over(clinic, "ward/lines.jsonl", '{"content": "Wren Askew\n{"content": "Ivo Lund\n{"content": "Pia Holt\n')
     clinic.build()
     (clinic.data / "rejected" / "ward" / "beds.tsv").write_text("who\tbed\nWren Askew\t1\nIvo Lund\t2\n")

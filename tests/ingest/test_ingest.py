@@ -86,7 +86,7 @@ def test_the_inbox_is_a_hand_over(clinic):
     clinic.build()
     assert clinic.sql("SELECT id, source FROM episodes ORDER BY 1") == [("m", "ehr"), ("n", "ehr")]
     assert sorted(path.name for path in (clinic.data / "inbox").rglob("*")) == ["ehr", "review"]
-    assert [path.read_text() for path in (clinic.data / "store" / "originals").iterdir()] == [json.dumps(A)]
+    assert not any((clinic.data / "store" / "originals").iterdir())
     assert (clinic.data / "rejected" / "ehr" / "b.jsonl").read_text() == "{broken\n"
     assert "line 2" in clinic.cli("status").stdout
     assert (clinic.data / "rejected" / "review" / "c.txt").exists()

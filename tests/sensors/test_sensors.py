@@ -40,6 +40,9 @@ def hand_over(clinic, *records):
 def test_the_inbox_sensor_launches_nothing_while_its_last_run_is_going(clinic, instance):
     hand_over(clinic, NOTE)
     [request] = tick(clinic, instance, "inbox_sensor").run_requests
+    assert request.partition_key == todays_partition()
+    clinic.configure("[sources.ward]")
+    [request] = tick(clinic, instance, "inbox_sensor").run_requests
     assert request.partition_key == todays_partition("ward")
     run = instance.add_run(dg.DagsterRun("build", tags={"dagster/sensor_name": "inbox_sensor"}))
     assert not tick(clinic, instance, "inbox_sensor").run_requests
@@ -59,6 +62,7 @@ def test_what_an_erasure_took_from_the_inbox_still_gets_its_build(clinic, instan
 
 
 def test_the_erasure_sensors_launch_only_for_what_is_due(clinic, instance):
+    clinic.configure("[sources.ward]")
     ingest(clinic.store, IngestOptions([clinic.write(NOTE)], source="ward"))
     days_old = (datetime.now(UTC) - datetime(2020, 1, 1, tzinfo=UTC)).days
     clinic.configure(f"[sources.ward]\nretain_days = {days_old + 2}")

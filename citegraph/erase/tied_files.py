@@ -1,0 +1,95 @@
+"""The parts of kept originals and rejected files that hold given episodes."""
+
+from collections import defaultdict
+from collections.abc import Iterator
+from collections.abc import Set as AbstractSet
+from pathlib import Path
+
+from citegraph.core.database import Row
+from citegraph.core.records import Episode
+from citegraph.erase.cuts import FileCut, piece_cuts
+from citegraph.erase.loose_files import LooseFile, kept_originals, rejected_loose_files
+from citegraph.read import is_document, read_file
+from citegraph.read.leftovers import unquoted
+from citegraph.read.pieces import Piece, key_of, kind_of
+from citegraph.store import Session
+from citegraph.store.loose_digests import piece_id
+
+_HERE = Path(__file__).parent
+
+
+def cuts_holding(
+    session: Session, erased: AbstractSet[str], redacted: AbstractSet[str] = frozenset()
+) -> tuple[set[FileCut], set[str]]:
+    """The cuts, and the rejected files that are left because their part can't be cut out.
+
+    Such an original goes whole: its other episodes are in the store.
+    """
+    cuts, left = set[FileCut](), set()
+    for file, tied in _tied(session, erased | redacted):
+        has_erased = not erased.isdisjoint(tied["episode_ids"])
+        if file.is_unread_attachment and not has_erased:
+            continue
+        found = None if file.is_attachment else _pieces_holding(session, file, tied)
+        cuts.update(found or ())
+        is_emptied = tied["is_all"] and erased >= set(tied["episode_ids"])
+        if (not file.source and (found is None or is_emptied)) or (has_erased and is_document(file.path)):
+            cuts.add(file.cut(session))
+        elif found is None and file.path.stat().st_size:
+            left.add(file.name)
+    return cuts, left
+
+
+def cuts_quoting(session: Session, episode_ids: AbstractSet[str]) -> tuple[set[FileCut], set[str]]:
+    """Format 1 kept replies with the history that they quote. A rejected one is left, as it has an unread part."""
+    cuts, left = set[FileCut](), set()
+    files = [file for file in _files(session) if not file.is_attachment and kind_of(file.path) in ("mail", "mailbox")]
+    if files and episode_ids:
+        replies = set(session.column((_HERE / "quoting_files.sql").read_text("utf-8"), [list(episode_ids)]))
+        for file, tied in _tied(session, replies - episode_ids, files):
+            pieces = _pieces_holding(session, file, tied)
+            pieces = piece_cuts(session, file.path, file.source) if pieces is None else pieces
+            quoting = {cut for cut, piece in pieces.items() if unquoted(piece.content) != piece.content}
+            if not file.source:
+                cuts |= quoting
+            elif quoting:
+                left.add(file.name)
+    return cuts, left
+
+
+def files_holding(session: Session, episode_ids: AbstractSet[str]) -> set[str]:
+    return {file.name for file, _ in _tied(session, episode_ids)}
+
+
+def _files(session: Session) -> list[LooseFile]:
+    return [file for file in kept_originals(session) + rejected_loose_files(session) if file.path.is_file()]
+
+
+def _tied(
+    session: Session, episode_ids: AbstractSet[str], files: list[LooseFile] | None = None
+) -> Iterator[tuple[LooseFile, Row]]:
+    if episode_ids and (files := files or _files(session)):
+        rows = session.rows((_HERE / "tied_files.sql").read_text("utf-8"), [list(episode_ids)])
+        tied = {row["file_id"]: row for row in rows}
+        yield from ((file, tied[file.file_id]) for file in files if file.file_id in tied)
+
+
+def _pieces_holding(session: Session, file: LooseFile, tied: Row) -> dict[FileCut, Piece] | None:
+    """None if there is no telling which they are."""
+    pieces, ids = piece_cuts(session, file.path, file.source), set(tied["piece_ids"] or ())
+    keys = _keys_by_reading(session, file, tied["unplaced_ids"]) if pieces and tied["unplaced_ids"] else set()
+    if not pieces or not keys <= {piece.key for piece in pieces.values()}:
+        return None
+    return {
+        cut: piece for cut, piece in pieces.items() if piece.key in keys or piece_id(tied["file_id"], cut.digest) in ids
+    }
+
+
+def _keys_by_reading(session: Session, file: LooseFile, episode_ids: list[str]) -> set[str | None]:
+    """Format 1 did not record which piece an episode came from. None stands for one that is not found."""
+    query = "SELECT content, speaker, about, source FROM stored_episodes WHERE episode_id IN (SELECT unnest(?))"
+    stored, keys = session.rows(query, [episode_ids]), defaultdict(set)
+    for each in read_file(file.path, session.config.source(file.source or stored[0]["source"])) if stored else ():
+        if isinstance(each, Episode):
+            keys[each.content, each.speaker, each.about].add(key_of(each.place))
+    return {key for row in stored for key in keys[row["content"], row["speaker"], row["about"]] or [None]}

@@ -1,0 +1,177 @@
+"""A file as the records that it is made of, byte for byte, so that one can be taken out and the rest left as it was.
+
+A piece is a line of JSON Lines, a row of CSV or Excel, an item of a JSON list or bundle, or one mail.
+"""
+
+import json
+import re
+import shutil
+from collections.abc import Callable, Iterator
+from contextlib import suppress
+from itertools import islice
+from pathlib import Path
+from typing import NamedTuple
+
+from citegraph.core.config.mapping import ReadingConfig
+from citegraph.core.errors import CitegraphError
+from citegraph.read import limits
+from citegraph.read.decoding import encoding_of
+from citegraph.read.delimited import row_lengths
+from citegraph.read.file import File
+from citegraph.read.formats import format_of
+from citegraph.read.guard import as_errors
+from citegraph.read.json_records import LINE_SUFFIXES, is_lines, wrapped_lists
+from citegraph.read.mail import is_separator
+from citegraph.read.workbook import empty_rows, workbook_rows
+
+_PLACE = re.compile(r'(?:sheet "(.*?)", )?.*?\b(?:line|row|record|entry|message|conversation) (\d+)')
+_OWN_PLACE = re.compile(r'"place"\s*:')
+_GAP = re.compile(r"[\s,\xef\xbb\xbf\ufeff]*")
+_DECODER = json.JSONDecoder(strict=False)
+
+
+class Piece(NamedTuple):
+    key: str
+    """As `key_of` gives it for its episodes. Empty for what lies between records, and "?" if it can't be told."""
+    content: bytes
+    encoding: str = "utf-8"
+    is_sound: bool = True
+    """False for the damaged end of a file, which may be many records."""
+
+
+def key_of(place: str | None) -> str | None:
+    """The piece that a place such as "message 2, attachment" lies in."""
+    found = _PLACE.match(place or "")
+    return "/".join(filter(None, found.groups())) if found else None
+
+
+def kind_of(path: Path) -> str | None:
+    """lines, json, rows, workbook, mail or mailbox. None if it can't be taken apart."""
+    file, suffix = File(path, ReadingConfig()), path.suffix.lower()
+    with suppress(CitegraphError), as_errors("a file"):
+        if suffix in (".json", *LINE_SUFFIXES):
+            return "lines" if is_lines(file) else "json"
+        reader = format_of(file).reader
+        return {
+            "delimited.delimited_tables": "rows",
+            "workbook.workbook_tables": "workbook",
+            "mail.read_mail": "mail",
+            "mail.read_mailbox": "mailbox",
+        }.get(reader)
+    return None
+
+
+def pieces_of(path: Path) -> Iterator[Piece]:
+    """Joined, they are the file, unless it is a workbook. Raises CitegraphError if it can't be taken apart."""
+    file, kind = File(path, ReadingConfig()), kind_of(path)
+    with as_errors("a file of records"):
+        if kind is None:
+            raise CitegraphError("not a list of records")
+        if kind == "workbook":
+            yield from (
+                Piece(f"{sheet}/{n}", "\t".join(cells).strip().encode()) for sheet, n, cells in workbook_rows(file)
+            )
+            return
+        encoding, codec = _encodings(path)
+        # Latin-1 gives each byte back as it was, whatever the file's real encoding.
+        inner = "latin-1" if codec == "latin-1" else "utf-8"
+        with path.open(encoding=codec, newline="") as lines:
+            for key, text, is_sound in _SPLITTERS[kind](lines, file):
+                known = "?" if key and kind in ("lines", "json") and _OWN_PLACE.search(text) else key
+                yield Piece(known, text.encode(inner), encoding if codec == inner else inner, is_sound)
+
+
+def rewrite(path: Path, target: Path, change: Callable[[Piece], bytes | None]) -> int:
+    """Write the file with each record as `change` gives it, or without it. Returns how many are left."""
+    left, kind = 0, kind_of(path)
+    if kind == "workbook":
+        stays = {piece.key: change(piece) is not None for piece in pieces_of(path)}
+        if gone := [key.rpartition("/") for key in stays if not stays[key]]:
+            with as_errors("a workbook"):
+                empty_rows(path, target, [(sheet, int(number)) for sheet, _, number in gone])
+        else:
+            shutil.copyfile(path, target)
+        return sum(stays.values())
+    codec, gap = _encodings(path)[1], b""
+    with target.open("w", encoding=codec, newline="") as written:
+        for piece in pieces_of(path):
+            if not piece.key and kind == "json" and piece.content.strip() == b",":
+                gap = piece.content  # Only between two items that stay.
+            elif (content := change(piece) if piece.key else piece.content) is not None:
+                content = gap + content if piece.key and left else content
+                written.write(content.decode("latin-1" if codec == "latin-1" else "utf-8"))
+                left += bool(piece.key)
+    return left
+
+
+def _encodings(path: Path) -> tuple[str, str]:
+    """The file's own, and one in which its lines can be found."""
+    with path.open("rb") as stream:
+        encoding = encoding_of(stream)
+    return encoding, encoding if encoding.lower().startswith("utf-16") else "latin-1"
+
+
+Split = Iterator[tuple[str, str, bool]]
+
+
+def _lines(lines: Iterator[str], _: File) -> Split:
+    return ((str(number) if line.strip() else "", line, True) for number, line in enumerate(lines, 1))
+
+
+def _rows(lines: Iterator[str], file: File) -> Split:
+    for number, (length, is_sound) in enumerate(row_lengths(file), 1):
+        # A quotation mark that is never closed takes in the rows after it.
+        row = list(islice(lines, length))
+        yield from ((str(number) if text.strip() else "", text, True) for text in (["".join(row)] if is_sound else row))
+
+
+def _mail(lines: Iterator[str], file: File) -> Split:
+    limits.refuse_over(file.size, limits.MESSAGE, "the mail")
+    yield "1", "".join(lines), True
+
+
+def _mailbox(lines: Iterator[str], _: File) -> Split:
+    number, message = 0, list[str]()
+    for line in lines:
+        if is_separator(line.lstrip("\xef\xbb\xbf").encode(errors="replace")):
+            yield str(number or ""), "".join(message), True
+            number, message = number + 1, []
+        message.append(line)
+    yield str(number or ""), "".join(message), True
+
+
+def _items(lines: Iterator[str], file: File) -> Split:
+    limits.refuse_over(file.size, limits.WHOLE_JSON, "the file")
+    text, number = "".join(lines), 0
+    at = _first_item(text)
+    yield "", text[:at], True
+    while (start := _after_gap(text, at)) < len(text) and text[start] != "]":
+        yield "", text[at:start], True
+        number += 1
+        try:
+            at = _DECODER.raw_decode(text, start)[1]
+        except ValueError:
+            yield str(number), text[start:], False
+            return
+        yield str(number), text[start:at], True
+    yield "", text[at:], True
+
+
+def _first_item(text: str) -> int:
+    """Within the array, the bundle or the reply of an API. Otherwise the top-level values are the items."""
+    start = _after_gap(text, 0)
+    if text.startswith("[", start):
+        return start + 1
+    names = ["entry"] if re.search(r'"resourceType"\s*:\s*"Bundle"', text) else []
+    with suppress(ValueError):  # A bundle that is cut short has its first entries.
+        value, end = _DECODER.raw_decode(text, start)
+        names = [] if text[end:].strip() else names if "resourceType" in value else list(wrapped_lists(value))
+    opening = re.search(rf'"{re.escape(names[0])}"\s*:\s*\[', text) if len(names) == 1 else None
+    return opening.end() if opening else start
+
+
+def _after_gap(text: str, at: int) -> int:
+    return gap.end() if (gap := _GAP.match(text, at)) else at
+
+
+_SPLITTERS = {"lines": _lines, "rows": _rows, "json": _items, "mail": _mail, "mailbox": _mailbox}
