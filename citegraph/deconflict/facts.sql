@@ -9,8 +9,9 @@ SELECT fact_id, any_value(subject_id) AS subject_id, any_value(predicate) AS pre
     if(stays_undated, NULL, min(start) FILTER (is_dated AND NOT has_only_an_end)) AS known_start,
     CASE WHEN max(finish) FILTER (end_erased_at IS NULL) IS DISTINCT FROM max(finish) THEN max(end_erased_at) END
         AS end_erased_at,
-    min(ingested) AS learned
-FROM members
+    min(ingested) AS learned,
+    arg_min(phrase, (episode_rank, quote_start, phrase)) AS own_phrase
+FROM members LEFT JOIN (SELECT triple_id, phrase FROM triples WHERE phrase IS NOT NULL) USING (triple_id)
 GROUP BY fact_id;
 
 -- The triples in conflict, each with its fact and the interval in which it is open.
@@ -71,7 +72,7 @@ SELECT fact_id, subjects.namespace, subject_id, subjects.name AS subject, predic
     render_statement(
         subjects.name, predicate,
         if(negated AND list_contains(blanket_objects, lower(objects.name)), 'anything', objects.name),
-        negated, phrase, negated_phrase
+        negated, phrase, negated_phrase, own_phrase
     ) AS statement,
     CASE
         WHEN finish <= greatest(start, present()) THEN 'ended'

@@ -38,6 +38,11 @@ class Candidate:
     """The earlier turns without which this triple could not have been read."""
     unreadable_end: bool = False
     """An end was stated, but not as a date."""
+    phrase: str | None = None
+    """The English between subject and object, with tense and any negation: "did not go to", "plans to adopt".
+
+    It only words the statement. Triples of one subject, predicate, object and polarity agree, whatever their phrases.
+    """
 
 
 def failure_reason(error: BaseException) -> str:

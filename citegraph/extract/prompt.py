@@ -11,7 +11,7 @@ from typing import Any
 from pydantic import BaseModel, ConfigDict, Field, JsonValue, model_validator
 
 from citegraph.core.config import Config
-from citegraph.core.config.ontology import Predicate, built_in
+from citegraph.core.config.ontology import VALUE, Predicate, built_in
 from citegraph.core.dates import parse_time
 from citegraph.extract.interface import Candidate, Passage
 from citegraph.extract.spans import Span
@@ -65,6 +65,7 @@ def _types(config: Config) -> str:
     return ", ".join(
         name if entry.description == usual.get(name) else _described(name, entry.description)
         for name, entry in config.types.items()
+        if name != VALUE
     )
 
 

@@ -18,7 +18,8 @@ SELECT
     coalesce(nullif(quote, ''), content) AS quote,
     coalesce(instr(content, listed.quote), 1) - 1 AS quote_start,
     quote_start + length(coalesce(nullif(listed.quote, ''), content)) AS quote_end,
-    [] AS context_ids, 'supplied' AS extractor, NULL AS model, NULL AS prompt_version, session_time() AS extracted_at
+    [] AS context_ids, 'supplied' AS extractor, NULL AS model, NULL AS prompt_version, session_time() AS extracted_at,
+    NULL AS phrase
 FROM listed LEFT JOIN predicates USING (predicate);
 
 CREATE OR REPLACE TEMP VIEW supplied_extractions AS

@@ -21,7 +21,7 @@ GROUP BY record_id
 HAVING bool_or(is_recent(changed_at));
 
 CREATE TEMP VIEW sayings AS
-SELECT episode_id, triple_id, subject, predicate, object, negated, extracted_at,
+SELECT episode_id, triple_id, subject, predicate, object, negated, phrase AS own_phrase, extracted_at,
     (graph.name_key(subject), predicate, graph.name_key(object), negated) AS claim, (valid_at, invalid_at) AS period
 FROM stored_triples ANTI JOIN rejected_triples USING (triple_id);
 
@@ -94,7 +94,7 @@ SELECT CASE role
     statement, fact_id, episode_ids
 FROM of_facts JOIN graph.facts USING (fact_id)
 UNION ALL
-SELECT 'dropped', render_statement(subject, predicate, object, negated, phrase, negated_phrase), NULL,
+SELECT 'dropped', render_statement(subject, predicate, object, negated, phrase, negated_phrase, own_phrase), NULL,
     list(DISTINCT cause_id)
 FROM unsaid ANTI JOIN living_on USING (triple_id) LEFT JOIN predicates USING (predicate)
 GROUP BY ALL;

@@ -10,6 +10,9 @@ from pydantic import AfterValidator, Field
 from citegraph.core.cues import check_cue
 from citegraph.core.records import Name, PredicateName, Strict
 
+VALUE = "Value"
+"""The type of an object that is no name, such as "a great night"."""
+
 
 class EntityType(Strict):
     description: str = ""
