@@ -1,1 +1,1 @@
-"""The chat client and the encoder, with what their calls cost."""
+"""The chat client, the encoder and the parser, with what their calls cost."""

@@ -8,7 +8,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from citegraph.core.config.search import SearchConfig
-from citegraph.models.encoder import DEFAULT_MODEL, load_embedder
+from citegraph.models.encoder import DEFAULT_MODEL, DEFAULT_REVISION, load_embedder
 
 Embed = Callable[[Sequence[str]], NDArray[np.float32]]
 """One unit vector a text. Raises ModelUnavailableError, whose message never quotes a text."""
@@ -21,7 +21,8 @@ def model_id(config: SearchConfig) -> str:
     name = config.model or DEFAULT_MODEL
     weights = [] if config.base_url else sorted(Path(name).expanduser().glob("onnx/*.onnx"))
     versions = [(path.stat().st_size, path.stat().st_mtime_ns) for path in weights]
-    return hashlib.sha256(repr((name, config.base_url, versions)).encode()).hexdigest()[:12]
+    pinned = f"{name}@{DEFAULT_REVISION}" if name == DEFAULT_MODEL and not config.base_url else name
+    return hashlib.sha256(repr((pinned, config.base_url, versions)).encode()).hexdigest()[:12]
 
 
 def load_model(config: SearchConfig, *, building: bool) -> Embed:

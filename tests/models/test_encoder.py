@@ -1,4 +1,6 @@
+import hashlib
 import os
+import shutil
 import subprocess
 import sys
 import threading
@@ -8,7 +10,15 @@ import numpy as np
 import pytest
 from huggingface_hub import try_to_load_from_cache
 
-from citegraph.models.encoder import DEFAULT_MODEL, ModelUnavailableError, load_embedder
+from citegraph.core.config.search import SearchConfig
+from citegraph.models.embedding import model_id
+from citegraph.models.encoder import (
+    DEFAULT_MODEL,
+    DEFAULT_REVISION,
+    ModelUnavailableError,
+    load_default_encoder,
+    load_embedder,
+)
 
 
 @pytest.fixture(scope="module")
@@ -17,6 +27,16 @@ def embedder():
         return load_embedder()
     except ModelUnavailableError as error:
         pytest.skip(str(error))
+
+
+@pytest.fixture
+def copy(embedder, tmp_path):
+    """A folder with the default model's files, its weights under both names."""
+    (tmp_path / "onnx").mkdir()
+    weights = "onnx/model_quantized.onnx"
+    for name, source in {"tokenizer.json": "tokenizer.json", weights: weights, "onnx/model.onnx": weights}.items():
+        shutil.copy(try_to_load_from_cache(DEFAULT_MODEL, source, revision=DEFAULT_REVISION), tmp_path / name)
+    return tmp_path
 
 
 @pytest.fixture
@@ -54,13 +74,35 @@ def test_vectors_are_unit_length_and_follow_meaning(embedder):
 
 def test_a_vector_does_not_depend_on_its_batch(embedder):
     texts = [f"note {'word ' * (number % 3)}{number}" for number in range(100)]
-    assert np.allclose(embedder.embed(texts)[[0, 98]], embedder.embed([texts[0], texts[98]]), atol=1e-5)
+    assert np.array_equal(embedder.embed(texts)[[0, 98]], embedder.embed([texts[0], texts[98]]))
     assert embedder.embed([]).shape == (0, embedder.dimensions)
 
 
-def test_a_folder_serves_as_the_model(embedder):
-    folder = try_to_load_from_cache(DEFAULT_MODEL, "tokenizer.json").removesuffix("tokenizer.json")
-    assert np.allclose(load_embedder(folder).embed(["dog"]), embedder.embed(["dog"]))
+def test_a_folder_serves_as_the_model(embedder, copy):
+    assert np.allclose(load_embedder(str(copy)).embed(["dog"]), embedder.embed(["dog"]))
+
+
+def test_a_folder_supplies_the_default_model_offline(copy, hub):
+    url, asked = hub
+    offline = {"HF_ENDPOINT": url, "HF_HUB_CACHE": str(copy / "empty")}
+    result = load_in_a_new_process("", CITEGRAPH_ENCODER_DIR=str(copy), **offline)
+    assert (result.returncode, result.stderr, asked) == (0, "", [])
+
+
+def test_a_folder_with_other_files_does_not_pass_for_the_default_model(copy, monkeypatch):
+    tokenizer = copy / "tokenizer.json"
+    tokenizer.write_bytes(tokenizer.read_bytes() + b" ")
+    monkeypatch.setenv("CITEGRAPH_ENCODER_DIR", str(copy))
+    with pytest.raises(ModelUnavailableError, match=r"tokenizer\.json is of another model or revision"):
+        load_default_encoder()
+
+
+def test_of_the_vectors_that_the_first_release_stored_only_the_default_models_are_outdated():
+    def first_id(name):
+        return hashlib.sha256(repr((name, None, [])).encode()).hexdigest()[:12]
+
+    assert model_id(SearchConfig()) == model_id(SearchConfig(model=DEFAULT_MODEL)) != first_id(DEFAULT_MODEL)
+    assert model_id(SearchConfig(model="some/other")) == first_id("some/other")
 
 
 def test_a_fetched_model_is_loaded_without_the_network_or_any_noise(embedder, hub):
@@ -82,7 +124,9 @@ def test_a_failed_fetch_is_not_retried_and_says_what_to_do(hub, tmp_path):
     result = load_in_a_new_process("", HF_ENDPOINT=url, HF_HUB_CACHE=str(tmp_path))
     assert "ModelUnavailableError" in result.stderr
     assert "vectors = false" in result.stderr
-    assert len([path for path in asked if "tokenizer" in path]) == 1
+    assert [path for path in asked if "tokenizer" in path] == [
+        f"/{DEFAULT_MODEL}/resolve/{DEFAULT_REVISION}/tokenizer.json"
+    ]
 
 
 def test_a_folder_without_a_sound_model_is_an_error(tmp_path):
