@@ -42,7 +42,7 @@ def open_instance(folder: DataFolder, partition: str | None = None) -> dg.Dagste
 def build(data_dir: DataDir = None, work: Work | None = None) -> Work:
     """Ingest, apply retention, extract and publish. Bad records don't raise: they are in the reports."""
     work = work or Work()
-    partition = todays_partition(work.options.source or DEFAULT)
+    partition = todays_partition(work.options.source or DEFAULT, Store(data_dir).config.sources)
     with _runs(data_dir, work, partition) as runs:
         if runs.store.config.dagster.executor == "in_process":
             runs.here("build", partition)

@@ -83,18 +83,19 @@ def cuts_naming(session: Session, person: Person, source: str | None) -> FileFin
     arriving = set() if session.rehearsal else {path for path in inbox_files(session.folder) if not is_lookup(path)}
     unread = [file for file in rejected_loose_files(session) + _waiting(session) if source in (None, file.source)]
     for file in unread + ([] if source else _refused(session)) + _originals_within(session, person.namespace, source):
-        is_uncertain = False
+        is_uncertain = goes_whole = False
         for cut, verdict, texts in _parts_naming(session, file, person):
             namespace = namespaces.of(file, texts)
             if verdict == "theirs" and namespace == person.namespace and file.path not in arriving:
                 found.cuts.append(cut)
+                goes_whole |= not cut.is_line
                 if file.path.parent == session.folder.requests and (reason := reason_path(file.path)).exists():
                     found.cuts.append(cut_of(session, reason))
             elif verdict and namespace in (person.namespace, None):
                 is_uncertain = True
         if is_uncertain:
             found.uncertain.append(file.name)
-        elif namespaces.of(file, []) in (person.namespace, None) and _is_unsearched(file):
+        elif not goes_whole and namespaces.of(file, []) in (person.namespace, None) and _is_unsearched(file):
             found.unsearched.append(file.name)
     folders = (each for top in (session.folder.inbox, session.folder.rejected) for each in top.rglob("*/"))
     named = (each for each in folders if each.is_dir() and person.named_in(each.name) == "theirs")

@@ -13,7 +13,7 @@ from dataclasses import dataclass, field
 from typing import Literal, NamedTuple
 
 from citegraph.core.database import Row
-from citegraph.core.records import REDACTED
+from citegraph.core.records import DEFAULT, REDACTED
 from citegraph.erase.redaction_spans import Support, located_words, merged, overlap, sentences_of
 from citegraph.extract.spans import Span, Text
 
@@ -87,7 +87,7 @@ class Redaction:
     @property
     def changes_record(self) -> bool:
         """Its path is no part of what a file says."""
-        return bool(self.rounds or self.lost_triples or set(self.lost_fields) - {"file"})
+        return bool(self.rounds or self.lost_triples or set(self.lost_fields) - {"file", "source"})
 
     @property
     def leaves_nothing(self) -> bool:
@@ -191,6 +191,8 @@ def _moved(section: Row, content: str, spans: list[Span]) -> Row:
 def _fields(row: Row) -> Iterator[tuple[str, str]]:
     """Each value beside the content that could name someone, with its column."""
     yield from ((name, row[name]) for name in ("speaker", "about", "thread", "file", "place") if row[name])
+    if not row["is_source_declared"]:  # The config knows one that is by its name.
+        yield "source", row["source"]
     yield from (("id", part) for part in _PART_OF_A_MESSAGE.split(row["id"]))
     for name in ("speaker_id", "about_id", "tags"):
         yield from ((name, f"{key}={value}") for key, value in (row[name] or {}).items())
@@ -208,6 +210,9 @@ def _drop_fields(row: Row, lost: set[tuple[str, str]], keyed: Callable[[str], st
     for name in ("speaker", "about", "thread", "file", "place"):
         if (name, row[name]) in lost:
             row[name] = keyed(row[name]) if name == "thread" else None
+    if ("source", row["source"]) in lost:
+        row["source"] = f"source-{keyed(row['source'])[:12]}"
+        row["partition"] = f"{DEFAULT}/{row['partition'].rpartition('/')[2]}"
     whole, *parts = _PART_OF_A_MESSAGE.split(row["id"])
     row["id"] = keyed(whole) if row["is_id_a_digest"] or ("id", whole) in lost else whole
     row["id"] += "".join(f'/attachment "{keyed(part)}"' if ("id", part) in lost else part for part in parts)

@@ -22,7 +22,8 @@ _AMONG = "episode_id IN (SELECT unnest($1::VARCHAR[]))"
 # Without an id of its own, a record has an unkeyed digest, against which anyone could test a guess at what was cut.
 _EPISODES = f"""
     SELECT *, opaque_id(record_id || id[:32]) = episode_id
-        OR place IS NULL AND starts_with(file, 'inbox') AND regexp_full_match(id, '[0-9a-f]{{32}}') AS is_id_a_digest
+        OR place IS NULL AND starts_with(file, 'inbox') AND regexp_full_match(id, '[0-9a-f]{{32}}') AS is_id_a_digest,
+        source = 'default' OR source IN (SELECT source FROM sources) AS is_source_declared
     FROM stored_episodes WHERE {_AMONG}"""
 
 

@@ -12,6 +12,7 @@ from citegraph.erase.requests import Request, file_request
 from citegraph.erase.scan import find_text
 from citegraph.erase.selection import select
 from citegraph.ingest import ingest
+from citegraph.read.raw_text import texts_of
 from citegraph.store import rejected
 from tests.erase.namespaces import hand_over, lines, note
 from tests.support import Clinic
@@ -93,6 +94,16 @@ EXPORT = {
 }
 
 
+def traces(clinic):
+    """Where each text of hers is found. One pass, since `find_text` opens every table for each."""
+    folder = clinic.store.folder
+    loose = [path for top in (folder.inbox, folder.rejected, folder.originals) for path in top.rglob("*.*")]
+    texts = {str(path.relative_to(clinic.data)): "\n".join([path.name, *texts_of(path)]) for path in loose}
+    with clinic.store.session() as session:
+        texts["episodes"] = "\n".join(session.column("SELECT stored_episodes::VARCHAR FROM stored_episodes"))
+    return {hers: [name for name, text in texts.items() if hers in text] for hers in HERS}
+
+
 def rejected_text(clinic, name):
     return (clinic.data / "rejected" / name).read_text()
 
@@ -104,9 +115,9 @@ def clinic(tmp_path_factory):
     for name, content in EXPORT.items():
         hand_over(clinic, name, content)
     clinic.build()
-    assert [text for text in HERS if text != "zqtitle" and not find_text(clinic.store.folder, text)] == []
+    assert [text for text, found in traces(clinic).items() if not found] == ["zqtitle"]
     clinic.erase(subject="Ida Roy")
-    clinic.found = {text: find_text(clinic.store.folder, text) for text in HERS}
+    clinic.found = traces(clinic)
     late = {
         "mail/late.eml": reply("third", "Indeed."),
         "mail/wordless.eml": reply("fourth", ""),
@@ -120,7 +131,7 @@ def clinic(tmp_path_factory):
 
 def test_nothing_of_hers_stays_or_returns(clinic):
     assert clinic.found == {text: [] for text in HERS}
-    assert {text: find_text(clinic.store.folder, text) for text in HERS} == clinic.found | {
+    assert traces(clinic) == clinic.found | {
         "first.7731@": ["rejected/mail/faulty.eml"]  # It needs its headers to be handed over again.
     }
 
@@ -217,7 +228,12 @@ def test_a_source_named_after_him_goes_and_his_500_rejected_files_are_listed_few
     hand_over(
         clinic, "Oswin Thrale/ward.jsonl", lines(note("a", "Fed.", about="Una Bell"), note("b", "Up.", about="Bo Li"))
     )
-    clinic.build(note("o", "Admitted.", about="Oswin Thrale"))
+    visits = [
+        note(id, "Seen.", about="Una Bell", thread=name) for id, name in [("c", "visit-4"), ("d", "Oswin Thrale")]
+    ]
+    clinic.build(note("o", "Admitted.", about="Oswin Thrale"), *visits)
+    with clinic.store.session() as session:
+        assert session.column("SELECT DISTINCT split_part(partition, '/', 1) FROM episodes") == ["default"]
     (clinic.data / "rejected" / "ward").mkdir()
     for number in range(500):
         (clinic.data / "rejected" / "ward" / f"{number}.jsonl").write_text('{"content": "Oswin Thrale\n{"other\n')
@@ -227,5 +243,6 @@ def test_a_source_named_after_him_goes_and_his_500_rejected_files_are_listed_few
     clinic.build()
     assert len(reads) < 20 * 500
     assert find_text(clinic.store.folder, "Thrale") == []
-    assert clinic.sql("SELECT count(*), count(DISTINCT source) FROM episodes") == [(2, 1)]
+    assert clinic.sql("SELECT count(*), count(DISTINCT source) FROM episodes") == [(4, 2)]
+    assert clinic.sql("SELECT id FROM episodes WHERE thread = 'visit-4'") == [("c",)]
     assert rejected_text(clinic, "ward/499.jsonl") == '{"other\n'

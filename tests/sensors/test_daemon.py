@@ -41,7 +41,7 @@ def test_the_ui_materializes_the_graph_and_the_daemon_keeps_it(clinic, program, 
     # Half a day away, so that the only tick is the one that was missed.
     night = (datetime.now(UTC) - timedelta(hours=12)).replace(minute=0, second=0, microsecond=0)
     cron = f"0 {night.hour} * * *"
-    clinic.configure(f'[schedule]\ncron = "{cron}"')
+    clinic.configure(f'[schedule]\ncron = "{cron}"\n[sources."Ärzte Nord"]\n[sources.chat]')
     port = free_port()
     with (
         browser_page(program, base_url=f"http://127.0.0.1:{port}", viewport={"width": 1700, "height": 1000}) as page,
