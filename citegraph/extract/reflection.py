@@ -15,6 +15,9 @@ _COINED = re.compile(r"(?=.{,48}$)[^\W_]+(_[^\W_]+){,5}")
 _THIRD_PERSON = re.compile(r"\b(?:s?he|hers?|him|his|they|them|their)\b", re.IGNORECASE)
 _GOES_ON = re.compile(r"[ '’]+[a-z][^.!?\n]*[.!?]?$")
 _TELLING_WORD = re.compile(r"[^\W_]{4,}")
+# The third person, and what is short for a word: "I'm gonna" is "they are going to".
+_REWORDINGS = {"they", "them", "their", "theirs", "themselves", "am", "are", "were", "have", "will", "would", "can"}
+_REWORDINGS |= {"not", "going", "want", "to", "do", "does", "did", "is", "was", "has", "had", "could", "should"}
 
 
 @dataclass(frozen=True)
@@ -63,11 +66,12 @@ class Reflection:
         entry = self._config.predicates.get(predicate)
         subject_type = self._type(candidate.subject_type, entry.subject_type if entry else None)
         object_type = self._type(candidate.object_type, entry.object_type if entry else None)
-        subject = self._name(candidate.subject, subject_type, "subject", cited)
+        is_open = candidate.phrase is not None
+        subject = self._name(candidate.subject, subject_type, "subject", cited, may_be_reworded=is_open)
         if is_blanket_denial(candidate, entry):
             value = fold(candidate.object)  # The ontology's word, which "she no longer agrees" need not hold.
         else:
-            value = self._name(candidate.object, object_type, "object", cited)
+            value = self._name(candidate.object, object_type, "object", cited, may_be_reworded=is_open)
         if self._leans_on_a_cut(subject, value, quote_start, quote):
             raise _RejectedError("it may be about someone or something that was redacted")
         if fold(subject) == fold(value):
@@ -109,8 +113,10 @@ class Reflection:
             raise _RejectedError("the quote is not in the episode")
         return span[0], content[span[0] : span[1]]
 
-    def _name(self, given: str, kind: str, role: str, cited: set[str]) -> str:
+    def _name(self, given: str, kind: str, role: str, cited: set[str], *, may_be_reworded: bool) -> str:
         name = self._as_written(" ".join(given.split()), cited)
+        if not name and may_be_reworded and self._has_words_of(given, cited):
+            name = given
         family = self._config.types[kind].family if kind in self._config.types else None
         if fault := why_not_a_name(name or given, is_person="Person" in (kind, family)):
             raise _RejectedError(f"the {role} {fault}")
@@ -128,6 +134,11 @@ class Reflection:
                 cited.add(episode_id)
                 return written
         return None
+
+    def _has_words_of(self, name: str, cited: set[str]) -> bool:
+        """An open statement leaves words out, and puts "my sister" as "Ann's sister". It may add no others."""
+        parts = (part.strip(",:").removesuffix("'s") for part in name.split())
+        return all(part in _REWORDINGS or self._as_written(part, cited) for part in parts if part)
 
     def _predicate(self, given: str, cited: set[str]) -> str:
         name = predicate_name(given)

@@ -1,4 +1,4 @@
-"""The default extractor: a grammar of English that needs no key, server or download.
+"""The default extractor: a grammar of English for the ontology's predicates, and a parser for all else.
 
 language                  is it English?
 layout                    sentences, fields, bullets and headings
@@ -9,6 +9,7 @@ clauses, subjects, verbs  a subject, its auxiliaries, and a rule of grammar.toml
 objects, phrases, kinds   what fills the rule's slots
 roles, replies, dialogue  who speaks a turn, and what it says in reply to a question
 claims, document          polarity, dates and types; the quote
+scene, open               each sentence again, as a tree, for statements in the source's own verbs
 """
 
 import hashlib
@@ -23,10 +24,13 @@ from citegraph.extract.local.clauses import Grammar
 from citegraph.extract.local.document import LONGEST_CONTEXT, Document, people_in
 from citegraph.extract.local.language import is_english
 from citegraph.extract.local.lexicon import lemmas
+from citegraph.extract.local.open import OpenReader
 from citegraph.extract.local.people import Person
 from citegraph.models.errors import EpisodeError
+from citegraph.models.parser import Parser
 
 _VERSION = "2"
+_OPEN_VERSION = "1"
 _CONTEXT_TURNS = 2
 _TELLS_APART = {"has_mrn": re.compile(r"\w"), "born_on": re.compile(r"\d{4}")}
 
@@ -35,14 +39,18 @@ class LocalExtractor:
     name = "local"
     model: str | None = None
 
-    def __init__(self, config: Config) -> None:
-        self._predicates = config.predicates
+    def __init__(self, config: Config, parser: Parser | None = None) -> None:
+        """Without a parser there are only the grammar's triples."""
+        self._predicates, self._parser = config.predicates, parser
+        self._coins = config.extraction.coin_predicates
         own = {name: entry for name, entry in config.predicates.items() if name not in built_in()["predicates"]}
         rules = [rule for name, entry in own.items() if (rule := _rule(name, entry.phrase or name))]
         self._grammar = Grammar(rules)
         # A user's predicates are part of the version, so that `extract --redo outdated` reads for a new one.
         digest = hashlib.sha256(repr(sorted(rules)).encode()).hexdigest()[:8]
         self.version = f"{_VERSION}+{digest}" if rules else _VERSION
+        if parser:
+            self.version += f"+open{_OPEN_VERSION}" if self._coins else f"+tree{_OPEN_VERSION}"
 
     def extract(self, episode: Passage, context: Sequence[Passage]) -> list[Candidate]:
         if not is_english(episode.content):
@@ -52,14 +60,16 @@ class LocalExtractor:
             )
         near = [turn for turn in context[-_CONTEXT_TURNS:] if len(turn.content) <= LONGEST_CONTEXT]
         near = near if near and near[-1] is context[-1] else []
-        document = Document(self._grammar, self._predicates, episode, cache(lambda: _people_before(episode, near)))
+        reader = OpenReader(self._parser, self._predicates, episode) if self._parser else None
+        earlier = cache(lambda: _people_before(episode, near))
+        document = Document(self._grammar, self._predicates, episode, earlier, reader.read if reader else None)
         document.follow(context)
         said_once = {
             (one.subject, one.predicate, one.object, one.negated, one.quote_start): one for one in document.candidates()
         }
         found = list(said_once.values())
         _refuse_namesakes(found)
-        return found
+        return reader.beside(found) if reader and self._coins else found
 
 
 def _people_before(episode: Passage, near: list[Passage]) -> list[Person]:

@@ -19,10 +19,11 @@ from citegraph.extract.local.outline import HEADER_LABELS, Outline, Section
 from citegraph.extract.local.people import NOBODY, Cast, Mentions, Part, Person
 from citegraph.extract.local.replies import opens_with, says, topic_of
 from citegraph.extract.local.roles import Role
+from citegraph.extract.local.scene import Scene
 from citegraph.extract.local.times import Time, mark_times
 from citegraph.extract.local.tokens import Sentence
 
-_LONGEST_QUOTE = 400
+LONGEST_QUOTE = 400
 LONGEST_CONTEXT = 2_000
 _LONGEST_OPENING = 40
 _OF_HEALTH = {"allergic_to", "takes", "diagnosed_with", "has_symptom"}
@@ -40,7 +41,10 @@ class Document:
         predicates: Mapping[str, Predicate],
         episode: Passage,
         earlier_people: Callable[[], list[Person]] = list,
+        on_prose: Callable[[Scene], None] | None = None,
     ) -> None:
+        """`on_prose` is given each sentence that is no field of a form, and in no part about someone else."""
+        self._on_prose = on_prose
         self._grammar, self._predicates, self._content = grammar, predicates, episode.content
         self._maker = ClaimMaker(predicates, episode.occurred_at)
         self._cast = Cast(episode.speaker, episode.about, earlier_people)
@@ -89,7 +93,7 @@ class Document:
             return
         for detail in details(self._content, segment.start, segment.end):
             if detail.predicate in ("has_mrn", "born_on") or outline.in_contact_details:
-                is_near = 0 < detail.end - outline.header_start <= _LONGEST_QUOTE
+                is_near = 0 < detail.end - outline.header_start <= LONGEST_QUOTE
                 start = outline.header_start if is_near else detail.start
                 kind = self._predicates[detail.predicate].object_type or "Thing"
                 quote = self._content[start : detail.end]
@@ -109,6 +113,8 @@ class Document:
         implied = NOBODY if self._outline.is_elsewhere else self._cast.implied
         recent = self._cast.recent
         mentions = self._cast.read(sentence)
+        if self._on_prose and not (label or self._outline.is_elsewhere):
+            self._on_prose(Scene(segment, sentence, times, mentions, self._cast.speaker, implied))
         objects = Objects(sentence, mentions)
         reader = ClauseReader(self._grammar, sentence, objects, implied)
         clauses = list(reader.clauses())
@@ -119,7 +125,7 @@ class Document:
             if section.field.predicate == "takes" and sentence.words[1:3] == ["-", "rash"]:
                 spoken = []  # Among medications, "hydrocortisone - rash" says what it is for.
             clauses = spoken if section.field.predicate else clauses
-            start = section.start if segment.end - section.start <= _LONGEST_QUOTE else segment.start
+            start = section.start if segment.end - section.start <= LONGEST_QUOTE else segment.start
             for claim in self._listed(segment, sentence, objects, section, isinstance(label, Field)):
                 if not any(clause.start <= claim.item.start < clause.end for clause in spoken):
                     yield self._candidate(claim, start, segment.end)
@@ -143,7 +149,7 @@ class Document:
 
     def _remark(self, segment: Segment, around: Sentence, start: int, end: int) -> Iterator[Candidate]:
         """Reads the brackets of "doxycycline (allergic to penicillin)", which the rules skip."""
-        if any(token.unsure for token in around.tokens) or segment.end - segment.start > _LONGEST_QUOTE:
+        if any(token.unsure for token in around.tokens) or segment.end - segment.start > LONGEST_QUOTE:
             return
         for _, claim in self._claims_in(Sentence(self._content, start, end), self._cast):
             if claim.predicate == "allergic_to":
@@ -176,7 +182,7 @@ class Document:
         if not topic:
             return
         earlier = tuple(one for one in topic.episode_ids if one != self._episode_id)
-        start = topic.start if not earlier and segment.end - topic.start <= _LONGEST_QUOTE else segment.start
+        start = topic.start if not earlier and segment.end - topic.start <= LONGEST_QUOTE else segment.start
         for claim in claims:
             yield replace(self._candidate(claim, start, segment.end), context_ids=earlier)
 
@@ -245,8 +251,8 @@ def _times_of(clause: Clause, times: list[Time], clause_starts: list[int]) -> li
 
 def _quote(segment: Segment, sentence: Sentence, clause: Clause, claim: Claim) -> tuple[int, int]:
     start, end = segment.start, segment.end
-    if end - start > _LONGEST_QUOTE:
+    if end - start > LONGEST_QUOTE:
         start, end = sentence[clause.start].start, sentence[sentence.past_asides(clause.end) - 1].end
     # The sentence that says who "she" is belongs to the quote, if it is near.
     named_at = min(at for at in (claim.subject.named_at, claim.object.named_at, start) if at is not None)
-    return named_at if end - named_at <= _LONGEST_QUOTE else start, end
+    return named_at if end - named_at <= LONGEST_QUOTE else start, end

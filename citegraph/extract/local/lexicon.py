@@ -13,7 +13,7 @@ _LONGEST_ENTRY = 4
 
 @cache
 def data(name: str) -> dict[str, Any]:
-    return tomllib.loads(Path(__file__).with_name(f"{name}.toml").read_text("utf-8"))
+    return tomllib.loads((Path(__file__).parent / f"{name}.toml").read_text("utf-8"))
 
 
 @cache

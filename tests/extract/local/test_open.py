@@ -1,0 +1,122 @@
+from datetime import UTC, datetime
+
+import pytest
+
+from citegraph.core.config import Config
+from citegraph.extract.interface import Passage
+from citegraph.extract.local import LocalExtractor
+from citegraph.extract.reflection import Reflection
+from citegraph.models.encoder import ModelUnavailableError
+from citegraph.models.parser import load_parser
+from tests.extract.local.conftest import WEDNESDAY
+
+
+@pytest.fixture(scope="module")
+def parser():
+    try:
+        return load_parser()
+    except ModelUnavailableError as error:
+        pytest.skip(str(error))
+
+
+@pytest.fixture(scope="module")
+def read(parser):
+    """The triples of a text that Bo spoke, each checked to pass reflection."""
+    config = Config()
+    extractor = LocalExtractor(config, parser)
+
+    def run(content, context=(), speaker="Bo", about=None):
+        episode = Passage("now", content, speaker, about, WEDNESDAY)
+        findings = Reflection(config, episode, context).on(extractor.extract(episode, context))
+        assert findings.rejections == []
+        return findings.triples
+
+    return run
+
+
+def statements(triples):
+    return "; ".join(f"{one.subject} | {one.phrase} | {one.object}" for one in triples if one.phrase)
+
+
+@pytest.mark.parametrize(
+    ("content", "expected"),
+    [
+        ("Ylva Roe maintains the scheduler.", "Ylva Roe | maintains | the scheduler"),
+        ("I'm rewriting the billing service.", "Bo | is rewriting | the billing service"),
+        ("We decided to close the warehouse.", "Bo | decided to close | the warehouse"),
+        ("Ylva Roe will draft the budget by Friday.", "Ylva Roe | will draft | the budget"),
+        ("Varn was founded by Ylva Roe.", "Varn | was founded by | Ylva Roe"),
+        ("Varn employs 300 people.", "Varn | employs | 300 people"),
+        ("Ylva is responsible for the payroll system.", "Ylva | is responsible for | the payroll system"),
+        ("I lost my passport at the airport.", "Bo | lost | their passport at the airport"),
+        ("My sister opened a bakery.", "Bo's sister | opened | a bakery"),
+        ("Ylva and Tom reviewed the lease.", "Ylva | reviewed | the lease; Tom | reviewed | the lease"),
+        ("I painted the fence and fixed the gate.", "Bo | painted | the fence; Bo | fixed | the gate"),
+        ("I'm so glad that my brother passed the exam.", "Bo's brother | passed | the exam"),
+        ("The audit was postponed.", "The audit | was | postponed"),
+    ],
+)
+def test_a_plain_assertion_is_read_in_its_own_verb(read, content, expected):
+    assert statements(read(content)) == expected
+
+
+@pytest.mark.parametrize(
+    "content",
+    [
+        "Did Ylva sign the lease?",
+        "Varn may close the warehouse.",
+        "I think Ylva signed the lease.",
+        "If Ylva signs the lease, we will close the warehouse.",
+        "Tom says Ylva signed the lease.",
+        "Varn is rumoured to be closing the warehouse.",
+        "Varn denied that it closed the warehouse.",
+        "I robbed a bank. Just kidding!",
+        "I really appreciate the kind words.",
+        "I love your new painting.",
+        "I finally got the hang of it.",
+        "I fixed it.",
+        "Sign the lease, Ylva.",
+    ],
+)
+def test_what_is_not_asserted_or_says_nothing_gives_nothing(read, content):
+    assert statements(read(content)) == ""
+
+
+def test_a_statement_and_its_negation_have_one_predicate(read):
+    (said,), (denied,) = read("Ylva maintains the scheduler."), read("Ylva no longer maintains the scheduler.")
+    assert (said.predicate, said.object, said.negated) == (denied.predicate, denied.object, False)
+    assert (denied.phrase, denied.negated) == ("no longer maintains", True)
+
+
+def test_a_plan_is_not_the_deed(read):
+    (plan,), (deed,) = read("I will repair the boat."), read("I repaired the boat.")
+    assert (plan.predicate, deed.predicate) == ("will_repair", "repaired")
+
+
+def test_a_time_becomes_a_date(read):
+    (found,) = read("I signed the lease yesterday.")
+    assert (found.object, found.object_type) == ("the lease", "Value")
+    assert found.valid_at == datetime(2025, 9, 9, tzinfo=UTC)
+
+
+def test_an_open_predicate_never_falls_on_the_ontology(read):
+    (found,) = read("Ylva takes the bus to the harbour.")
+    assert found.phrase == "takes"
+    assert found.predicate not in Config().predicates
+
+
+def test_what_the_grammar_found_is_not_told_again(read):
+    assert [(one.predicate, one.phrase) for one in read("I live in Leeds.")] == [("lives_in", None)]
+
+
+def test_a_pronoun_cites_the_turn_that_names_it(read):
+    (found,) = read("She signed the lease.", [Passage("before", "I met Ylva Roe today.", "Bo")])
+    assert (found.subject, found.context_ids) == ("Ylva Roe", ("before",))
+
+
+def test_open_statements_need_a_parser_and_leave_to_coin_predicates(parser):
+    closed = Config.model_validate({"extraction": {"coin_predicates": False}})
+    extractors = [LocalExtractor(Config()), LocalExtractor(closed, parser), LocalExtractor(Config(), parser)]
+    episode = Passage("now", "Ylva Roe maintains the scheduler.")
+    assert [len(extractor.extract(episode, [])) for extractor in extractors] == [0, 0, 1]
+    assert len({extractor.version for extractor in extractors}) == 3
