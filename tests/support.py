@@ -52,6 +52,10 @@ class Clinic:
         return cls(data.parent, config=None)
 
     def configure(self, config):
+        """Vectors and open statements are off unless the config speaks of them, since both take a model's time."""
+        if "open_statements" not in config:
+            config += "" if "[extraction]" in config else "\n[extraction]\n"
+            config = config.replace("[extraction]", "[extraction]\nopen_statements = false", 1)
         (self.data / "citegraph.toml").write_text(config if "[search]" in config else config + "\n" + NO_VECTORS)
 
     def travel_to(self, time):

@@ -87,7 +87,8 @@ SELECT fact_id, subjects.namespace, subject_id, subjects.name AS subject, predic
     as_time(CASE WHEN finish = always() THEN end_erased_at ELSE start END) AS held_from,
     as_time(CASE WHEN finish = always() THEN end_erased_at ELSE finish END) AS held_until,
     parents, independent_sources,
-    end_erased_at IS NOT NULL OR coalesce(by_mark, false) AS marked
+    end_erased_at IS NOT NULL OR coalesce(by_mark, false) AS marked,
+    own_phrase IS NOT NULL AND predicates.predicate IS NULL AS is_open
 FROM runs
 JOIN entities AS subjects ON subjects.entity_id = subject_id
 JOIN entities AS objects ON objects.entity_id = object_id

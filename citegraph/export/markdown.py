@@ -5,6 +5,7 @@ from collections import defaultdict
 from collections.abc import Iterator
 from pathlib import Path, PurePath
 
+from citegraph.core.config.ontology import VALUE
 from citegraph.core.database import Connection
 from citegraph.core.wording import printable, when
 from citegraph.export.contents import Export, entity_batches
@@ -25,7 +26,9 @@ def write_markdown(db: Connection, export: Export, folder: Path) -> None:
     pages.mkdir(0o700)
     stamp = f"citegraph export `{export.export_id}`, as of {when(export.exported_at)} UTC."
     listed = []
-    for entities in entity_batches(db, export.namespace):
+    values = {row[0] for row in db.execute("SELECT entity_id FROM entities WHERE type = ?", [VALUE]).fetchall()}
+    for batch in entity_batches(db, export.namespace):
+        entities = [entity for entity in batch if entity.type != VALUE]
         ids = [entity.entity_id for entity in entities]
         first_mentions = dict(db.execute(_FIRST_MENTIONS.format(among("entity_id", ids))).fetchall())
         facts = defaultdict(list)
@@ -38,7 +41,7 @@ def write_markdown(db: Connection, export: Export, folder: Path) -> None:
             kind = f"{inert(entity.type)} [{_record(*first_mentions[entity.entity_id])}]"
             with new_private_file(pages / f"{entity.entity_id}.md") as page:
                 page.write(f"# {inert(entity.name)}\n\n{stamp} [Index](../index.md)\n\n- {kind}\n")
-                page.writelines(_sections(entity, facts[entity.entity_id]))
+                page.writelines(_sections(entity, facts[entity.entity_id], values))
             listed.append(
                 (entity.name.casefold(), f"- [{inert(entity.name)}](entities/{entity.entity_id}.md), {kind}\n")
             )
@@ -57,16 +60,16 @@ def inert(text: str) -> str:
     return f"{fence}{padding}{text}{padding}{fence}"
 
 
-def _sections(entity: Entity, facts: list[Fact]) -> Iterator[str]:
+def _sections(entity: Entity, facts: list[Fact], values: set[str]) -> Iterator[str]:
     for status, heading in _HEADINGS.items():
         if chosen := [fact for fact in facts if fact.status == status]:
             yield f"\n## {heading}\n\n"
         for fact in sorted(chosen, key=lambda fact: fact.subject_id != entity.entity_id):
-            yield _fact_line(fact, entity)
+            yield _fact_line(fact, entity, values)
             yield from map(_citation_line, fact.citations)
 
 
-def _fact_line(fact: Fact, entity: Entity) -> str:
+def _fact_line(fact: Fact, entity: Entity, values: set[str]) -> str:
     """It carries its own status and sources, so that it stays true when it is read alone."""
     is_subject = fact.subject_id == entity.entity_id
     other_id, other = (fact.object_id, fact.object) if is_subject else (fact.subject_id, fact.subject)
@@ -75,7 +78,8 @@ def _fact_line(fact: Fact, entity: Entity) -> str:
     sources = list(dict.fromkeys(_record(each.source, each.id) for each in fact.citations if each.role == "supports"))
     if len(sources) > _SOURCES_NAMED:
         sources[_SOURCES_NAMED:] = [f"{len(sources) - _SOURCES_NAMED:,} more below"]
-    about = f"{', '.join(details)}; fact `{fact.fact_id}`; see [{inert(other)}]({other_id}.md)"
+    about = f"{', '.join(details)}; fact `{fact.fact_id}`"
+    about += "" if other_id in values else f"; see [{inert(other)}]({other_id}.md)"
     return f"- {inert(fact.statement)} ({about}) [{'; '.join(sources)}]\n"
 
 

@@ -14,7 +14,8 @@ WINDOW reading AS (
 
 CREATE OR REPLACE TEMP TABLE search_entities AS
 WITH namesakes AS (
-    SELECT unnest(list(entity_id)) AS entity_id FROM entities GROUP BY namespace, name, type HAVING count(*) > 1
+    SELECT unnest(list(entity_id)) AS entity_id FROM entities WHERE type <> 'Value'
+    GROUP BY namespace, name, type HAVING count(*) > 1
 ), first_mentions AS (
     SELECT entity_id, min(number) AS first_mention
     FROM mentions SEMI JOIN namesakes USING (entity_id) JOIN search_passages USING (episode_id)
@@ -22,22 +23,26 @@ WITH namesakes AS (
 )
 SELECT namespace, (row_number() OVER (PARTITION BY namespace ORDER BY name, type, first_mention) - 1)::INTEGER AS number,
     entity_id, len(string_split(name, ' ')) AS words
-FROM entities LEFT JOIN first_mentions USING (entity_id);
+FROM entities LEFT JOIN first_mentions USING (entity_id)
+WHERE type <> 'Value';
 
 CREATE OR REPLACE TEMP TABLE search_predicates AS
 SELECT namespace, (row_number() OVER (PARTITION BY namespace ORDER BY predicate) - 1)::INTEGER AS number, predicate
 FROM (SELECT DISTINCT namespace, predicate FROM facts);
 
+-- A value has no number. Its fact leads back to its subject, so no walk goes anywhere by it.
 CREATE OR REPLACE TEMP TABLE numbered_facts AS
 SELECT facts.namespace, fact_id, independent_sources,
-    subjects.number AS subject_number, predicates.number AS predicate_number, objects.number AS object_number,
+    subjects.number AS subject_number, predicates.number AS predicate_number,
+    coalesce(objects.number, subjects.number) AS object_number,
+    if(is_open OR objects.number IS NULL, statement, NULL) AS own_words,
     (row_number() OVER (
-        PARTITION BY facts.namespace ORDER BY subject_number, predicate_number, object_number, negated, held_from
+        PARTITION BY facts.namespace ORDER BY subject_number, predicate_number, object_number, object, negated, held_from
     ) - 1)::INTEGER AS number
 FROM facts
 JOIN search_predicates AS predicates USING (namespace, predicate)
 JOIN search_entities AS subjects ON subjects.entity_id = subject_id
-JOIN search_entities AS objects ON objects.entity_id = object_id;
+LEFT JOIN search_entities AS objects ON objects.entity_id = object_id;
 
 -- A quote belongs to the passage in which it starts. Only long episodes need the costlier join.
 CREATE OR REPLACE TEMP TABLE search_links AS

@@ -8,6 +8,6 @@ CREATE OR REPLACE TEMP VIEW texts AS
 SELECT *, keyed_digest(json_array(namespace, text)::VARCHAR)[:32] AS text_id FROM (
     SELECT 'passage' AS kind, namespace, episode_id AS id, passage_start, concat_ws(': ', speaker, text) AS text
     FROM passages
-    UNION ALL SELECT 'entity', namespace, entity_id, 0, name FROM entities
+    UNION ALL SELECT 'entity', namespace, entity_id, 0, name FROM entities WHERE type <> 'Value'
     UNION ALL SELECT 'fact', namespace, fact_id, 0, statement FROM facts
 );

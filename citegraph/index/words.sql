@@ -1,5 +1,5 @@
 -- Text is cut at spaces here, which is quick. Only the distinct words then go through Python to become terms.
--- Facts need no postings: a statement is its two entities and its predicate.
+-- Most statements are two entities and a predicate, and need no postings. One with a phrase or a value of its own does.
 CREATE OR REPLACE TEMP TABLE word_postings AS
 WITH aliases AS (
     SELECT namespace, number, list_distinct(flatten(list(string_split(name, ' ')))) AS words
@@ -13,6 +13,8 @@ WITH aliases AS (
     UNION ALL
     SELECT 'predicate', namespace, number, string_split(concat_ws(' ', predicate, phrase, description), ' ')
     FROM search_predicates LEFT JOIN predicates USING (predicate)
+    UNION ALL
+    SELECT 'fact', namespace, number, string_split(own_words, ' ') FROM numbered_facts WHERE own_words IS NOT NULL
 )
 SELECT 'passage' AS field, namespace, word, list(number) AS numbers
 FROM (SELECT namespace, number, unnest(string_split(text, ' ')) AS word FROM search_passages)

@@ -54,7 +54,8 @@ WITH subjects AS (
 )
 SELECT triple_id, arg_max(fact_id, coalesce(held_from, '-infinity')) AS fact_id
 FROM subjects JOIN graph.facts USING (subject_id, predicate, negated)
-JOIN graph.names ON names.entity_id = object_id AND key = object_key
+LEFT JOIN graph.names ON names.entity_id = object_id
+WHERE coalesce(key, graph.name_key(facts.object)) = object_key
 GROUP BY triple_id;
 
 CREATE TEMP TABLE newly_cited AS

@@ -104,6 +104,8 @@ class Doubts:
         if not self._facts:
             return {}
         of_objects = among("entity_id", [fact.object_id for fact in self._facts])
+        for fact in self._facts:
+            keys[fact.object_id].add(name_key(fact.object))  # A value has no row in `names`.
         for entity_id, key in self._db.execute(f"SELECT entity_id, key FROM names WHERE {of_objects}").fetchall():
             keys[entity_id].add(key)
         return keys

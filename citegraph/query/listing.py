@@ -17,6 +17,7 @@ from citegraph.query.lookup import among, find_entity, find_namespace, matching_
 
 _HAS_HOUR = re.compile(r"\dT\d|\d{10}")
 _YEAR_OR_MONTH = re.compile(r"\d{4}(-\d\d)?")
+_VALUES = "SELECT entity_id FROM entities WHERE type = 'Value' AND namespace = ? AND name_key(name) = name_key(?)"
 
 # Facts with a parent that has every wanted tag, and how many such parents each has.
 TAGGED = """
@@ -50,8 +51,9 @@ def list_facts(db: Connection, config: Config, wanted: FactFilter, now: datetime
     conditions.append("namespace = $namespace")
     parameters["namespace"] = namespace
     if wanted.object is not None:
-        objects = matching_entities(db, wanted.object, namespace) or [find_entity(db, wanted.object, namespace)]
-        conditions.append(among("object_id", [entity.entity_id for entity in objects]))
+        ids = [entity.entity_id for entity in matching_entities(db, wanted.object, namespace)]
+        ids += database.column(db, _VALUES, [namespace, wanted.object])
+        conditions.append(among("object_id", ids or [find_entity(db, wanted.object, namespace).entity_id]))
     if wanted.predicate is not None:
         conditions.append("predicate = $predicate")
         parameters["predicate"] = find_predicate(db, config, wanted.predicate)

@@ -38,20 +38,44 @@ SELECT cluster, chosen.namespace, chosen.name, chosen.type,
     opaque_id(concat_ws(chr(31), 'entity', record_id, spellings.name, spellings.type)) AS entity_id
 FROM chosen JOIN numbered_episodes USING (episode) JOIN spellings USING (spelling);
 
-CREATE OR REPLACE TEMP VIEW entities AS SELECT entity_id, namespace, name, type FROM clusters;
+-- A value belongs to its subject. Equal words are one value there, so they make one fact, and link nobody to anybody.
+CREATE OR REPLACE TEMP TABLE placed_values AS
+WITH said AS (
+    SELECT triple_id, episode, episode_id, record_id, subject, value_words AS name, cluster
+    FROM numbered_triples JOIN numbered_episodes USING (episode)
+    JOIN (SELECT episode, spelling AS subject, cluster FROM placed_mentions) USING (episode, subject)
+    WHERE value_words IS NOT NULL
+), grouped AS (
+    SELECT *, arg_min({record_id: record_id, subject: subject, name: name}, (episode, name, subject))
+        OVER (PARTITION BY cluster, value_form(name_key(name))) AS earliest
+    FROM said
+)
+SELECT triple_id, episode_id, grouped.name, earliest.name AS entity_name, clusters.namespace,
+    clusters.entity_id AS subject_id,
+    opaque_id(concat_ws(chr(31), 'value', earliest.record_id, spellings.name, spellings.type, earliest.name)) AS entity_id
+FROM grouped JOIN clusters USING (cluster) JOIN spellings ON spelling = earliest.subject;
+
+CREATE OR REPLACE TEMP VIEW entities AS
+SELECT entity_id, namespace, name, type FROM clusters
+UNION ALL
+SELECT DISTINCT entity_id, namespace, entity_name, 'Value' FROM placed_values;
 
 CREATE OR REPLACE TEMP VIEW mentions AS
 SELECT entity_id, episode_id, spellings.name, coalesce(nullif(spellings.type, ''), clusters.type) AS type,
     spellings.type = '' AS is_host
 FROM placed_mentions JOIN clusters USING (cluster) JOIN spellings USING (spelling)
-JOIN numbered_episodes USING (episode);
+JOIN numbered_episodes USING (episode)
+UNION ALL
+SELECT DISTINCT entity_id, episode_id, name, 'Value', false FROM placed_values;
 
 CREATE OR REPLACE TEMP VIEW triple_entities AS
 WITH placed AS (SELECT episode, spelling, entity_id FROM placed_mentions JOIN clusters USING (cluster))
 SELECT triple_id, subjects.entity_id AS subject_id, objects.entity_id AS object_id
 FROM numbered_triples AS said
 JOIN placed AS subjects ON (subjects.episode, subjects.spelling) = (said.episode, subject)
-JOIN placed AS objects ON (objects.episode, objects.spelling) = (said.episode, object);
+JOIN placed AS objects ON (objects.episode, objects.spelling) = (said.episode, object)
+UNION ALL
+SELECT triple_id, subject_id, entity_id FROM placed_values;
 
 CREATE OR REPLACE TEMP VIEW identifiers AS
 SELECT DISTINCT entity_id, predicate, value

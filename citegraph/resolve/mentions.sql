@@ -27,14 +27,18 @@ WITH hosts AS (
 )
 SELECT episode, namespace, name, ids, is_about FROM hosts JOIN numbered_episodes USING (episode_id);
 
+-- A value, such as "a great night", is no name, and takes no part in identity: `entities.sql` places it last.
 CREATE OR REPLACE TEMP TABLE named_triples AS
-SELECT triple_id, episode, namespace, subject, subject_type, predicate, object, object_type, negated
-FROM triples JOIN numbered_episodes USING (episode_id);
+SELECT triple_id, episode, namespace, subject, if(subject_type = 'Value', 'Thing', subject_type) AS subject_type,
+    predicate, object, negated, triples.object_type = 'Value' AND (identifies OR unchanging) IS NOT TRUE AS has_value,
+    if(triples.object_type = 'Value', 'Thing', triples.object_type) AS object_type
+FROM triples JOIN numbered_episodes USING (episode_id)
+LEFT JOIN (SELECT predicate, identifies, unchanging FROM predicates) USING (predicate);
 
 CREATE OR REPLACE TEMP TABLE written_names AS
 WITH written AS (
     SELECT DISTINCT namespace, subject AS name, subject_type AS type, true AS is_subject FROM named_triples
-    UNION ALL SELECT DISTINCT namespace, object, object_type, false FROM named_triples
+    UNION ALL SELECT DISTINCT namespace, object, object_type, false FROM named_triples WHERE NOT has_value
     UNION ALL SELECT DISTINCT namespace, name, '', true FROM named_hosts
 ), typed AS (
     SELECT namespace, name, type, name_key(name) AS folded, bool_or(is_subject) AS is_subject,
@@ -84,16 +88,19 @@ FROM titled
 WINDOW same AS (PARTITION BY namespace, family, form, title);
 
 CREATE OR REPLACE TEMP TABLE numbered_triples AS
-SELECT triple_id, episode, subjects.spelling AS subject, predicate, objects.spelling AS object, negated
+SELECT triple_id, episode, subjects.spelling AS subject, predicate, objects.spelling AS object, negated,
+    if(has_value, said.object, NULL) AS value_words
 FROM named_triples AS said
 JOIN spellings AS subjects
     ON (subjects.namespace, subjects.name, subjects.type) = (said.namespace, subject, subject_type)
-JOIN spellings AS objects ON (objects.namespace, objects.name, objects.type) = (said.namespace, object, object_type);
+LEFT JOIN spellings AS objects ON objects.namespace = said.namespace
+    AND objects.name = if(has_value, NULL, object) AND objects.type = object_type;
 
 DROP TABLE named_triples;
 
 CREATE OR REPLACE TEMP TABLE triple_mentions AS
-SELECT episode, subject AS spelling FROM numbered_triples UNION SELECT episode, object FROM numbered_triples;
+SELECT episode, subject AS spelling FROM numbered_triples
+UNION SELECT episode, object FROM numbered_triples WHERE object IS NOT NULL;
 
 CREATE OR REPLACE TEMP TABLE hosts AS
 SELECT episode, spelling, name, name_number, family, form, title, ids, is_about

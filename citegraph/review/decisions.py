@@ -8,6 +8,7 @@ import secrets
 from collections.abc import Sequence
 from pathlib import Path
 
+from citegraph.core.config.ontology import VALUE
 from citegraph.core.errors import CitegraphError, NotFoundError, unknown
 from citegraph.core.login import login_name
 from citegraph.core.records import REVIEW
@@ -183,6 +184,8 @@ def _decide(
     names: Sequence[str] = (),
 ) -> str:
     """Nothing is stored unless the decision takes effect."""
+    if VALUE in (one.type, other.type):
+        raise CitegraphError("A value belongs to its subject, and can't be merged or split. `reject` removes a fact.")
     ids = {one.entity_id, other.entity_id}
     if session.value("SELECT count(*) FROM entities WHERE list_contains(?, entity_id)", [[*ids]]) < len(ids):
         raise CitegraphError("The entities have changed since the last publish. Run `citegraph build`, and look again.")

@@ -16,7 +16,7 @@ _COUNTS = """
     SELECT * FROM (
         SELECT count(*) AS episodes, count(*) FILTER (extraction <> 'done') AS unextracted
         FROM episodes WHERE namespace = $namespace
-    ), (SELECT count(*) AS entities FROM entities WHERE namespace = $namespace), (
+    ), (SELECT count(*) AS entities FROM entities WHERE namespace = $namespace AND type <> 'Value'), (
         SELECT count(*) AS facts, count(*) FILTER (status = 'disputed') AS disputed
         FROM statuses_at($at) WHERE namespace = $namespace
     )"""

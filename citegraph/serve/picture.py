@@ -12,7 +12,7 @@ _MOST_SPOKES = 16
 _NODE_HEIGHT, _ARROW = 32, 9
 _LETTER_WIDTH, _PADDING = 7.6, 24
 
-# What a reader must not miss comes first: disputes, and what is protected, such as an allergy.
+# What a reader must not miss comes first: disputes, and what is protected, such as an allergy. Values aren't drawn.
 _NEIGHBOURS = f"""
     WITH chosen AS (
         SELECT fact_id, statement, status, predicate, subject_id = $id AS is_outgoing,
@@ -20,7 +20,8 @@ _NEIGHBOURS = f"""
             count(*) OVER () AS total
         FROM facts_at($at) LEFT JOIN predicates USING (predicate)
         WHERE subject_id = $id OR object_id = $id
-        ORDER BY status <> 'disputed', protected IS NOT TRUE, NOT is_outgoing, parents DESC, statement
+        QUALIFY object_id NOT IN (SELECT entity_id FROM entities WHERE type = 'Value') OR protected
+        ORDER BY status <> 'disputed', protected IS NOT TRUE, is_open, NOT is_outgoing, parents DESC, statement
         LIMIT {_MOST_SPOKES}
     )
     FROM chosen ORDER BY NOT is_outgoing, predicate, name"""

@@ -1,25 +1,122 @@
 """What becomes of open statements, whichever rules read them: a stand-in extractor proposes them here."""
 
+import pytest
+
+from citegraph.core.dates import utc_now
+from citegraph.core.errors import CitegraphError, NotFoundError
+from citegraph.erase.scan import find_text
 from citegraph.extract.interface import Candidate
 from citegraph.extract.local import LocalExtractor
-from tests.support import Clinic
+from citegraph.pipeline.judge import judge
+from citegraph.serve.picture import draw_neighbourhood
+from tests.model_server import ModelServer
+from tests.support import Clinic, episode, triple
+
+POLICY = '[policies.allergy]\npredicate = "allergic_to"\nrequire = "any"\n'
+SAID = {
+    "murals": "Oda Finch|paint|painted|the murals",
+    "murals-again": "Oda Finch|paint|has been painting|Murals",
+    "boats": "Oda Finch|paint|paints|boats",
+    "no-boats": "Oda Finch|paint|does not paint|boats",
+    "gates": "Oda Finch|paint|painted|gates",
+    "night": "Oda Finch|have|had|a great night",
+    "his-night": "Bram Holt|have|had|a great night",
+    "his-nights": "Bram Holt|have|had|a great nights",
+    "film": "Bram Holt|watch|watched|Oda Finch",
+    "newt": "Bram Holt|go_to|went to|a newt show",
+    "home": "Oda Finch|lives_in|dwells in|a houseboat",
+}
 
 
-def test_a_fact_is_worded_as_its_earliest_surviving_source_words_it(tmp_path, monkeypatch):
-    def extract(self, episode, context):
-        subject, phrase, value = episode.content.split("|")
-        verb = "lives_in" if "dwells" in phrase else "paint"
-        return [
-            Candidate(subject, "Person", verb, value, "Value", episode.content, negated="not" in phrase, phrase=phrase)
-        ]
+def propose(self, episode, context):
+    subject, predicate, phrase, value = episode.content.split("|")
+    return [
+        Candidate(subject, "Person", predicate, value, "Value", episode.content, negated="not" in phrase, phrase=phrase)
+    ]
 
-    monkeypatch.setattr(LocalExtractor, "extract", extract)
-    clinic = Clinic(tmp_path)
-    texts = ["Oda|painted|murals", "Oda|has been painting|murals", "Oda|did not paint|boats", "Oda|dwells in|Leeds"]
-    clinic.build(
-        *({"id": f"n{day}", "occurred_at": f"2024-01-0{day}", "content": text} for day, text in enumerate(texts, 1))
-    )
-    statements = "SELECT statement FROM facts ORDER BY ALL"
-    assert clinic.sql(statements) == [("Oda did not paint boats",), ("Oda lives in Leeds",), ("Oda painted murals",)]
-    clinic.erase(episodes=["n1"])
-    assert ("Oda has been painting murals",) in clinic.sql(statements)
+
+def build(folder):
+    clinic = Clinic(folder, POLICY)
+    said = [
+        {"id": id, "occurred_at": f"2024-01-{day:02}", "content": text}
+        for day, (id, text) in enumerate(SAID.items(), 2)
+    ]
+    known = [triple("Oda Finch", "allergic_to", "latex"), triple("Oda Finch", "lives_in", "Leeds")]
+    with pytest.MonkeyPatch.context() as patch:
+        patch.setattr(LocalExtractor, "extract", propose)
+        clinic.build(*said, episode("record", "2024-01-01", *known))
+    return clinic
+
+
+@pytest.fixture(scope="module")
+def town(tmp_path_factory):
+    return build(tmp_path_factory.mktemp("open"))
+
+
+def test_a_subjects_equal_values_are_one_fact_and_only_a_negation_ends_one(town):
+    assert town.sql("SELECT statement, status, parents FROM facts WHERE predicate = 'paint' ORDER BY ALL") == [
+        ("Oda Finch does not paint boats", "current", 1),
+        ("Oda Finch painted gates", "current", 1),
+        ("Oda Finch painted the murals", "current", 2),
+        ("Oda Finch paints boats", "ended", 1),
+    ]
+    homes = town.sql("SELECT statement FROM current_facts WHERE predicate = 'lives_in' ORDER BY ALL")
+    assert homes == [("Oda Finch lives in Leeds",), ("Oda Finch lives in a houseboat",)]
+
+
+def test_values_join_no_one_and_fill_no_review_list(town):
+    nights = town.graph.facts(object="A great night")
+    assert len({fact.object_id for fact in nights}) == len(nights) == 2
+    assert {hit.subject for hit in town.graph.neighbours("Bram Holt", hops=4)} == {"Bram Holt"}
+    assert town.sql("FROM doubtful_pairs") == []
+    assert town.sql("SELECT entities FROM build_info") == [(4,)]
+    with pytest.raises(CitegraphError, match="A value belongs to its subject"):
+        town.graph.merge(*(fact.object_id for fact in nights))
+
+
+def test_a_values_words_name_nobody(town):
+    assert town.graph.check("allergy", "Oda Finch", "latex").outcome == "holds"
+    assert [hit.text for hit in town.graph.search("Oda great night", "entities", routes=["bm25"])] == ["Oda Finch"]
+    with pytest.raises(NotFoundError):
+        town.graph.facts("a great night")
+
+
+def test_names_come_before_values_around_an_entity(town):
+    assert {hit.object for hit in town.graph.neighbours("Oda Finch", limit=2)} == {"latex", "Leeds"}
+    with town.graph.reader.cursor() as db:
+        picture = draw_neighbourhood(db, town.graph.entity("Oda Finch").entity_id, "Oda", utc_now())
+    assert {spoke.neighbour.name for spoke in picture.wide.spokes} == {"latex", "Leeds"}
+
+
+def test_a_statement_is_found_by_its_own_words(town):
+    for query in ("went", "newts", "go"):
+        assert [hit.text for hit in town.graph.search(query, routes=["bm25"])] == ["Bram Holt went to a newt show"]
+
+
+def test_a_summary_leads_with_the_ontology_and_gives_each_open_statement_a_sentence(town):
+    assert [each.sentence for each in town.graph.summary("Oda Finch").sentences][:6] == [
+        "Oda Finch is allergic to latex.",
+        "Oda Finch lives in a houseboat and Leeds.",
+        "Oda Finch painted the murals.",
+        "Oda Finch had a great night.",
+        "Oda Finch painted gates.",
+        "Oda Finch does not paint boats.",
+    ]
+
+
+def test_a_markdown_export_has_no_page_for_a_value(town, tmp_path):
+    assert town.cli("export", "markdown", tmp_path / "pages").exit_code == 0
+    pages = {page.stem: page.read_text() for page in (tmp_path / "pages" / "entities").iterdir()}
+    assert len(pages) == 4
+    assert any("Bram Holt went to a newt show" in text and "[a newt show]" not in text for text in pages.values())
+
+
+def test_the_judge_is_not_asked_and_erasure_takes_the_wording(tmp_path):
+    clinic = build(tmp_path)
+    with ModelServer(lambda request: {"rulings": []}) as server:
+        clinic.configure(server.config() + "[resolution]\njudge = true\n")
+        assert judge(clinic.store).calls == 0
+    clinic.configure(POLICY)
+    clinic.erase(episodes=["murals", "newt"])
+    assert ("Oda Finch has been painting Murals",) in clinic.sql("SELECT statement FROM facts")
+    assert find_text(clinic.store.folder, "painted the murals") == find_text(clinic.store.folder, "newt show") == []

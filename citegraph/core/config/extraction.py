@@ -17,6 +17,8 @@ class ExtractionConfig(Strict):
     context_turns: Annotated[int, Field(strict=True, ge=0, le=20)] = 4
     coin_predicates: bool = True
     """If false, a triple whose predicate is not in the ontology is rejected."""
+    open_statements: bool = True
+    """Whether the local extractor also parses each sentence, for which a build fetches the encoder."""
 
     model: OptionalName = None
     base_url: OptionalName = None

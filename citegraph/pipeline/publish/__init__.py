@@ -76,7 +76,8 @@ def describe_build(session: Session) -> None:
     session.db.execute(
         """CREATE OR REPLACE TEMP TABLE build_info AS
         SELECT session_time() AS published_at, ? AS previous_published_at, ? AS citegraph_version, ? AS format_version,
-            (SELECT count(*) FROM episodes) AS episodes, (SELECT count(*) FROM entities) AS entities,
+            (SELECT count(*) FROM episodes) AS episodes,
+            (SELECT count(*) FROM entities WHERE type <> 'Value') AS entities,
             (SELECT count(*) FROM facts) AS facts, ?::VARCHAR[] AS episode_files""",
         [
             session.manifest.state.get("published_at"),

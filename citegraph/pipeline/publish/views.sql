@@ -29,15 +29,16 @@ WITH sides AS (
     UNION ALL
     SELECT object_id, false, * FROM statuses_at(moment) WHERE object_id <> subject_id
 ), listed AS (
-    -- An entity's own facts of one predicate share a sentence while they hold. Any other fact has one to itself.
+    -- An entity's own facts of one predicate share a sentence while they hold. Any other fact has one to itself,
+    -- and so has an open statement, whose tense is its own.
     SELECT *, coalesce(protected, false) AND NOT negated AND status <> 'ended' AS warns,
-        if(is_subject AND status IN ('current', 'disputed'), concat_ws(' ', status, negated, predicate), fact_id)
-            AS topic,
+        if(is_subject AND NOT is_open AND status IN ('current', 'disputed'),
+            concat_ws(' ', status, negated, predicate), fact_id) AS topic,
         row_number() OVER (PARTITION BY entity_id, topic ORDER BY parents DESC, valid_at DESC, object) AS place,
         place <= if(warns, 25, 5) AS is_named
     FROM sides LEFT JOIN predicates USING (predicate)
 ), sentences AS (
-    SELECT entity_id, namespace, status, is_subject, warns, negated, count(*) AS facts, sum(parents) AS parents,
+    SELECT entity_id, namespace, status, is_subject, is_open, warns, negated, count(*) AS facts, sum(parents) AS parents,
         max(coalesce(held_until, held_from)) AS latest,
         list(fact_id ORDER BY place) FILTER (is_named) AS fact_ids,
         list(if(place = 1, statement, object) ORDER BY place) FILTER (is_named)
@@ -49,7 +50,7 @@ WITH sides AS (
             ELSE ''
         END AS opening
     FROM listed
-    GROUP BY entity_id, namespace, topic, status, is_subject, warns, negated
+    GROUP BY entity_id, namespace, topic, status, is_subject, is_open, warns, negated
 ), written AS (
     SELECT *, opening || concat_ws(
         if(negated, ' or ', ' and '), nullif(array_to_string(parts[:-2], ', '), ''), parts[-1]
@@ -57,10 +58,11 @@ WITH sides AS (
     FROM sentences
 )
 -- What is protected, such as an allergy, comes first, so that the bound on length cuts it last.
+-- Open statements come after all others, the best supported and then the latest first.
 SELECT entity_id, namespace, row_number() OVER (
         PARTITION BY entity_id
-        ORDER BY NOT is_subject, NOT warns, list_position(['disputed', 'current', 'upcoming', 'ended'], status),
-            negated, if(status = 'ended', 0, parents) DESC, latest DESC, sentence
+        ORDER BY is_open, NOT is_subject, NOT warns, list_position(['disputed', 'current', 'upcoming', 'ended'], status),
+            negated AND NOT is_open, if(status = 'ended', 0, parents) DESC, latest DESC, sentence
     ) AS position,
     sentence, status, fact_ids, (sum(facts) OVER (PARTITION BY entity_id))::BIGINT AS entity_facts
 FROM written

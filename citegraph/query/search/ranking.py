@@ -191,12 +191,13 @@ class Ranking:
         """For each term, the facts that have it in their subject, predicate or object."""
         facts, names, predicates = self._index.facts, self._postings["entity"], self._postings["predicate"]
         for term in self._terms:
-            holds = (
-                marked(facts.predicate.max() + 1, predicates[term])[facts.predicate] if term in predicates else False
-            )
+            holds = np.zeros(len(facts.weight), bool)
+            holds[self._postings["fact"].get(term, [])] = True
+            if term in predicates:
+                holds |= marked(facts.predicate.max() + 1, predicates[term])[facts.predicate]
             if term in names:
                 named = marked(len(self._index.entity_words), names[term])
-                holds = holds | named[facts.subject] | named[facts.object]
+                holds |= named[facts.subject] | named[facts.object]
             yield np.flatnonzero(holds)
 
 

@@ -72,9 +72,11 @@ def walk(seeds: Scores, facts: Facts, allowed: Mask, hops: int) -> Walk:
         edges = np.flatnonzero((live[facts.subject] | live[facts.object]) & allowed & (fact_hops < 0))
         ends = np.stack([facts.subject[edges], facts.object[edges]])
         if hop > 1:
-            frontier = frontier / np.sqrt(np.bincount(ends.ravel(), minlength=len(seeds)).clip(1), dtype=np.float32)
-        # A fact between two of the seeds has both their scores.
-        reached[edges] = frontier[ends].sum(axis=0) if hop == 1 else frontier[ends].max(axis=0)
+            degrees = np.bincount(ends[:, ends[0] != ends[1]].ravel(), minlength=len(seeds))
+            frontier = frontier / np.sqrt(degrees.clip(1), dtype=np.float32)
+        # A fact between two of the seeds has both their scores. One with a value leads nowhere, and counts for less.
+        scores = frontier[ends].sum(axis=0) if hop == 1 else frontier[ends].max(axis=0)
+        reached[edges] = np.where(ends[0] == ends[1], frontier[ends[0]] * _FADING, scores)
         fact_hops[edges] = hop
         frontier = best_of(len(seeds), ends.ravel(), np.tile(reached[edges], 2)) * _FADING * (entity_hops < 0)
         entities += frontier
