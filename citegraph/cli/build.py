@@ -9,6 +9,7 @@ import click
 
 from citegraph.cli import options
 from citegraph.cli.output import console, print_json, print_table, say
+from citegraph.core.database import Row
 from citegraph.core.errors import CitegraphError
 from citegraph.core.records import REVIEW
 from citegraph.core.wording import counted
@@ -28,7 +29,7 @@ _MOST_NOTICES = 50
 @click.option("--namespace", help="The namespace of records that name none.")
 @click.option("--about", metavar="NAME", help="Whom the records are about, where they don't say.")
 @options.tag_option
-@click.option("--dry-run", is_flag=True, help="Show what would be read, how, and what would be skipped.")
+@click.option("--dry-run", is_flag=True, help="Show what would be read and how, skipped, and erased by retention.")
 @click.option("--confirm", is_flag=True, help="Accept the given snapshots as whole, whatever they withdraw.")
 @options.json_option
 @options.data_option
@@ -79,7 +80,14 @@ def print_problems(work: "Work") -> bool:
     _print_some("Refused", work.erasure.refusals)
     if work.extraction.stopped:
         say(f"Extraction stopped: {work.extraction.stopped}", stderr=True)
-    return not (work.ingestion.problems or work.extraction.failed or work.extraction.stopped or work.erasure.refusals)
+    print_waiting(work.erasure.waiting)
+    is_extracted = not (work.extraction.failed or work.extraction.stopped)
+    return is_extracted and not (work.ingestion.problems or work.erasure.refusals or work.erasure.waiting)
+
+
+def print_waiting(waiting: Row | None) -> None:
+    if waiting:
+        say((waiting["notice"], "yellow"), stderr=True)
 
 
 def _build(store: Store, wanted: "IngestOptions", as_json: bool) -> bool:
@@ -111,17 +119,26 @@ def _build(store: Store, wanted: "IngestOptions", as_json: bool) -> bool:
 
 
 def _rehearse(store: Store, wanted: "IngestOptions", as_json: bool) -> bool:
+    from citegraph.erase.retention import forecast
     from citegraph.ingest.dry_run import dry_run
 
-    files, report = dry_run(store, wanted)
+    forecasts = []
+    files, report = dry_run(store, wanted, lambda session: forecasts.append(forecast(session)))
+    [(expired, waiting)] = forecasts
     _print_notices(report)
+    print_waiting(waiting)
     if as_json:
-        print_json({"files": files, **report.counts(), "problems": report.problems, "skipped": report.skipped})
+        notices = {"problems": report.problems, "skipped": report.skipped}
+        print_json({"files": files, **report.counts(), **notices, "retention": expired})
     else:
         if files:
             print_table(list(files[0]), (list(file.values()) for file in files))
+        if expired:
+            erased = sum(row["episodes"] for row in expired if row["outcome"] == "erased")
+            say(f"Retention would erase {counted(erased, 'episode')}. Past their retention:")
+            print_table(list(expired[0]), (list(row.values()) for row in expired))
         say("Would read ", _ingestion_summary(report), ". Nothing was changed.")
-    return not report.problems
+    return not (report.problems or waiting)
 
 
 def _ingestion_summary(report: "IngestReport") -> str:

@@ -6,11 +6,13 @@ from typing import Any
 import click
 
 from citegraph.cli import options
+from citegraph.cli.build import print_waiting
 from citegraph.cli.erase import request_options
 from citegraph.cli.erasure_output import print_receipt
 from citegraph.cli.output import print_json, print_table, say
 from citegraph.core.database import Row
 from citegraph.core.wording import counted
+from citegraph.erase.receipt import Receipt
 from citegraph.erase.requests import Request, cancel, file_request, queued_requests
 from citegraph.store import Store
 
@@ -94,24 +96,26 @@ def add_request(request: Request, data: str | None) -> None:
 @options.data_option
 def cancel_request(request_id: str, data: str | None) -> None:
     """Take back a request, or the part of one that a hold keeps."""
+    from citegraph.erase.holds import lift
+
     store = Store(data)
     store.folder.require_store()
     with store.session() as session:
-        if not session.delete("deferred", "request_id = ?", [request_id]):
+        if not lift(session, "deferred", "request_id", request_id):
             cancel(store.folder, request_id)
     say(f"Request {request_id} is cancelled.")
 
 
 @click.group()
 def tombstones() -> None:
-    """Carry erasures over to a restored backup."""
+    """Carry erasures and holds over to a restored backup."""
 
 
 @tombstones.command("export")
 @click.argument("file", type=click.Path(dir_okay=False, path_type=Path))
 @options.data_option
 def export(file: Path, data: str | None) -> None:
-    """Write the tombstones and marks to a file. It holds digests, and no text."""
+    """Write the tombstones, cuts, marks and holds to a file. It shows digests, and no text."""
     from citegraph.erase.replay import export_tombstones
 
     say(f"Wrote {counted(export_tombstones(Store(data), file), 'tombstone')} to {file}.")
@@ -122,21 +126,25 @@ def export(file: Path, data: str | None) -> None:
 @options.by_option
 @options.data_option
 def replay(file: Path, operator: str | None, data: str | None) -> None:
-    """Erase again whatever the exported tombstones name."""
+    """Restore the exported holds, and erase and cut again whatever the export names."""
     from citegraph.erase.replay import replay_tombstones
 
     say(f"Added {counted(replay_tombstones(Store(data), file, operator), 'tombstone')}.")
-    _erase_what_is_due(data)
+    # A file that lost some lines, and later went whole, is known to its tombstone only once those lines are gone.
+    while any(receipt.counts["files"] for receipt in _erase_what_is_due(data)):
+        replay_tombstones(Store(data), file, operator)
 
 
-def _erase_what_is_due(data: str | None) -> None:
+def _erase_what_is_due(data: str | None) -> list[Receipt]:
     from citegraph import runner
 
     work = runner.erase_what_is_due(data)
     for receipt in work.receipts:
         print_receipt(receipt)
+    print_waiting(work.erasure.waiting)
     if work.erasure.held:
         say(f"A legal hold still keeps {counted(work.erasure.held, 'record')}.")
+    return work.receipts
 
 
 def _stored(data: str | None, query: str) -> list[Row]:

@@ -25,6 +25,9 @@ _SELECTOR_OPTIONS = (
     click.option("--file", metavar="NAME", help="The episodes first read from a file, by its name or path."),
     click.option("--before", metavar="DATE", help="Episodes that occurred, or else were read, before this time."),
     click.option("--all", is_flag=True, help="Everything."),
+    click.option(
+        "--expired", is_flag=True, help="All that is past its retention, which confirms what the brake keeps."
+    ),
     click.option("--retract", is_flag=True, help="The source was wrong: restore what it had ended or disputed."),
     click.option("--reference", metavar="TICKET", help="Your ticket number, for the receipt."),
     options.by_option,

@@ -14,6 +14,9 @@ from citegraph.erase.tied_files import cuts_holding, files_holding
 from citegraph.query.lookup import entities_by_id, matching_entities
 from citegraph.store import Session, Store
 
+REPLAYED_UNTIL = "replayed_until"
+"""In the manifest's state until a replay is served: when its export was made. No earlier hold keeps what it names."""
+
 
 @dataclass
 class Held:
@@ -78,18 +81,27 @@ def place_hold(
 def release_hold(store: Store, hold_id: str) -> None:
     store.folder.require_store()
     with store.session() as session:
-        if not session.delete("holds", "hold_id = ?", [hold_id]):
+        if not lift(session, "holds", "hold_id", hold_id):
             raise unknown("hold", hold_id, session.column("SELECT hold_id FROM holds"))
+
+
+def lift(session: Session, table: str, column: str, lifted_id: str) -> bool:
+    """Drops a hold or a held request, with a tombstone so that no restore brings it back. False if there is none."""
+    if not session.delete(table, f"{column} = ?", [lifted_id]):
+        return False
+    tombstone = {"digest": lifted_id, "kind": "lifted", "retracted": False, "erased_at": session.now}
+    session.append_rows("tombstones", [tombstone])
+    return True
 
 
 def list_holds(session: Session) -> list[Row]:
     return session.rows("FROM holds ORDER BY placed_at")
 
 
-def find_held(session: Session) -> Held:
+def find_held(session: Session, placed_after: str | None = None) -> Held:
     """In doubt a hold covers more: every entity that the name fits, and the episodes that could be either's."""
     held = Held()
-    for hold in list_holds(session):
+    for hold in session.rows("FROM holds WHERE placed_at > coalesce(?::TIMESTAMPTZ, '-infinity')", [placed_after]):
         episodes = hold["episode"] and [hold["episode"]]
         covered = narrowed(
             session, Request.of(all=True, episodes=episodes, source=hold["source"], namespace=hold["namespace"])

@@ -156,7 +156,11 @@ def cuts_selected(session: Session, request: Request) -> list[FileCut]:
 
 
 def cuts_by_digest(session: Session, digests: set[str]) -> list[FileCut]:
-    files = rejected_loose_files(session) + _waiting(session) + kept_originals(session) if digests else []
+    files = (
+        rejected_loose_files(session) + _waiting(session) + kept_originals(session) + _refused(session)
+        if digests
+        else []
+    )
     pieces = (piece_cuts(session, file.path, file.source) for file in files)
     return [cut for cut in chain((file.cut(session) for file in files), *pieces) if cut.digest in digests]
 

@@ -8,7 +8,7 @@ from pathlib import Path
 
 from citegraph.core.errors import NotFoundError
 from citegraph.erase.cuts import FileCut
-from citegraph.erase.holds import Held, find_held
+from citegraph.erase.holds import REPLAYED_UNTIL, Held, find_held
 from citegraph.erase.loose_files import cuts_by_digest
 from citegraph.erase.redact import redactions_of
 from citegraph.erase.redacted_episode import Redaction, TextCut
@@ -45,6 +45,8 @@ class Order:
     held_cuts: Cuts = field(default_factory=dict)
     """For those of `held` that are only to be redacted."""
     is_unattended: bool = False
+    is_repeat: bool = False
+    """It only does again what has been done once, as a replay does."""
     spared: set[str] = field(default_factory=set)
     """Left since nobody previewed the request, and another's protected fact rests on them."""
 
@@ -76,7 +78,7 @@ def request_order(session: Session, request: Request, request_id: str, filed_at:
 
 
 def order_for(request: Request, request_id: str, filed_at: datetime, selection: Selection) -> Order:
-    kind = "retraction" if request.retract else "request"
+    kind = "retraction" if request.retract else "retention" if request.expired else "request"
     operator, reference = (
         text and _redacted(text, request, selection) for text in (request.operator, request.reference)
     )
@@ -110,6 +112,7 @@ def deferred_orders(session: Session) -> list[Order]:
         selection = Selection(set(row["episodes"] or ()), cuts_by_digest(session, set(row["digests"]) - {None}))
         by = {"operator": row["operator"], "reference": row["reference"], "deferred_id": row["request_id"]}
         orders.append(Order(secrets.token_hex(6), row["kind"], row["requested_at"], selection, **by))
+        orders[-1].is_repeat = row["request_id"].startswith("replay-")
         orders[-1].cuts = {episode_id: {TextCut(**cut) for cut in cuts} for episode_id, cuts in row["cuts"] or ()}
     return orders
 
@@ -119,7 +122,7 @@ def repeat_orders(session: Session) -> list[Order]:
     if not session.manifest.rows("redactions"):
         return []
     orders = {
-        retracted: Order(secrets.token_hex(6), kind, session.now, Selection(), operator="redaction")
+        retracted: Order(secrets.token_hex(6), kind, session.now, Selection(), operator="redaction", is_repeat=True)
         for retracted, kind in ((True, "retraction"), (False, "replay"))
     }
     are_new = session.manifest.state.get("redactions_made") != list(session.manifest.files["redactions"])
@@ -138,14 +141,18 @@ def widen_and_hold(session: Session, orders: list[Order]) -> None:
     """Add what must go with each order's episodes, then set apart what is held."""
     if not orders:
         return
-    held = find_held(session)
+    by_all = find_held(session)
+    since_export = find_held(session, until) if (until := session.manifest.state.get(REPLAYED_UNTIL)) else by_all
+    holding = {order: since_export if order.is_repeat else by_all for order in orders}
     for order, episodes in zip(orders, _widened(session, orders, "with_parts.sql"), strict=True):
         order.selection.episodes = episodes
         _try_cuts(session, order)
     for order, records in zip(orders, _widened(session, orders, "with_revisions.sql"), strict=True):
+        held = holding[order]
         order.held, order.selection.episodes = records & held.episodes, records - held.episodes
     # Only now, so that a settlement stays for as long as a hold keeps what it rests on.
     for order, episodes in zip(orders, _widened(session, orders, "with_settlements.sql"), strict=True):
+        held = holding[order]
         order.held_settlements = episodes & held.episodes
         order.held |= order.held_settlements
         order.selection.episodes = episodes - held.episodes

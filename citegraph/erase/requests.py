@@ -18,7 +18,7 @@ from citegraph.store.files import write_atomically
 from citegraph.store.folder import DataFolder
 from citegraph.store.manifest import Manifest
 
-_SELECTORS = ("episodes", "subject", "fact", "source", "namespace", "file", "before", "all")
+_SELECTORS = ("episodes", "subject", "fact", "source", "namespace", "file", "before", "all", "expired")
 _REASON_SUFFIX = ".refused"
 _OUR_PREFIX = "citegraph-"
 _CONFIRMED_SUFFIX = "-confirmed"
@@ -35,6 +35,7 @@ class Request(Strict):
     file: Name | None = None
     before: OptionalTime = None
     all: bool = False
+    expired: bool = False
     retract: bool = False
     reference: Name | None = None
     operator: Name | None = None
@@ -55,6 +56,8 @@ class Request(Strict):
             raise ValueError("say what to erase: episodes, subject, fact, source, namespace, file, before or all")
         if self.subject and self.fact:
             raise ValueError("fact: can't be combined with subject, since a fact has one already")
+        if self.expired and (len(self.selectors) > 1 or self.retract):
+            raise ValueError("expired: takes all that is past its retention, so it goes with no other selector")
         if self.subject and not all(re.search(r"[^\W_]", side) for side in self.subject.split("=", 1)):
             raise ValueError("subject: must be a name, an entity id, or an identifier with its value (has_mrn=17)")
         return self

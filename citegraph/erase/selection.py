@@ -48,7 +48,7 @@ class Selection:
 def select(session: Session, request: Request) -> Selection:
     """Raises NotFoundError if it means nothing, and CitegraphError if it could mean two things."""
     _require_known(session, "namespace", request.namespace)
-    if "expired" in request.selectors:
+    if request.expired:
         return _all_expired(session)
     selection = Selection()
     if request.subject:

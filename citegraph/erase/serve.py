@@ -16,6 +16,7 @@ from citegraph.core.wording import counted
 from citegraph.erase import marks
 from citegraph.erase.cuts import apply_cuts, cut_of
 from citegraph.erase.drop import drop_rows
+from citegraph.erase.holds import REPLAYED_UNTIL
 from citegraph.erase.issuing import beyond_reach, cuts_of, unfinished
 from citegraph.erase.orders import (
     Order,
@@ -94,6 +95,7 @@ def serve(store: Store, on_preview: Callable[[str, Preview], None] | None = None
                 session.commit()
                 apply_cuts(session, cuts_of(unfinished(session)))
         note_redactions_made(session)
+        session.manifest.state.pop(REPLAYED_UNTIL, None)
     return report
 
 

@@ -2,12 +2,15 @@
 
 from pathlib import Path
 
+from citegraph.ingest.expiry import spare_arrivals
 from citegraph.ingest.participants import add_participants
 from citegraph.ingest.report import IngestReport, Notice
 from citegraph.ingest.staging import StagedFile
 from citegraph.store import Session
 
-_CHOSEN_COLUMNS = {"file_number": "INTEGER"} | dict.fromkeys(("file_id", "own_id", "file", "channel"), "VARCHAR")
+_CHOSEN_COLUMNS = {"file_number": "INTEGER", "is_only_copy": "BOOLEAN"} | dict.fromkeys(
+    ("file_id", "own_id", "file", "channel"), "VARCHAR"
+)
 _OF_FURTHER_COPIES = """SELECT episode_id, participants
     FROM staged SEMI JOIN (FROM arrived WHERE verdict = 'admitted') USING (sequence) ANTI JOIN unseen USING (sequence)
     WHERE participants IS NOT NULL"""
@@ -61,6 +64,7 @@ def _judge(session: Session, files: list[StagedFile]) -> None:
         {
             "file_number": file.number,
             "file_id": file.file_id if _may_have_grown(session, file) else "",
+            "is_only_copy": file.arrival.in_inbox or file.arrival.label is None,
             "own_id": file.file_id,
             "file": file.arrival.label,
             "channel": file.arrival.source,
@@ -68,6 +72,7 @@ def _judge(session: Session, files: list[StagedFile]) -> None:
         for file in files
     ]
     session.load_rows("chosen_files", chosen, _CHOSEN_COLUMNS)
+    spare_arrivals(session)
     session.run(Path(__file__).with_name("admit.sql"), position=last_position(session))
 
 

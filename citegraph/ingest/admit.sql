@@ -12,14 +12,14 @@ SELECT sequence FROM staged SEMI JOIN holds
 CREATE OR REPLACE TEMP TABLE arrived AS
 SELECT file_number, file_id, sequence, episode_id, record_id, getvariable('position') + sequence AS position,
     CASE
-        WHEN is_expired(occurred_at, session_time(), retain_days) AND NOT held THEN 'expired'
+        WHEN is_expired(occurred_at, session_time(), retain_days) AND NOT held AND NOT waits THEN 'expired'
         -- What outlived the erasure of its equal is another record.
         WHEN is_barred AND episode_id NOT IN (SELECT episode_id FROM stored_episodes) THEN 'barred'
         ELSE 'admitted'
     END AS verdict,
     -- It stands, or stands again, as it was cut. The copy itself is as barred as any.
     episode_id IN (SELECT episode_id FROM stored_episodes WHERE redacted_at IS NOT NULL) AS is_uncut_copy
-FROM (SELECT *, sequence IN (FROM held_on_arrival) AS held FROM staged)
+FROM (SELECT *, sequence IN (FROM held_on_arrival) AS held, sequence IN (SELECT sequence FROM spared) AS waits FROM staged)
 JOIN chosen_files USING (file_number) LEFT JOIN sources USING (source);
 
 CREATE OR REPLACE TEMP TABLE standing AS
