@@ -77,19 +77,23 @@ def _tied(
 def _pieces_holding(session: Session, file: LooseFile, tied: Row) -> dict[FileCut, Piece] | None:
     """None if there is no telling which they are."""
     pieces, ids = piece_cuts(session, file.path, file.source), set(tied["piece_ids"] or ())
-    keys = _keys_by_reading(session, file, tied["unplaced_ids"]) if pieces and tied["unplaced_ids"] else set()
-    if not pieces or not keys <= {piece.key for piece in pieces.values()}:
+    if not pieces:
+        return None
+    keys = _keys_by_reading(session, file, tied["unplaced_ids"], {piece.key for piece in pieces.values()})
+    if None in keys:
         return None
     return {
         cut: piece for cut, piece in pieces.items() if piece.key in keys or piece_id(tied["file_id"], cut.digest) in ids
     }
 
 
-def _keys_by_reading(session: Session, file: LooseFile, episode_ids: list[str]) -> set[str | None]:
+def _keys_by_reading(session: Session, file: LooseFile, episode_ids: list[str], known: set[str]) -> set[str | None]:
     """Format 1 did not record which piece an episode came from. None stands for one that is not found."""
     query = "SELECT content, speaker, about, source FROM stored_episodes WHERE episode_id IN (SELECT unnest(?))"
-    stored, keys = session.rows(query, [episode_ids]), defaultdict(set)
+    stored, keys = session.rows(query, [episode_ids]) if episode_ids else [], defaultdict(set)
     for each in read_file(file.path, session.config.source(file.source or stored[0]["source"])) if stored else ():
         if isinstance(each, Episode):
-            keys[each.content, each.speaker, each.about].add(key_of(each.place))
+            if (key := key_of(each.place)) not in known:
+                return {None}  # The reader counts something other than the pieces.
+            keys[each.content, each.speaker, each.about].add(key)
     return {key for row in stored for key in keys[row["content"], row["speaker"], row["about"]] or [None]}

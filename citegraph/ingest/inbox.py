@@ -136,7 +136,7 @@ class _Clearing:
         for record in records:
             by_piece[key_of(record.place)].append(record)
         keys = {piece.key for piece in pieces_of(path)} - {""}
-        if not keys or any(record.is_out and key_of(record.place) not in keys for record in records):
+        if not keys or not by_piece.keys() <= keys:
             raise CitegraphError("there is no telling which part of it may be kept")
         faults = {key_of(problem.place) for problem in file.problems}
         unread = {key_of(problem.place) for problem in file.problems if "attachment" not in (problem.place or "")}
