@@ -83,9 +83,12 @@ FROM arrived JOIN standing USING (record_id) ANTI JOIN revised USING (record_id)
 WHERE arrived.episode_id IN (SELECT episode_id FROM unseen)
 GROUP BY ALL;
 
--- Dagster shows partitions, so one is named after a record's own source only if the operator declared that source.
+-- Dagster shows partitions, so one is named after a source only if the config declares it.
 CREATE OR REPLACE TEMP VIEW new_episodes AS
 SELECT staged.*, file, NULL AS redacted_at, session_time() AS ingested_at, getvariable('position') + sequence AS position,
-    regexp_replace(if(source IN (SELECT source FROM sources), source, channel), '[^\pL\pN_-]+', '_', 'g')
-        || '/' || strftime(session_time(), '%Y-%m-%d') AS partition
+    partition_name(CASE
+        WHEN source IN (SELECT source FROM sources) THEN source
+        WHEN channel IN (SELECT source FROM sources) THEN channel
+        ELSE 'default'
+    END) || '/' || strftime(session_time(), '%Y-%m-%d') AS partition
 FROM staged SEMI JOIN unseen USING (sequence) JOIN chosen_files USING (file_number);
