@@ -61,7 +61,7 @@ def place_hold(
             covered = narrowed(session, request)  # A declared source can be held before anything arrives.
         else:
             selection = select(session, request)
-            covered = selection.episodes | selection.uncertain
+            covered = selection.episodes | selection.uncertain | selection.named.keys()
         if subject and (by_id := entities_by_id(session.db, [subject])):
             # An entity's id can change as episodes arrive, which must not lift the hold.
             query = "SELECT min(predicate || '=' || value) FROM identifiers WHERE entity_id = ?"
@@ -108,7 +108,8 @@ def find_held(session: Session, placed_after: str | None = None) -> Held:
         )
         if hold["subject"]:
             people = _people(session, hold["subject"], hold["namespace"])
-            covered &= {each for person in people for each in person.findings.theirs | person.findings.either}
+            found = [person.findings for person in people]
+            covered &= {episode_id for each in found for episode_id in each.theirs | each.either | each.in_path_only}
             held.people += people
         elif not hold["episode"]:
             held.sources.add(hold["source"])

@@ -1,4 +1,4 @@
-"""Finding a person's names and identifiers in text, as people write them."""
+"""Patterns for a person's names and identifiers, as people write them. All are for unaccented text."""
 
 import re
 import unicodedata
@@ -10,15 +10,23 @@ from citegraph.core.names import TITLES, WORD, fold, unaccented
 
 Words = tuple[str, ...]
 Span = tuple[int, int]
+Identifier = tuple[str, str]
+"""A predicate and its value."""
 
-_BETWEEN_WORDS = r"(?:\.?\s+|[_.'’-]?)"
+NOTHING = re.compile(r"(?!)")
+_LETTER = r"(?:[^\W_\u0e00-\u0e7f\u2e80-\ud7ff]|[\u0900-\u0963\u0966-\u0dff])"
+# A space or one line break, perhaps quoted or in bold; or what a file name, an address or a bad decoding makes of it.
+_BETWEEN_WORDS = r"(?:[^\S\n]*\n[> \t]*|\**[^\S\n]+\**|%20|=20|&nbsp;|[_.'+?\ufffd\u200b・·-]?)"
+_AFTER_INITIAL = r"(?:\.\s*|[\s_]+)"
+_LOST_LETTER = r"[?\ufffd]{1,2}"
 _NUMBER_LABEL = "mrn|id|no|nr|number|record|patient|account|#"
-_AFTER_LABEL = r"""(?:[\s_]?(?:no|nr|number|is))?[\s"':=#._-]{0,5}"""
+_AFTER_LABEL = r"""(?:[\s_]?(?:no|nr|number|is))?[\s"':=#._/*-]{0,5}"""
+_SPELT_OUT = {"@": r"(?:@|%40|\s(?:at|@)\s|\s?[(\[]at[)\]]\s?)", ".": r"(?:\.|\sdot\s|\s?[(\[]dot[)\]]\s?)"}
 
 
 def words_of(name: str) -> Words:
-    """Without case, accents or titles, and with "Smith, John" turned round."""
-    last, comma, first = fold(name).partition(",")
+    """Without case, accents, titles or a remark in brackets, and with "Smith, John" turned round."""
+    last, comma, first = fold(name.partition(" (")[0]).partition(",")
     words = WORD.findall(f"{first} {last}" if comma else last)
     # A title comes first. Later it is a surname, as in "Ann Nurse".
     untitled = dropwhile(TITLES.__contains__, words)
@@ -31,24 +39,61 @@ def fits(short: Words, full: Words) -> bool:
     return all(any(word in (each, each[0]) for each in rest) for word in short)
 
 
+def is_unspaced(word: str) -> bool:
+    """Chinese, Japanese, Korean and Thai put no space after a name."""
+    return unicodedata.east_asian_width(word[0]) == "W" or "\u0e00" <= word[0] <= "\u0e7f"
+
+
+def is_initial(word: str) -> bool:
+    return len(word) == 1 and not is_unspaced(word)
+
+
 def spellings(words: Words) -> set[Words]:
     """A full name, and the same without its middle names or with an initial."""
-    if len(words) < 2:
+    if len(words) < 2 or is_unspaced(words[0]):
         return {words}
     return {words, (words[0], words[-1]), (words[0][0], words[-1])}
 
 
 @lru_cache(maxsize=4096)
 def name_pattern(words: Words) -> re.Pattern[str]:
-    """For unaccented text. It also finds "Smith, John", "john_smith.pdf" and "John Q. Smith"."""
+    """It also finds "Smith, John", "SMITH John", "john_smith.pdf" and "John Q. Smith"."""
     escaped = [re.escape(word) for word in words]
     # Run together, an initial and a surname would spell other words: "A. Long".
-    between = _BETWEEN_WORDS if all(len(word) > 1 for word in words) else r"(?:\.\s*|[\s_]+)"
+    between = _AFTER_INITIAL if any(map(is_initial, words)) else _BETWEEN_WORDS
     forms = [between.join(escaped)]
     if len(words) > 1 and len(words[0]) > 1:
-        forms.append(rf"{escaped[-1]}(?:,\s*|[_^-]){between.join(escaped[:-1])}")
-        forms.append(rf"{escaped[0]}\s+\w\.?\s+{escaped[-1]}")
-    return _whole_words("|".join(forms), "".join(words))
+        given = between.join(escaped[:-1])
+        forms += [rf"{escaped[-1]}(?:, ?|[_^.-]){given}", rf"{escaped[0]}\s+\w\.?\s+{escaped[-1]}"]
+        forms += [rf"(?-i:{escaped[-1].upper()}) {given}"] * (words[-1] != words[-1].upper())
+    return _whole_words("|".join(forms), words[0])
+
+
+def parts_pattern(parts: Iterable[str], initials: Iterable[str]) -> re.Pattern[str]:
+    """Any run of these words, perhaps with an initial after it: "Ana", "Ana García", "Ana G"."""
+    if not (parts := sorted(parts, key=lambda part: (-len(part), part))):
+        return NOTHING
+    part = "|".join(each if is_unspaced(each) else rf"(?<!{_LETTER}){each}(?!{_LETTER})" for each in parts)
+    initial = "|".join(initials).upper() or NOTHING.pattern
+    # Looking at the first letter first makes the search several times quicker.
+    first = "".join(each[0] for each in parts)
+    return re.compile(rf"(?=[{first}])(?:{part})(?:[ -](?:{part}))*(?: (?-i:{initial})(?![\w']))?", re.IGNORECASE)
+
+
+def stem(word: str) -> str:
+    """What stays of a name in every case of its declension."""
+    return word[: max(3, len(word.removesuffix("s").rstrip("aeiouy")) if word.isascii() else len(word) - 2)]
+
+
+def near_pattern(words: Words) -> re.Pattern[str]:
+    """The name inflected ("Ивана Петрова"), with an umlaut spelt out ("Juergen"), or with a letter lost ("Andr?")."""
+
+    def near(word: str) -> str:
+        letters = "".join(rf"(?:{letter}{'e?' * (letter in 'aou')}|{_LOST_LETTER})" for letter in stem(word))
+        prefix = r"\w{0,2}" * (unicodedata.bidirectional(word[0]) in ("R", "AL"))  # Hebrew and Arabic prepositions.
+        return rf"{prefix}{letters}(?:{_LETTER}|[?\ufffd]){{0,{4 if word.isascii() else 8}}}"
+
+    return _whole_words(r"\s+".join(map(near, words)), words[0])
 
 
 def identifier_pattern(predicate: str, value: str) -> re.Pattern[str]:
@@ -85,28 +130,23 @@ def _joins_the_last(letter: str) -> bool:
     return unicodedata.category(letter).startswith("M") or "\u1160" <= letter <= "\u11ff"
 
 
-def without(text: str, patterns: Iterable[re.Pattern[str]]) -> str:
-    for pattern in patterns:
-        text = pattern.sub("…", text)
-    return text
-
-
 def _label_of(predicate: str) -> str:
-    return re.escape(predicate.removeprefix("has_")).replace("_", ".")
+    return "patient(?:.id)?" if "patient" in predicate else re.escape(predicate.removeprefix("has_")).replace("_", ".")
 
 
 def _labelled(label: str, value: str) -> str:
+    value = unaccented(value)
+    if "@" in value[1:]:
+        return "".join(_SPELT_OUT.get(letter) or re.escape(letter) for letter in value)
+    if re.fullmatch(r"[+(]*(?:\d[ ().-]*){9,}", value):  # A telephone number is grouped in many ways.
+        return r"[ ().-]{0,2}".join(filter(str.isdigit, value))
     is_short = len(value) < (7 if value.isdigit() else 5)
-    return rf"(?:{label}){_AFTER_LABEL}" * is_short + r"\s+".join(map(re.escape, unaccented(value).split()))
+    return rf"(?:{label}){_AFTER_LABEL}" * is_short + r"\s+".join(map(re.escape, value.split()))
 
 
 def _whole_value(pattern: str) -> re.Pattern[str]:
     return re.compile(rf"(?<![^\W_])(?<![\w][.@]){pattern}(?![^\W_])(?![.,/-]\d)", re.IGNORECASE)
 
 
-def _whole_words(pattern: str, letters: str) -> re.Pattern[str]:
-    """Chinese, Japanese and Korean put no space after a name."""
-    if any(unicodedata.east_asian_width(letter) == "W" for letter in letters):
-        return re.compile(pattern, re.IGNORECASE)
-    letter = r"(?:[^\W_\u2e80-\ud7ff]|[\u0900-\u0963\u0966-\u0dff])"
-    return re.compile(rf"(?<!{letter})(?:{pattern})(?!{letter})", re.IGNORECASE)
+def _whole_words(pattern: str, first_word: str) -> re.Pattern[str]:
+    return re.compile(pattern if is_unspaced(first_word) else rf"(?<!{_LETTER})(?:{pattern})(?!{_LETTER})", re.I)

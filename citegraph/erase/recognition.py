@@ -1,36 +1,76 @@
-"""Whether a text names a person, given the others whom it could mean."""
+"""Where a text names a person, given the others whom it could mean.
+
+`Recognizer.hits` reads one text alone. Whether a lone "Tom" is theirs depends on who else is in its record and thread,
+so a `Company` gathers that, and then decides.
+"""
 
 import re
 from collections.abc import Iterable, Iterator
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from functools import cached_property
-from typing import Literal
+from itertools import pairwise
+from typing import Literal, NamedTuple
 
-from citegraph.core.names import fold, unaccented
+from citegraph.core.names import WORD, fold, unaccented
+from citegraph.erase.handles import HANDLE, handle_pattern, tied_to, with_address
 from citegraph.erase.names import (
+    Identifier,
     Span,
     Words,
-    as_written,
     fits,
     identifier_needle,
     identifier_pattern,
+    is_initial,
+    is_unspaced,
     name_pattern,
+    near_pattern,
     numbered_pattern,
+    parts_pattern,
     spellings,
-    without,
+    stem,
 )
+from citegraph.erase.usage import Use, is_ordinary, name_around, neighbours, use_of_full_name, use_of_part
+from citegraph.extract.local.lexicon import listed
+from citegraph.resolve.given_names import sure_nicknames
 
 Verdict = Literal["theirs", "either"] | None
-Identifier = tuple[str, str]
-"""A predicate and its value."""
 
 _SURROUNDINGS = 100
-_SENTENCE_START = re.compile(r"(?:^|[.!?\n])[\s\"'(]*$")
 
 
 def strongest(verdicts: Iterable[Verdict]) -> Verdict:
     found = set(verdicts)
     return "theirs" if "theirs" in found else "either" if "either" in found else None
+
+
+class Hit(NamedTuple):
+    span: Span
+    """In the unaccented text."""
+    use: Use | Literal["another"]
+    words: Words = ()
+    """The name as it stands there. For `another`, it is the other person's."""
+
+
+@dataclass
+class Company:
+    """Who is in a record, or a thread."""
+
+    has_them: bool = False
+    others: set[Words] = field(default_factory=set)
+
+    def meet(self, hits: Iterable[Hit]) -> None:
+        for hit in hits:
+            self.has_them |= hit.use == "sure"
+            if hit.use == "another":
+                self.others.add(hit.words)
+
+    def verdict(self, hit: Hit) -> Verdict:
+        if hit.use != "likely":
+            is_listed = hit.use == "doubtful" or (hit.use == "faint" and self.has_them)
+            return "theirs" if hit.use == "sure" else "either" if is_listed else None
+        if any(fits(hit.words, other) for other in self.others):
+            return "either" if self.has_them or len(hit.words) > 1 else None
+        return "theirs" if self.has_them else "either"
 
 
 @dataclass(frozen=True)
@@ -41,20 +81,43 @@ class Names:
     identifiers: set[Identifier]
 
     @cached_property
-    def parts(self) -> set[Words]:
-        """A first name or a surname alone."""
-        singles: set[Words] = {(word,) for words in self.aliases for word in words if len(word) > 2}
-        return singles - self.aliases
+    def parts(self) -> set[str]:
+        """First names and surnames, and any name of one word. "Ann Lee's sister" and "Patient 17" have none."""
+        plain = [words for words in self.aliases if "s" not in words[1:] and not any(map(str.isdigit, words))]
+        parts = {word for words in plain if len(words) > 1 for word in words if len(word) > 1}
+        return parts - listed("name_particles") | {word for word in self.mononyms if not is_unspaced(word)}
 
     @cached_property
-    def forms(self) -> set[Words]:
-        return {form for words in self.aliases for form in spellings(words)} | self.parts
+    def mononyms(self) -> set[str]:
+        """Names of one word that are no part of a longer one: "Zuzu"."""
+        of_longer = {word for words in self.aliases if len(words) > 1 for word in words}
+        return {words[0] for words in self.aliases if len(words) == 1} - of_longer
+
+    @cached_property
+    def first_names(self) -> set[str]:
+        return {words[0] for words in self.aliases if len(words) > 1} | self.mononyms
+
+    @cached_property
+    def in_full(self) -> list[Words]:
+        """Longest first."""
+        forms = {form for words in self.aliases if len(words) > 1 for form in spellings(words)}
+        forms |= {(word,) for word in self.mononyms if is_unspaced(word)}
+        return sorted(forms, key=lambda form: (-len("".join(form)), form))
+
+    @cached_property
+    def nicknamed(self) -> list[Words]:
+        return sorted({(nick, form[-1]) for form in self.in_full for nick in sure_nicknames(form[0])} - {*self.in_full})
 
     @cached_property
     def needle(self) -> re.Pattern[str]:
-        """A text without it, once folded, can't name them."""
-        words = {re.escape(max(form, key=len)) for form in self.forms}
-        return re.compile("|".join(sorted(words | {identifier_needle(*each) for each in self.identifiers})))
+        """A text without it, once folded, can't name them. DuckDB reads it too."""
+        return re.compile(self.needle_without(""))
+
+    def needle_without(self, first_name: str) -> str:
+        words = self.parts - {first_name} | {form[-1] for form in self.in_full}
+        stems = {rf"\b{word}\b" if len(word) < 3 and word.isascii() else stem(word) for word in words}
+        values = {re.escape(each[1]) if each[0] == HANDLE else identifier_needle(*each) for each in self.identifiers}
+        return "|".join(sorted(stems | values)) or r"\b\B"
 
     def passages(self, text: str) -> Iterator[str]:
         """The stretches of a long text that may name them, each needle with its surroundings."""
@@ -67,93 +130,132 @@ class Names:
             end = hit.end() + _SURROUNDINGS
         yield text[start:end]
 
-    def in_full(self, text: str) -> bool:
-        return any(name_pattern(words).search(text) for words in self.aliases if len(words) > 1)
+    def are_within(self, other: Words) -> bool:
+        text = " ".join(other)
+        return any(form[-1] in text and name_pattern(form).search(text) for form in self.in_full)
 
     def own(self, other: Words) -> bool:
         """Whether another entity's name is theirs in the possessive: "Ann Lee's sister"."""
-        return any(other[: len(words) + 1] == (*words, "s") for words in self.aliases if len(words) > 1)
+        return "s" in other and any(fits(other[: other.index("s")], words) for words in self.aliases)
 
     def could_be_namesake(self, other: Words, is_person: bool) -> bool:
-        """What is only named after them, such as "Ann Lee Ltd", is not."""
-        is_named_after = not is_person and other not in self.aliases and self.in_full(" ".join(other))
-        return bool(other) and not is_named_after and not self.own(other)
-
-    def spans(self, text: str) -> list[Span]:
-        patterns = [*map(name_pattern, self.forms), *(identifier_pattern(*each) for each in self.identifiers)]
-        plain = unaccented(text)
-        return as_written(text, (hit.span() for pattern in patterns for hit in pattern.finditer(plain)))
-
-    def redact(self, text: str) -> str:
-        patterns = [name_pattern(form) for form in sorted(self.forms, key=len, reverse=True)]
-        return without(unaccented(text), [*patterns, *(identifier_pattern(*each) for each in self.identifiers)])
+        """What is only named after them, such as "Ann Lee Ltd", is not. Nor is an "Ann" whom identity left alone."""
+        is_named_after = not is_person and other not in self.aliases and self.are_within(other)
+        is_part = len(other) == 1 and other[0] in self.parts - self.mononyms
+        return bool(other) and not is_named_after and not is_part and not self.own(other)
 
 
 class Recognizer:
-    """`others` pairs other entities' names with whether each is a person's. `sample` is others' prose, which shows
-    that "will" is an ordinary word.
-    """
+    """`others` pairs other entities' names with whether each is a person's."""
 
-    def __init__(
-        self, names: Names, others: set[tuple[Words, bool]], shared_identifiers: set[Identifier], sample: Iterable[str]
-    ) -> None:
-        self._names = names
-        namesakes = [other for other, is_person in others if names.could_be_namesake(other, is_person)]
-        self.shared = {form for form in names.forms if any(fits(form, other) for other in namesakes)}
-        # Each is filed under a word of its own, so that a text is not searched for hundreds of other Johns.
-        self._longer = [
-            (max(other, key=lambda word: ((word,) not in names.forms, len(word))), other)
-            for other in sorted({other for other, _ in others}, key=lambda other: (-len(other), other))
-            if self._contains_ours(other)
+    def __init__(self, names: Names, others: set[tuple[Words, bool]], shared_identifiers: set[Identifier]) -> None:
+        self.names = names
+        self.sure_identifiers = names.identifiers - shared_identifiers
+        forms = [*names.in_full, *((word,) for word in names.mononyms)]
+        last_words = {form[-1] for form in forms}
+        near = [
+            (other, is_person) for other, is_person in others if any(word in " ".join(other) for word in last_words)
         ]
-        self._sure_identifiers = [identifier_pattern(*each) for each in names.identifiers - shared_identifiers]
-        self._shared_identifiers = [identifier_pattern(*each) for each in shared_identifiers]
-        self._numbers = [numbered_pattern(value) for _, value in names.identifiers - shared_identifiers]
-        text = unaccented("\n".join(sample))
-        self._ordinary_words = {
-            form
-            for form in names.forms
-            if len(form) == 1 and any(hit[0].islower() for hit in name_pattern(form).finditer(text))
-        }
+        namesakes = [other for other, is_person in near if names.could_be_namesake(other, is_person)]
+        self.shared = {form for form in forms if any(fits(form, other) for other in namesakes)}
+        self._longer = [(other, is_person) for other, is_person in sorted(near) if self._is_longer(other)]
+        self._pairs = {pair for other, is_person in others if is_person for pair in pairwise(other)}
+        self._identifiers = [*self._identifier_patterns(shared_identifiers)]
+        self._numbers = [numbered_pattern(value) for kind, value in self.sure_identifiers if kind != HANDLE]
+        inflected = [form for form in names.in_full if len(form) > 1 and min(map(len, form)) > 1]
+        inflected += [(word,) for word in sorted(names.parts) if not word.isascii() and not is_unspaced(word)]
+        self._near = [(form, near_pattern(form)) for form in inflected]
+        self._parts = parts_pattern(names.parts, {form[-1][0] for form in names.in_full})
 
-    def judge(self, prose: str, labels: str = "", in_their_thread: bool = False) -> Verdict:
-        """`labels` are fields such as the speaker, in which a word is a name whatever its case."""
-        prose, labels = unaccented(prose), unaccented(labels)
-        whole = f"{prose}\n{labels}"
-        folded = fold(whole)
-        if any(pattern.search(whole) for pattern in self._sure_identifiers):
-            return "theirs"
-        longer = [name_pattern(other) for word, other in self._longer if word in folded]
-        by_name = self._by_name(without(prose, longer), without(labels, longer), in_their_thread)
-        by_number = any(pattern.search(whole) for pattern in self._numbers)
-        if by_name == "theirs" or (by_name and by_number):
-            return "theirs"
-        # A longer name that holds all of theirs, "Ann Lee Ltd", may well be about them.
-        might_be = by_name or by_number or (longer and self._names.in_full(whole))
-        return "either" if might_be or any(pattern.search(whole) for pattern in self._shared_identifiers) else None
+    def hits(self, text: str, is_label: bool = False) -> list[Hit]:
+        """Of two readings of the same words, the first that is found stands."""
+        text = unaccented(text)
+        folded = text.lower().replace("ς", "σ")
+        hits: list[Hit] = []
+        taken = bytearray(len(text))
+        found = [
+            *(Hit(hit.span(), use) for pattern, use in self._identifiers for hit in pattern.finditer(text)),
+            *self._full_names(text, folded, is_label),
+            *self._near_names(text, folded),
+            *self._lone_names(text),
+        ]
+        for hit in found:
+            start, end = hit.span
+            if 1 not in taken[start:end]:
+                taken[start:end] = b"\1" * (end - start)
+                hits.append(hit)
+        numbers = [
+            hit.span() for pattern in self._numbers for hit in pattern.finditer(text) if not taken[hit.end() - 1]
+        ]
+        if numbers and any(hit.use == "likely" for hit in hits):  # "Ann, record 17": each confirms the other.
+            hits = [hit._replace(use="sure") if hit.use == "likely" else hit for hit in hits]
+        is_named = any(hit.use == "sure" and hit.words for hit in hits)
+        return hits + [Hit(span, "sure" if is_named else "doubtful") for span in numbers]
 
-    def _by_name(self, prose: str, labels: str, in_their_thread: bool) -> Verdict:
-        verdict: Verdict = None
-        for form in self._names.forms:
-            hits = list(name_pattern(form).finditer(prose))
-            as_a_name = name_pattern(form).search(labels) or any(self._reads_as_name(form, hit) for hit in hits)
-            if as_a_name and (in_their_thread or (form not in self.shared and form not in self._names.parts)):
-                return "theirs"
-            if as_a_name or (hits and form in self._names.aliases):
-                verdict = "either"
-        return verdict
+    def ties(self, text: str) -> Iterator[Identifier]:
+        """The handles and addresses that stand beside their full name."""
+        text = unaccented(text)
+        for form in self.names.in_full:
+            if form not in self.shared and not is_initial(form[0]):
+                for hit in name_pattern(form).finditer(text):
+                    if use_of_full_name(hit, form, is_label=False) == "sure":
+                        yield from tied_to(text, hit.span(), form)
 
-    def _reads_as_name(self, form: Words, hit: re.Match[str]) -> bool:
-        """The words in "I will", "Will you?" and "a long way" name no one."""
-        if len(form) > 1 and len(form[0]) > 1:
-            return True
-        if hit[0].islower():
-            return False
-        before = hit.string[max(0, hit.start() - 20) : hit.start()]
-        return form not in self._ordinary_words or not _SENTENCE_START.search(before)
+    def _identifier_patterns(self, shared: set[Identifier]) -> Iterator[tuple[re.Pattern[str], Use]]:
+        for kind, value in sorted(self.names.identifiers):
+            use: Use = "doubtful" if (kind, value) in shared else "sure"
+            if kind == HANDLE:
+                yield handle_pattern(value, len(value) < 5 or value in self.names.parts or is_ordinary(value)), use
+            else:
+                yield identifier_pattern(kind, value), use
 
-    def _contains_ours(self, other: Words) -> bool:
-        """The name "John Doe" holds "John", and "Mary Ann Lee" holds "Ann Lee", yet neither is our person's."""
-        if len(other) < 2 or self._names.own(other) or any(fits(other, words) for words in self._names.aliases):
-            return False
-        return any(name_pattern(form).search(" ".join(other)) for form in self._names.forms)
+    def _full_names(self, text: str, folded: str, is_label: bool) -> Iterator[Hit]:
+        forms = [form for form in (*self.names.in_full, *self.names.nicknamed) if form[-1] in folded]
+        for other, is_person in self._longer if forms else ():
+            for hit in name_pattern(other).finditer(text) if all(word in folded for word in other) else ():
+                # 王伟明天 is both "Wang Weiming, day" and "Wang Wei, tomorrow".
+                is_ambiguous = is_unspaced(other[0]) and any(self._is_sure(hit, form) for form in forms)
+                yield Hit(hit.span(), "another" if is_person and not is_ambiguous else "doubtful", other)
+        for form in forms:
+            for hit in name_pattern(form).finditer(text):
+                if use := use_of_full_name(hit, form, is_label):
+                    is_open = use == "sure" and (form in self.shared or form in self.names.nicknamed)
+                    yield Hit(with_address(text, hit.span()), "likely" if is_open else use, form)
+
+    def _is_sure(self, longer: re.Match[str], form: Words) -> bool:
+        hit = name_pattern(form).match(longer.string, longer.start())
+        return bool(hit and len("".join(form)) < 3 and use_of_full_name(hit, form, is_label=False) == "sure")
+
+    def _near_names(self, text: str, folded: str) -> Iterator[Hit]:
+        for form, pattern in self._near:
+            for hit in pattern.finditer(text) if "?" in text or "\ufffd" in text or form[-1][:2] in folded else ():
+                words = tuple(WORD.findall(fold(hit[0])))
+                is_prose = any(word.islower() for word in hit[0].split()) or all(map(is_ordinary, words))
+                if not is_prose and not self.names.parts.issuperset(words):
+                    yield Hit(hit.span(), "doubtful" if len(form) > 1 else "faint", form)
+
+    def _lone_names(self, text: str) -> Iterator[Hit]:
+        for hit in self._parts.finditer(text):
+            words = tuple(WORD.findall(fold(hit[0])))
+            before, after = neighbours(hit)
+            pairs = [(fold(before.adjacent), words[0]), (words[-1], fold(after.adjacent))]
+            known = next((pair for pair in pairs if pair in self._pairs and not self.names.own(pair)), None)
+            if known and not (self.names.are_within(known) or is_initial(known[0]) or all(map(is_ordinary, known))):
+                yield Hit(hit.span(), "another", known)
+            elif not hit[0].islower() and (
+                other := name_around(before, words, after, words[0] in self.names.first_names)
+            ):
+                yield Hit(hit.span(), "another", other)
+            elif use := use_of_part(hit, before, after, self.names.first_names):
+                yield Hit(with_address(text, hit.span()), self._as_only_name(words[0], use), words)
+
+    def _as_only_name(self, word: str, use: Use) -> Use:
+        """Someone who is known only as "Zuzu" can't be named more fully."""
+        if word not in self.names.mononyms or (word,) in self.shared:
+            return use
+        return "sure" if use == "likely" else "doubtful"
+
+    def _is_longer(self, other: Words) -> bool:
+        """The name "Mary Ann Lee" holds "Ann Lee", yet is not our person's."""
+        is_theirs = self.names.own(other) or any(fits(other, words) for words in self.names.aliases)
+        return not is_theirs and self.names.are_within(other)

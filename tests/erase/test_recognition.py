@@ -1,0 +1,90 @@
+"""Which words name a person. In each text, [these] are theirs, {these} are left and listed, and the rest is not."""
+
+import re
+
+import pytest
+
+from citegraph.erase.names import as_written, words_of
+from citegraph.erase.recognition import Company, Names, Recognizer
+
+OTHERS = {(words_of(name), True) for name in ("Tom Baker", "李娜娜", "Mary Ann Lee")}
+
+ELSEWHERE = [
+    ("Tom Ward", "[Tom Ward] rang. So did [WARD, Tom], [WARD Tom], [tom ward] and [T. Ward]."),
+    ("Tom Ward", "Write to [tom.ward@example.org] or [@tomward]."),
+    ("Tom Ward", "See #ward. Ward 5 is full, and the ward is short. Tom Baker is off."),
+    ("Tom Ward", "On the ward, {Tom} said so. Ask Dr {Ward}."),
+    ("Tom Ward", "{Tom Ward}-Smith rang."),
+    ("Thomas Ward", "{Tom Ward} rang."),
+    ("May Chen", "Seen on 12 May. Due in May. It may rain. May I? Lucy Chen came."),
+    ("Will Cook", "I will cook. Dad will cook too. Will you cook? Cook it well. WE WILL COOK."),
+    ("Mark Price", "Mark it done. The price is right. Please mark price changes. Market Prices fell."),
+    ("Ann Lee", "Mary Ann Lee rang."),
+    ("王伟", "[王伟]说他明白了。请联系[王伟]。{王伟}民对青霉素过敏。"),
+    ("李娜", "李娜娜来了。[李娜]也来了。"),
+    ("김민수", "[김민수]는 왔다."),
+    ("अनिल शर्मा", "कल [अनिल शर्मा] आए।"),
+    ("முருகன் செல்வம்", "[முருகன் செல்வம்] வந்தார். {முருகன் செல்வத்திடம்} கேள்."),
+    ("Søren Berg", "Æsa met [Soren Berg] and [SØREN BERG]."),
+    ("Jürgen Weiß", "Größe: [JÜRGEN WEISS], [Ju\u0308rgen Weiß], {Juergen Weiss}, {J?rgen Weiss}."),
+    ("Νίκος Παππάς", "Ο [ΝΙΚΟΣ ΠΑΠΠΑΣ] και του {Νίκου Παππά}."),
+    ("Иван Петров", "Я видел {Ивана Петрова}."),
+    ("Ana García López", "{Ana García} rang. Eva García Ruiz did not."),
+    ("Ida Roy", "[Ida?Roy], [Ida%20Roy], [Ida\n> Roy], [Ida\u200bRoy]."),
+]
+IN_THEIR_COMPANY = [
+    ("Tom Ward", "[Tom] agreed. Thanks, [Tom]! Dr [Ward] is late. The ward is full; see #ward and Ward 5."),
+    ("Tom Ward", "{Tom} agreed. Tom Baker did not. [Tom W] did."),
+    ("Tom Ward", "Mrs {Ward} rang, and so did Lucy Ward."),
+    ("May Chen", "[May] said 12 May, or May 14, or late May. May we? Ask [May]. [Chen] agreed."),
+    ("Will Cook", "[Will]: I will cook. Will do. Will you? [Will] to send it. Ask [Will]."),
+    ("Mark Price", "Mark it done. [Mark] seconded. [Mark] - no news. {Price} is an issue."),
+    ("Ida Roy", "thanks [ida], and [@ida]. See example.org/{ida}/notes."),
+    ("Ana García López", "[Ana García] rang."),
+]
+
+
+def marked(name, text, has_them=False, identifiers=()):
+    recognizer = Recognizer(Names({words_of(name)}, set(identifiers)), OTHERS, set())
+    hits, company = recognizer.hits(text), Company(has_them)
+    company.meet(hits)
+    found = [(as_written(text, [hit.span])[0], company.verdict(hit)) for hit in hits if company.verdict(hit)]
+    for (start, end), verdict in sorted(found, reverse=True):
+        opening, closing = "[]" if verdict == "theirs" else "{}"
+        text = f"{text[:start]}{opening}{text[start:end]}{closing}{text[end:]}"
+    return text
+
+
+def plain(text):
+    return re.sub(r"[][{}]", "", text)
+
+
+@pytest.mark.parametrize(("name", "text"), ELSEWHERE)
+def test_in_a_record_that_they_have_no_part_in(name, text):
+    assert marked(name, plain(text)) == text
+
+
+@pytest.mark.parametrize(("name", "text"), IN_THEIR_COMPANY)
+def test_in_a_record_or_thread_that_they_are_in(name, text):
+    assert marked(name, plain(text), has_them=True) == text
+
+
+def test_identifiers_as_people_write_them():
+    known = [("has_email", "kestrel@example.org"), ("has_phone", "020 7946 0011"), ("handle", "zephyr9")]
+    text = "[kestrel at example.org], [kestrel(at)example dot org], [020-7946-0011], [@Zephyr9], [zephyr9]; a kestrel."
+    assert marked("Ida Roy", plain(text), identifiers=known) == text
+
+
+@pytest.mark.parametrize(
+    ("text", "tied"),
+    [
+        ("* Ida Roy @zephyr9 (chair)", ["zephyr9"]),
+        ("Ask Ida Roy (@zephyr9) or @iroy (Ida Roy).", ["zephyr9", "iroy"]),
+        ("By [Ida Roy](https://github.com/zephyr9).", ["zephyr9"]),
+        ("Ida Roy <kestrel at example.org> wrote:", ["kestrel@example.org"]),
+        ("Thanks Ida Roy @otto can you look?", []),
+        ("See [Ida Roy](https://example.org/minutes).", []),
+    ],
+)
+def test_what_a_text_ties_to_their_name(text, tied):
+    assert [value for _, value in Recognizer(Names({("ida", "roy")}, set()), set(), set()).ties(text)] == tied
