@@ -1,6 +1,7 @@
 """Commands that open the graph to people, to agents and to other tools."""
 
 import os
+from dataclasses import asdict
 from pathlib import Path
 
 import click
@@ -9,6 +10,13 @@ from citegraph.cli import options
 from citegraph.cli.output import print_json, say
 from citegraph.core.errors import CitegraphError
 from citegraph.core.wording import counted
+
+_MOST_LISTED = 20
+_LEFT_OUT = {
+    "uncertain": "Left out, since it may be a namesake's; read these episodes",
+    "shortened": "Given in part, since they concern others too",
+    "unread_files": "Left out, since these files have not been read; they may name the person",
+}
 
 
 @click.command()
@@ -38,8 +46,9 @@ def mcp(namespace: str | None, source: str, build: bool, data: str | None) -> No
 
 
 @click.command()
-@click.argument("words", metavar="[prov|markdown] TARGET", nargs=-1, required=True)
-@click.option("--format", "named_format", metavar="FORMAT", help="prov or markdown, if it is not the first argument.")
+@click.argument("words", metavar="[prov|markdown|subject] TARGET", nargs=-1, required=True)
+@click.option("--format", "named_format", metavar="FORMAT", help="The format, if it is not the first argument.")
+@click.option("--subject", metavar="WHO", help="Whose copy: a name, an entity id, or an identifier such as has_mrn=17.")
 @options.namespace_option
 @options.by_option
 @options.json_option
@@ -47,22 +56,34 @@ def mcp(namespace: str | None, source: str, build: bool, data: str | None) -> No
 def export(
     words: tuple[str, ...],
     named_format: str | None,
+    subject: str | None,
     namespace: str | None,
     operator: str | None,
     as_json: bool,
     data: str | None,
 ) -> None:
-    """Write a namespace as W3C PROV-O in a Turtle file, or as a folder of Markdown pages."""
+    """Write a namespace as W3C PROV-O or as Markdown pages, or write one person's copy of their data."""
     from citegraph.export import export as write
+    from citegraph.export import export_subject
     from citegraph.store import Store
 
     given = [*filter(None, [named_format]), *words]
     if len(given) != 2:
         raise CitegraphError("Give a format and a target: `export prov graph.ttl` or `export markdown pages`.")
     target = Path(given[1])
-    done = write(Store(data), given[0], target, namespace=namespace, operator=operator)
+    if subject is None:
+        done, review = write(Store(data), given[0], target, namespace=namespace, operator=operator), {}
+    elif given[0] == "subject":
+        done, left_out = export_subject(Store(data), subject, target, namespace=namespace, operator=operator)
+        review = asdict(left_out)
+    else:
+        raise CitegraphError(f"--subject goes only with `export subject`; {given[0]!r} would hold everyone's data.")
     if as_json:
-        print_json(done)
+        print_json(asdict(done) | review)
         return
     say(f"Wrote {counted(done.facts, 'fact')} to {target}, as export {done.export_id}.")
+    for kind, found in review.items():
+        if found:
+            more = f", and {len(found) - _MOST_LISTED:,} more (see --json)" * (len(found) > _MOST_LISTED)
+            say(f"{_LEFT_OUT[kind]}: {', '.join(found[:_MOST_LISTED])}{more}")
     say("Erasure can't reach an export. The receipt of any later erasure of its sources will name it.")

@@ -52,6 +52,12 @@ class Ownership:
         is_only_them = "@" in written or words <= {word for alias in self._recognizer.names.aliases for word in alias}
         return "theirs" if is_only_them and not differing and any(hit.use == "sure" for hit in hits) else "either"
 
+    def is_about_another(self, row: Row) -> bool:
+        """By its `about`, or by a line such as "Patient: Otto Lind"."""
+        if row["about"] or row["about_id"]:
+            return not self.party(row["about"], row["about_id"])
+        return not all(self._opens_with_them(found["value"]) for found in _HOLDERS.finditer(row["content"]))
+
     def _has_their_id(self, ids: dict[str, str] | None) -> bool:
         return bool(ids) and any((key, value.lower()) in self._identifiers for key, value in (ids or {}).items())
 

@@ -74,6 +74,9 @@ class Person:
     def is_party(self, name: str | None, ids: dict[str, str] | None) -> bool:
         return self._ownership.party(name, ids) == "theirs"
 
+    def is_about_another(self, episode: Row) -> bool:
+        return self._ownership.is_about_another(episode)
+
     def redact(self, text: str) -> str:
         """A short field of a record that names them, with "…" for each of their names and identifiers."""
         hits = self._recognizer.hits(text, is_label=True)

@@ -40,6 +40,12 @@ def is_ordinary(word: str) -> bool:
     return word in CLOSED or word in _words("months") or bool(lemmas(word))
 
 
+def may_be_a_name(word: str) -> bool:
+    folded = word.lower()
+    is_known = folded in listed("given_names") and folded not in CLOSED
+    return word.istitle() and not _is_no_name(folded) and (is_known or not is_ordinary(folded))
+
+
 def use_of_full_name(hit: re.Match[str], form: Words, is_label: bool) -> Use | None:
     """In a label, such as a tag or a file's name, case means nothing."""
     before, after = neighbours(hit)
