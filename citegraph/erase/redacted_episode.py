@@ -184,7 +184,8 @@ def _shifted(passage: Span, spans: list[Span]) -> Span:
 
 def _moved(section: Row, content: str, spans: list[Span]) -> Row:
     label = section["label"]
-    is_cut = label in content and label not in cut_out(content, spans)
+    title = label.removeprefix('heading "').removesuffix('"')
+    is_cut = title in content and title not in cut_out(content, spans)
     return {"start": _shifted((section["start"],) * 2, spans)[0], "label": REDACTED if is_cut else label}
 
 
