@@ -17,6 +17,7 @@ _COUNTY = 3
 _WELL_KNOWN = 15_000
 """A smaller town may well have a namesake that is too small for the gazetteer."""
 _CITY = 250_000
+_HAS_DISTRICTS = 100_000
 _PEOPLE_PER_KM2, _WIDEST_RADIUS_KM = 1000, 25
 
 
@@ -49,6 +50,15 @@ class Gazetteer:
 
     def knows(self, name: str) -> bool:
         return bool(self._readings[name])
+
+    def may_be_district(self, inner: str, outer: str) -> bool:
+        """The gazetteer lacks most parts of a city, though it may have a small namesake abroad."""
+        ones, others = self._readings[inner], self._readings[outer]
+        if not others or others[0].population < _HAS_DISTRICTS:
+            return False
+        city = others[0]
+        is_unlisted = all(one.population < _WELL_KNOWN and one.path[0] != city.path[0] for one in ones)
+        return is_unlisted or any(_may_contain(city, one) for one in ones)
 
     def is_within(self, inner: str, outer: str) -> bool:
         """By the likeliest reading of each."""

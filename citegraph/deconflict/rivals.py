@@ -13,8 +13,9 @@ from citegraph.deconflict.places import Gazetteer
 from citegraph.deconflict.wording import words
 from citegraph.store import Session
 
-Relation = Literal["rivals", "compatible", "doubtful", "alike"]
-"""Compatible values hold together. Doubtful ones dispute each other, as do alike ones unless a source means two."""
+Relation = Literal["rivals", "compatible", "doubtful", "alike", "district"]
+"""Compatible values hold together, and doubtful ones dispute each other. So do alike ones unless a source means two, and
+a city and what may be its district unless a move is stated."""
 
 _DATE = re.compile(r"\b\d{4}\b|^\d{8}$|^\d\d?\W\w+\W\d\d$")
 _LINKING_WORDS = {"of", "and", "the", "for"}
@@ -79,7 +80,9 @@ def relation(one: Value, other: Value, gazetteer: Gazetteer) -> Relation:
         return found
     if one.type != other.type and not (one.may_fit and other.may_fit):
         return "doubtful"
-    return "alike" if one.shortens(other) or other.shortens(one) else "rivals"
+    if one.shortens(other) or other.shortens(one):
+        return "alike"
+    return _district_or_rivals(one, other, gazetteer)
 
 
 def _relation_of_places(one: Value, other: Value, gazetteer: Gazetteer) -> Relation | None:
@@ -92,7 +95,12 @@ def _relation_of_places(one: Value, other: Value, gazetteer: Gazetteer) -> Relat
         return "doubtful"
     if gazetteer.may_be_within(other.name, one.name, one.type):
         return "doubtful"
-    return "rivals" if are_known and "," not in one.name + other.name else None
+    return _district_or_rivals(one, other, gazetteer) if are_known and "," not in one.name + other.name else None
+
+
+def _district_or_rivals(one: Value, other: Value, gazetteer: Gazetteer) -> Relation:
+    pairs = ((one.name, other.name), (other.name, one.name)) if one.is_place and other.is_place else ()
+    return "district" if any(gazetteer.may_be_district(*pair) for pair in pairs) else "rivals"
 
 
 def _abbreviates(word: str, whole: str) -> bool:

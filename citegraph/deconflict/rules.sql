@@ -23,6 +23,7 @@ CREATE OR REPLACE TEMP MACRO gives_another_value(rival, a) AS
 -- own means two things: a club, and then its reserve team.
 CREATE OR REPLACE TEMP MACRO can_replace(rival, a, relation) AS rival.replaces AND CASE relation
     WHEN 'alike' THEN rival.source = a.source AND rival.states_start AND a.states_start
+    WHEN 'district' THEN rival.states_change OR rival.states_start
     ELSE relation IS NULL
 END;
 

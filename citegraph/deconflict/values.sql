@@ -30,10 +30,10 @@ SELECT value, object, object_type, family, expected_family, unchanging FROM numb
 -- A value replaces no other if it is unchanging, or is not said to last, or may be one of several.
 CREATE OR REPLACE TEMP TABLE contested AS
 FROM contenders LEFT JOIN (
-    SELECT number, value, NOT (
+    SELECT number, value, regexp_matches(sentence, getvariable('change')) AS states_change, NOT (
         unchanging OR is_brief OR regexp_matches(sentence, getvariable('passing'))
         OR CASE WHEN expected_family = 'organization' AND regexp_matches(sentence, getvariable('post'))
-            THEN NOT regexp_matches(sentence, getvariable('change')) ELSE false END
+            THEN NOT states_change ELSE false END
     ) AS replaces
     FROM written_values JOIN numbered_values USING (predicate, object, object_type)
 ) USING (number);

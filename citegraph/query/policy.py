@@ -4,12 +4,15 @@ from dataclasses import dataclass, field
 from datetime import datetime
 from typing import Literal
 
+from citegraph.core import database
 from citegraph.core.config import Config, Policy
 from citegraph.core.database import Connection
 from citegraph.core.errors import CitegraphError, NotFoundError, unknown
+from citegraph.core.records import REVIEW
+from citegraph.deconflict.agents import may_overrule
 from citegraph.query.doubts import WIDEST_OFFSET, Doubts
-from citegraph.query.facts import HOLDING, Fact
-from citegraph.query.lookup import find_entity, find_namespace
+from citegraph.query.facts import HOLDING, Citation, Fact
+from citegraph.query.lookup import find_entity, find_namespace, look_up
 from citegraph.query.silence.objects import Thing
 from citegraph.query.silence.reader import Excerpt, SecondReader
 from citegraph.query.silence.records import Records
@@ -121,14 +124,24 @@ def _read_against_permissions(records: Records, config: Config, held: list[Fact]
     """For each fact, the passages that may take it back."""
     things = [Thing((fact.object,), config.vocabulary) for fact in held]
     reader = SecondReader(records, config, held[0].predicate, things, withdraws=True)
-    return [
-        [each for each in reader.against_permission(thing) if _comes_after(each, fact, at)]
-        for fact, thing in zip(held, things, strict=True)
-    ]
+    found = []
+    for fact, thing in zip(held, things, strict=True):
+        passages = reader.against_permission(thing)
+        grants = _grants(records.db, fact) if passages else []
+        found.append([each for each in passages if _still_stands(each, grants, config, at)])
+    return found
 
 
-def _comes_after(passage: Excerpt, fact: Fact, at: datetime) -> bool:
-    """True unless it is known to come before some support of the fact, or after the time in question."""
+def _grants(db: Connection, fact: Fact) -> list[Citation]:
+    """Its supports, without an assistant's, which only repeat an earlier one."""
+    supports = [each for each in fact.citations if each.role == "supports"]
+    query = look_up("SELECT episode_id, speaker_role FROM episodes", "episode_id", [each.episode_id for each in supports])
+    echoes = {row["episode_id"] for row in database.rows(db, query) if row["speaker_role"] == "assistant"}
+    return [each for each in supports if each.episode_id not in echoes]
+
+
+def _still_stands(passage: Excerpt, grants: list[Citation], config: Config, at: datetime) -> bool:
+    """True unless it comes after the time in question, or before a grant that could overrule a plain withdrawal."""
     said = passage.occurred_at
     if said and said > at + WIDEST_OFFSET:
         return False
@@ -136,8 +149,8 @@ def _comes_after(passage: Excerpt, fact: Fact, at: datetime) -> bool:
         passage.quote_end <= each.quote_start
         if each.episode_id == passage.episode_id
         else said and each.occurred_at and said < each.occurred_at
-        for each in fact.citations
-        if each.role == "supports"
+        for each in grants
+        if each.source == REVIEW or may_overrule(config, (each.source, each.id), (passage.source, passage.id))
     )
 
 

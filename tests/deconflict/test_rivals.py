@@ -21,11 +21,13 @@ PAIRS = [
     *(("lives_in", one, other, DISPUTED) for one, other in [
         ("Quillby", "Norway"), ("Bradford", "Yorkshire"), ("Plymouth", "Devon"), ("Lyon", "Europe"),
         ("Camden Town", "London"), ("Brooklyn", "NYC"), ("Bombay", "Mumbai"), ("Quillby", "Upper Quillby"),
-        ("Portland, Maine", "Portland, Oregon"), ("Oakland", "the Bay Area"),
+        ("Portland, Maine", "Portland, Oregon"), ("Oakland", "the Bay Area"), ("Quillby", "Leeds"),
+        ("Quillby", "Denver"), ("Headingley", "Leeds"),
     ]),
     *(("lives_in", one, other, ENDS) for one, other in [
         ("Bristol", "France"), ("England", "Scotland"), ("Glasgow", "England"), ("York", "New York"),
-        ("Quillby", "Leeds"), ("Quillby", "Denver"), ("Quillby", "Marlstow"), ("Seattle", "Texas"), ("Spain", "Italy"),
+        ("Quillby", "Bude"), ("Bude", "Leeds"),
+        ("Quillby", "Marlstow"), ("Seattle", "Texas"), ("Spain", "Italy"),
     ]),
     ("based_in", "Turin", "Italy", BOTH_HOLD),
     ("works_at", "Orrin Mills Ltd", "Pellam Mills", ENDS),
@@ -48,12 +50,18 @@ JOBS = [
     ("Wren works at Pellam.", {"invalid_at": "2024-02-10"}, ["current", "ended"]),
     ("Wren works at Pellam.", {"invalid_at": "2025-02-10"}, ["ended", "ended"]),
     ("I'm working at Pellam tonight.", {}, DISPUTED),
+    ("I'm working at Pellam.", {}, DISPUTED),
+    ("I work at Pellam until 6pm.", {}, DISPUTED),
+    ("I'm working at Pellam right now.", {}, DISPUTED),
+    ("I'm working at Pellam these days.", {}, ENDS),
     ("Wren also works at Pellam.", {}, DISPUTED),
     ("Wren is the treasurer of Pellam.", {}, DISPUTED),
     ("Wren is the new treasurer of Pellam.", {}, ENDS),
     ("Wren is employed at Pellam. She also lives in Ayr.", {}, ENDS),
     ("I joined Pellam today.", {}, ENDS),
 ]
+# What follows a home in Glasgow.
+MOVES = [("Wren moved to Quillby.", {}), ("Wren lives in Quillby now.", {}), ("Quillby", {"valid_at": "2024-02-01"})]
 
 
 def in_turn(namespace, first, second, content=None):
@@ -72,6 +80,9 @@ def statuses(tmp_path_factory):
     for text, more, _ in JOBS:
         second = triple("Wren", "works_at", "Pellam") | more
         records += in_turn(f"{text} {more}", triple("Wren", "works_at", "Orrin"), second, text)
+    for text, more in MOVES:
+        homes = triple("Wren", "lives_in", "Glasgow"), triple("Wren", "lives_in", "Quillby", **more)
+        records += in_turn(text, *homes, text)
     clubs = [("Ayr United B", "2020-01-01"), ("Ayr United", "2022-01-01")]
     records += in_turn("clubs", *(triple("Wren", "works_at", club, valid_at=day) for club, day in clubs))
     for record in records:
@@ -90,6 +101,11 @@ def test_a_name_that_may_cover_another_does_not_end_it(statuses, predicate, one,
 @pytest.mark.parametrize(("text", "more", "expected"), JOBS)
 def test_only_a_lasting_value_of_the_right_kind_ends_another(statuses, text, more, expected):
     assert statuses[f"{text} {more}"] == expected
+
+
+@pytest.mark.parametrize("text", [text for text, _ in MOVES])
+def test_a_stated_move_to_an_unlisted_place_ends_a_city(statuses, text):
+    assert statuses[text] == ENDS
 
 
 def test_a_source_that_gives_alike_names_their_own_starts_means_two(statuses):

@@ -5,6 +5,7 @@ import json
 import pytest
 
 from citegraph import CitegraphError
+from citegraph.deconflict.agents import new_agent_id
 from citegraph.ingest import ingest
 from tests.support import Clinic, triple
 
@@ -13,6 +14,8 @@ CONFIG = """
 is_pregnant = { cues = ["pregnan", "expecting + baby"] }
 [sources]
 north = { namespace = "north" }
+trusted = { authority = 1 }
+lowly = { authority = 0 }
 [policies]
 allergy = { predicate = "allergic_to", require = "any" }
 consent = { predicate = "consented_to", require = "all" }
@@ -69,6 +72,15 @@ STATED = {
     "Brivanta makes her throat close.": "Brivanta",
     "Her lips swell when she eats prawns.": "shellfish",
     "She can't take Brivanta.": "Brivanta",
+    "All - trimethoprim": "trimethoprim",
+    "Skin is sensitive to adhesive dressings.": "adhesive",
+    "Has a bracelet that says codeine.": "codeine",
+    "He broke out after the second dose of vancomycin.": "vancomycin",
+    "Dr: Do any tablets disagree with you?\nPt: Brivanta.": "Brivanta",
+    "Dr: Allergies?\nPt: No.\nDr: Good.\nPt: Come to think of it, aspirin.": "aspirin",
+    "Pupils react to light, and she reacts to Brivanta.": "Brivanta",
+    "Allergy status not known": None,
+    "Naproxen gives her a cough.": "naproxen",
     "AVOID NSAIDS": "ibuprofen",
     "Codeine made her violently sick.": "codeine",
     "Dr: Any allergies?\nPt: Only Brivanta.": "Brivanta",
@@ -88,6 +100,8 @@ DENIED = [
     "Allergies: none known. Lives with her sister and two cats.",
     "## Drug allergies\n\nNil\n\n## Plan\nRest.",
     "SHx allergies - nil",
+    "Allergy status: none",
+    "Pupils are reactive to light. Heat intolerance. NKDA.",
     "She denies any food or drug allergies.",
     "No known\ndrug allergies.",
     "Any allergies? No.",
@@ -99,6 +113,15 @@ WITHDRAWN = [
     she("I'm withdrawing, sorry."),
     she("I've changed my mind."),
     she("Please call it off."),
+    she("I would prefer not to go ahead."),
+    she("Can you cancel Friday?"),
+    she("I never signed that."),
+    she("Ich widerrufe."),
+    note("Seen on the ward, and now declines."),
+    note("Unwilling to proceed."),
+    note("Opts for physiotherapy instead."),
+    consent("going", "2024-03-01", negated=True),
+    consent("theatre", "2024-03-01", negated=True),
     she("I don't want the operation."),
     she("About the arthroscopy: not for me, I think."),
     she("You do not have my permission."),
@@ -113,11 +136,23 @@ WITHDRAWN = [
 HARMLESS = [
     she("I'm withdrawing from the course.", day="2023-01-01"),
     she("I stopped smoking."),
+    she("I'm happy to go ahead."),
+    note("Not on warfarin, so proceed."),
+    note("Declined a sandwich. No signs of alcohol withdrawal."),
     she("I understand that I may withdraw at any time."),
     note("Knee arthroscopy is booked for May."),
     said("I withdraw my consent.", speaker="Bo Ng"),
     consent("newsletter", "2024-03-01", negated=True),
 ]
+# What follows a withdrawal that was not extracted.
+GRANTED_AGAIN = {
+    "by the same source": ({}, "holds"),
+    "by a ranked agent": ({"source": "trusted", "id": new_agent_id()}, "holds"),
+    "by an agent": ({"source": "agent"}, "unknown"),
+    "by an agent with no source": ({"id": new_agent_id()}, "unknown"),
+    "by a lesser source": ({"source": "lowly"}, "unknown"),
+    "by an assistant": ({"speaker": "assistant", "thread": "t"}, "unknown"),
+}
 CODEINE = note("Allergic to codeine.", allergy("codeine"))
 
 # The object, the outcome, and the episodes.
@@ -156,6 +191,9 @@ def ward(tmp_path_factory):
     cases = {text: [note(text)] for text in (*STATED, *DENIED)}
     cases |= {name: episodes for name, (*_, episodes) in ALLERGY_CASES.items()}
     cases |= {json.dumps(each): [consent("knee arthroscopy"), each] for each in WITHDRAWN + HARMLESS}
+    for name, (more, _) in GRANTED_AGAIN.items():
+        first = she("Yes to the biopsy.", triple(UNA, "consented_to", "biopsy"), day="2024-01-01", thread="t")
+        cases[name] = [first, she("I want out.", thread="t"), consent("biopsy", "2024-05-01") | more]
     cases["pregnancy"] = [note("She is expecting her second baby.")]
     clinic = Clinic(tmp_path_factory.mktemp("silence"), CONFIG)
     clinic.build(
@@ -199,6 +237,12 @@ def test_a_consent_is_unknown_after_words_that_may_withdraw_it(graph, later):
     answer = graph.check("consent", UNA, "knee arthroscopy", namespace=json.dumps(later))
     assert answer.outcome == ("unknown" if later in WITHDRAWN else "holds"), answer.doubts
     assert all("«" in doubt for doubt in answer.doubts)
+
+
+@pytest.mark.parametrize("name", GRANTED_AGAIN)
+def test_only_a_grant_that_could_overrule_a_withdrawal_clears_its_doubt(graph, name):
+    answer = graph.check("consent", UNA, "biopsy", namespace=name)
+    assert (answer.outcome, answer.facts[0].parents) == (GRANTED_AGAIN[name][1], 2)
 
 
 def test_a_withdrawal_casts_no_doubt_on_the_time_before_it(graph):

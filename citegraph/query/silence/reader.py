@@ -17,7 +17,7 @@ from citegraph.query.silence.denials import Denials
 from citegraph.query.silence.objects import Thing, substances_in
 from citegraph.query.silence.passages import Passage, Sentence, passage_at, sentences_of
 from citegraph.query.silence.records import Records, Turn
-from citegraph.query.silence.words import listed, phrases, words_of
+from citegraph.query.silence.words import idioms, listed, phrases, words_of
 
 LONGEST_QUOTE = 400
 # Whoever rejects a fact that cites a whole note has not judged each of its sentences.
@@ -132,6 +132,8 @@ class SecondReader:
 
     def _cues_in(self, sentence: Sentence, before: Sentence | None) -> Iterator[re.Match[str]]:
         text = phrases("reservations").sub("", sentence.text) if self._withdraws else sentence.text
+        # Blanks keep each cue at its place in the sentence.
+        text = idioms(self._predicate).sub(lambda idiom: " " * len(idiom[0]), text)
         if not key_words(self._stems).search(text):
             return
         for cue in map(parse_cue, self._stems):

@@ -25,5 +25,10 @@ def phrases(name: str) -> re.Pattern[str]:
 
 
 @cache
+def idioms(predicate: str) -> re.Pattern[str]:
+    return any_of(_lists()["idioms"].get(predicate, []))
+
+
+@cache
 def _lists() -> dict[str, Any]:
     return tomllib.loads(Path(__file__).with_name("words.toml").read_text("utf-8"))
