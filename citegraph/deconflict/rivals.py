@@ -14,8 +14,8 @@ from citegraph.deconflict.wording import words
 from citegraph.store import Session
 
 Relation = Literal["rivals", "compatible", "doubtful", "alike", "district"]
-"""Compatible values hold together, and doubtful ones dispute each other. So do alike ones unless a source means two, and
-a city and what may be its district unless a move is stated."""
+"""Compatible values hold together, and doubtful ones dispute each other. So do alike ones unless a source means two,
+and a city and what may be its district unless a move is stated."""
 
 _DATE = re.compile(r"\b\d{4}\b|^\d{8}$|^\d\d?\W\w+\W\d\d$")
 _LINKING_WORDS = {"of", "and", "the", "for"}

@@ -135,7 +135,8 @@ def _read_against_permissions(records: Records, config: Config, held: list[Fact]
 def _grants(db: Connection, fact: Fact) -> list[Citation]:
     """Its supports, without an assistant's, which only repeat an earlier one."""
     supports = [each for each in fact.citations if each.role == "supports"]
-    query = look_up("SELECT episode_id, speaker_role FROM episodes", "episode_id", [each.episode_id for each in supports])
+    ids = [each.episode_id for each in supports]
+    query = look_up("SELECT episode_id, speaker_role FROM episodes", "episode_id", ids)
     echoes = {row["episode_id"] for row in database.rows(db, query) if row["speaker_role"] == "assistant"}
     return [each for each in supports if each.episode_id not in echoes]
 
