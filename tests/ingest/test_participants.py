@@ -101,6 +101,10 @@ def test_the_upgrade_reads_recipients_from_kept_mail(clinic):
     hand_over(clinic, "mail/result.eml", text)
     ingest(clinic.store)
     before = participants(clinic)
+    # Format 1 kept every file from the inbox, whole.
+    with clinic.store.session() as session:
+        session.replace("file_episodes", "SELECT 'kept' AS file_id, episode_id FROM stored_episodes")
+    (clinic.store.folder.originals / "kept.eml").write_text(text)
     as_format_1(clinic)
     ingest(clinic.store)
     assert participants(clinic) == before != {}
