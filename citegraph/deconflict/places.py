@@ -54,7 +54,7 @@ class Gazetteer:
     def may_be_district(self, inner: str, outer: str) -> bool:
         """The gazetteer lacks most parts of a city, though it may have a small namesake abroad."""
         ones, others = self._readings[inner], self._readings[outer]
-        if not others or others[0].population < _HAS_DISTRICTS:
+        if not others or others[0].population < _HAS_DISTRICTS or (ones and ones[0].population >= _HAS_DISTRICTS):
             return False
         city = others[0]
         is_unlisted = all(one.population < _WELL_KNOWN and one.path[0] != city.path[0] for one in ones)

@@ -26,7 +26,7 @@ PAIRS = [
     ]),
     *(("lives_in", one, other, ENDS) for one, other in [
         ("Bristol", "France"), ("England", "Scotland"), ("Glasgow", "England"), ("York", "New York"),
-        ("Quillby", "Bude"), ("Bude", "Leeds"),
+        ("Quillby", "Bude"), ("Bude", "Leeds"), ("Derby", "Denver"),
         ("Quillby", "Marlstow"), ("Seattle", "Texas"), ("Spain", "Italy"),
     ]),
     ("based_in", "Turin", "Italy", BOTH_HOLD),
