@@ -71,7 +71,8 @@ def _types(config: Config) -> str:
 
 def _predicate(name: str, entry: Predicate) -> str:
     blanket = [f'object "{word}" if the denial names none' for word in entry.blanket_objects[:1]]
-    return _described(name, "; ".join(filter(None, [entry.description, *blanket])))
+    said = [f"also said as {', '.join(map(as_json, entry.phrases))}"] if entry.phrases else []
+    return _described(name, "; ".join(filter(None, [entry.description, *said, *blanket])))
 
 
 def _described(name: str, description: str) -> str:

@@ -1,5 +1,6 @@
 """`citegraph.toml`: what it may hold, and reading it."""
 
+import re
 import tomllib
 from pathlib import Path
 from typing import Annotated, Any, Literal, Self
@@ -81,7 +82,7 @@ class Config(Strict):
     @classmethod
     def _extend_predicates(cls, given: Any) -> Any:
         if isinstance(given, dict):
-            given = {predicate_name(name): entry for name, entry in given.items()}
+            given = {predicate_name(name): _with_phrase(name, entry) for name, entry in given.items()}
         return _extended(built_in()["predicates"], given)
 
     @model_validator(mode="after")
@@ -95,6 +96,12 @@ class Config(Strict):
 
     def source(self, name: str) -> SourceConfig:
         return self.sources.get(name) or SourceConfig()
+
+
+def _with_phrase(name: str, entry: Any) -> Any:
+    """A name is kept in lower case, so the words of `foundedBy` would be lost."""
+    spaced = re.sub(r"(?<=[a-z])(?=[A-Z])", " ", name)
+    return {"phrase": spaced.replace("_", " ").lower()} | entry if spaced != name and isinstance(entry, dict) else entry
 
 
 def _extended(base: dict[str, Any], given: Any) -> Any:

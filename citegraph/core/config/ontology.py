@@ -28,6 +28,8 @@ class Predicate(Strict):
     phrase: Name | None = None
     negated_phrase: Name | None = None
     """What stands between subject and object in a statement. By default, the predicate's name."""
+    phrases: list[Name] = Field(default_factory=list)
+    """Further ways in which a text may say it, from subject to object: "was set up by"."""
     single_valued: bool = False
     opposes: list[PredicateName] = Field(default_factory=list)
     blanket_objects: list[Name] = Field(default_factory=list)
