@@ -83,7 +83,7 @@ def derived_assets(naming: Naming) -> list[dg.AssetsDefinition]:
             if store.config.search.vectors and not is_erasing(context.run):
                 from citegraph.pipeline.vectors import embed_new_texts
 
-                for warning in embed_new_texts(store):
+                for warning in embed_new_texts(store, bool(work.extraction.missing_encoder)):
                     _warn(context, work, warning)
             work.on_progress("Publishing", 0, 1)
             with store.session() as session:

@@ -68,7 +68,10 @@ def _slice_op(naming: Naming, number: int, steps: int) -> dg.OpDefinition:
             if number == 0 and (notice := citegraph_extractor.cost_notice(store)):
                 work.on_notice(notice)
                 context.log.info(notice)
-            done = citegraph_extractor.extract(store, partial(work.on_progress, "Extracting"), (number, steps))
+            on_progress, download = partial(work.on_progress, "Extracting"), not work.extraction.missing_encoder
+            done = citegraph_extractor.extract(store, on_progress, (number, steps), download)
+        if done.warning:
+            context.log.warning(done.warning)
         _add(work.extraction, done)
         context.add_output_metadata(_metadata(done))
 
@@ -91,10 +94,12 @@ def _gathering_op(naming: Naming) -> dg.OpDefinition:
 
 
 def _metadata(done: ExtractReport) -> dict[str, Any]:
-    return done.counts() | ({"stopped": done.stopped} if done.stopped else {})
+    reasons = {"stopped": done.stopped, "missing_encoder": done.missing_encoder}
+    return done.counts() | {name: reason for name, reason in reasons.items() if reason}
 
 
 def _add(total: ExtractReport, part: ExtractReport) -> None:
     vars(total).update({name: count + getattr(part, name) for name, count in total.counts().items()})
     total.stopped = total.stopped or part.stopped
+    total.missing_encoder = total.missing_encoder or part.missing_encoder
     total.failures += part.failures

@@ -16,7 +16,6 @@ from pathlib import Path
 import click
 
 from benchmarks.locomo import build
-from citegraph import Graph
 from citegraph.index.build import build_index
 from citegraph.pipeline.vectors import embed_new_texts
 from citegraph.store import Store
@@ -57,7 +56,8 @@ def index_again(store: Store) -> None:
 def main(episodes: Path, data: str | None) -> None:
     with tempfile.TemporaryDirectory() as scratch:
         store = Store(data or scratch)
-        searcher, graph = build(store, episodes), Graph(store.folder.root)
+        graph = build(store, episodes)
+        searcher = graph.searcher
         print(graph.sql("SELECT episodes, entities, facts FROM build_info")[0])
         facts = graph.sql("SELECT subject, object, statement FROM facts ORDER BY md5(statement) LIMIT ?", [_QUERIES])
         queries = [_TEMPLATES[number % len(_TEMPLATES)].format(**fact) for number, fact in enumerate(facts)]

@@ -54,8 +54,8 @@ def build(data_dir: DataDir = None, work: Work | None = None) -> Work:
     return work
 
 
-def publish(data_dir: DataDir = None) -> Work:
-    with _runs(data_dir, Work(), None) as runs:
+def publish(data_dir: DataDir = None, work: Work | None = None) -> Work:
+    with _runs(data_dir, work or Work(), None) as runs:
         runs.here("publish")
     return runs.work
 

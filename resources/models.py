@@ -16,8 +16,10 @@ _CALLS_OF_A_LARGE_RUN = 100
 class ExtractorResource(dg.ConfigurableResource[Any]):
     """The extractor that `[extraction]` names."""
 
-    def extract(self, store: Store, on_progress: Callable[[int, int], None], shard: tuple[int, int]) -> ExtractReport:
-        return extract(store, on_progress, shard)
+    def extract(
+        self, store: Store, on_progress: Callable[[int, int], None], shard: tuple[int, int], download: bool = True
+    ) -> ExtractReport:
+        return extract(store, on_progress, shard, download=download)
 
     def cost_notice(self, store: Store) -> str | None:
         """What the pending episodes will cost, if that is much. It holds only numbers."""

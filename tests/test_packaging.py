@@ -50,6 +50,7 @@ def test_the_demo_tells_its_story_from_the_wheel(unpacked_wheel, tmp_path):
         "Policy allergy for Maria Alvarez and penicillin: holds",
         "Policy consent for Maria Alvarez and knee arthroscopy: fails",
         "Daniel likes Adidas shoes  ended",
+        "Daniel plans to run a marathon",
         "Facts that vanish (1)\n  Maria Alvarez prefers contact by WhatsApp",
         "allergic to penicillin: 3 → 2",
         "Receipt 1",

@@ -78,6 +78,8 @@ def print_problems(work: "Work") -> bool:
     _print_notices(work.ingestion)
     _print_some("Failed", work.extraction.failures)
     _print_some("Refused", work.erasure.refusals)
+    if work.extraction.warning:
+        say(work.extraction.warning, stderr=True)
     if work.extraction.stopped:
         say(f"Extraction stopped: {work.extraction.stopped}", stderr=True)
     print_waiting(work.erasure.waiting)
@@ -104,8 +106,7 @@ def _build(store: Store, wanted: "IngestOptions", as_json: bool) -> bool:
         return is_whole
     say("Read ", _ingestion_summary(work.ingestion), ".")
     if work.extraction.done or work.extraction.failed:
-        extracted = f"{counted(work.extraction.triples, 'triple')} from {counted(work.extraction.done, 'episode')}"
-        say(f"Extracted {extracted}", f"; {work.extraction.failed:,} failed." if work.extraction.failed else ".")
+        say(work.extraction.summary, f"; {work.extraction.failed:,} failed." if work.extraction.failed else ".")
     for receipt in work.receipts:
         rest = {"redacted": receipt.counts.get("redacted"), "left": receipt.counts.get("left_uncertain")}
         done = [counted(receipt.counts["episodes"], "episode"), *(f"{verb} {n:,}" for verb, n in rest.items() if n)]

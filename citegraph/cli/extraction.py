@@ -8,7 +8,7 @@ from typing import TYPE_CHECKING, Literal
 import click
 
 from citegraph.cli import options
-from citegraph.cli.build import progress_bar, publish_changes
+from citegraph.cli.build import progress_bar
 from citegraph.cli.output import print_json, say
 from citegraph.core.errors import CitegraphError, unknown
 from citegraph.core.wording import counted
@@ -60,11 +60,14 @@ def extract(
         say(str(expected), stderr=True)
     with progress_bar() as on_progress:
         report = run.extract(store, partial(on_progress, "Extracting"), redo=redo)
-    publish_changes(data)
+    from citegraph import runner
+    from citegraph.resources import Work
+
+    runner.publish(data, Work(extraction=report))
     if as_json:
         print_json(report)
     else:
-        say(f"Extracted {counted(report.triples, 'triple')} from {counted(report.done, 'episode')}: {_rest(report)}.")
+        say(f"{report.summary}: {_rest(report)}.")
     _exit(report)
 
 
@@ -88,7 +91,7 @@ def eval(episodes: Path, gold: Path, as_json: bool, data: str | None) -> None:
         figures = {"episodes": len(result.samples), **asdict(score), "text2kg_f1": result.text2kg_f1}
         print_json({**method._asdict(), **figures, "extraction": result.extraction, "mistakes": mistakes})
     else:
-        name = " ".join(filter(None, method))
+        name = " ".join(filter(None, method[:3]))
         say(f"{name} on {counted(len(result.samples), 'labelled episode')}: {_rest(result.extraction)}.")
         say(f"Precision {score.precision:.3f}, recall {score.recall:.3f}, F1 {score.f1:.3f}.")
         if result.text2kg_f1 is not None:
@@ -106,6 +109,8 @@ def _rest(report: "ExtractReport") -> str:
 def _exit(report: "ExtractReport") -> None:
     for line in report.failures[:_MOST_FAILURES]:
         say(("Failed: ", "red"), line, stderr=True)
+    if report.warning:
+        say(report.warning, stderr=True)
     if report.stopped:
         say(f"Extraction stopped: {report.stopped}", stderr=True)
     raise click.exceptions.Exit(2 if report.failed or report.stopped else 0)

@@ -41,6 +41,13 @@ def tell_story(folder: Path) -> None:
     _heading("An ended fact is kept, with what ended it.")
     _show(graph, "Daniel", "likes")
 
+    _heading("What the ontology has no predicate for is kept in the source's own words.")
+    stated = graph.sql("SELECT DISTINCT predicate FROM facts WHERE is_open AND subject = 'Daniel' ORDER BY ALL")
+    for row in stated:
+        _show(graph, "Daniel", row["predicate"])
+    if not stated:
+        say("That needs the encoder, which could not be fetched.")
+
     _heading("Maria asks for the intake chat to be erased.")
     request = Request(source="chat", reference="DEMO-1", operator="demo")
     receipt, _ = runner.erase(folder, request, print_preview)

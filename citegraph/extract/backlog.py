@@ -7,6 +7,7 @@ from datetime import timedelta, timezone
 from pathlib import Path
 from typing import Literal, NamedTuple
 
+from citegraph.core.config import Config
 from citegraph.core.database import Row
 from citegraph.extract.interface import Passage
 from citegraph.extract.standing import Standing, episode_files
@@ -24,6 +25,8 @@ class Method(NamedTuple):
     extractor: str
     model: str | None
     prompt_version: str
+    has_parser: bool | None = None
+    """None if no open statements are wanted, and False if they are but the encoder is missing."""
 
 
 @dataclass(frozen=True)
@@ -58,8 +61,12 @@ class Job:
         return [self.episode.episode_id, *(turn.episode_id for turn in self.context)]
 
 
+def wants_parser(config: Config) -> bool:
+    return config.extraction.backend == "local" and config.extraction.open_statements
+
+
 def define_backlog(session: Session, shard: tuple[int, int], redo: Redo | None, current: Method | None) -> None:
-    """Leaves the view `backlog` in the session. `current` is needed only to tell what is outdated."""
+    """Leaves the view `backlog` in the session. Without `current`, a parser that is wanted is taken to be here."""
     session.run(Path(__file__).with_name("unexpired.sql"))
     session.run(
         Path(__file__).with_name("backlog.sql"),
@@ -67,7 +74,8 @@ def define_backlog(session: Session, shard: tuple[int, int], redo: Redo | None, 
         shards=shard[1],
         redo=redo is not None,
         redo_source=redo.source if redo else None,
-        current_method=list(current) if current and redo and redo.which == "outdated" else None,
+        current_method=list(current[:3]) if current and redo and redo.which == "outdated" else None,
+        has_parser=current.has_parser if current else wants_parser(session.config) or None,
         context_turns=session.config.extraction.context_turns,
         context_characters=CONTEXT_CHARACTERS,
     )

@@ -1,4 +1,4 @@
--- What is pending or failed, and what the user asks to have done again.
+-- What is pending or failed, what awaited the parser that is now here, and what the user asks to have done again.
 CREATE OR REPLACE TEMP TABLE wanted AS
 SELECT episode_id, namespace, source, thread, status, position, strlen(content) AS bytes, length(content) AS characters
 FROM unexpired LEFT JOIN extractions USING (episode_id)
@@ -7,9 +7,13 @@ WHERE supplied IS NULL AND (speaker_role IN ('system', 'tool')) IS NOT TRUE
     AND (
         status IS DISTINCT FROM 'done'
         -- What is left of a redacted episode may no longer show whom its triples are about.
-        OR getvariable('redo') AND redacted_at IS NULL
-            AND coalesce(source = getvariable('redo_source'), true)
-            AND [extractor, model, prompt_version] IS DISTINCT FROM getvariable('current_method')::VARCHAR[]
+        OR redacted_at IS NULL AND (
+            getvariable('has_parser')::BOOLEAN AND NOT has_parser
+            OR getvariable('redo') AND coalesce(source = getvariable('redo_source'), true)
+                AND [extractor, model, prompt_version] IS DISTINCT FROM getvariable('current_method')::VARCHAR[]
+                -- To read it again while the encoder is missing would lose its open statements.
+                AND (has_parser AND NOT getvariable('has_parser')::BOOLEAN) IS NOT TRUE
+        )
     );
 
 -- Ids and sizes only: the text is read later, a batch at a time.

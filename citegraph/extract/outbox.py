@@ -106,6 +106,7 @@ class Outbox:
         session.delete("extractions", "episode_id IN (SELECT episode_id FROM new_extractions)")
         session.append("extractions", "FROM new_extractions")
         self._report.triples += session.append("stored_triples", "FROM new_triples")
+        self._report.gave_facts += session.value("FROM episodes_with_facts")
         self._report.rejected += session.append_rows("rejections", rejections)
         failures = [f"{outcome.job.label}: {outcome.failure}" for outcome in outcomes if outcome.failure is not None]
         self._report.failures += failures

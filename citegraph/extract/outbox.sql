@@ -19,3 +19,8 @@ FROM outcomes LEFT JOIN extractions AS earlier USING (episode_id)
 WHERE outcomes.status = 'done'
     OR earlier.status IS NULL
     OR earlier.status = 'failed' AND earlier.reason <> outcomes.reason;
+
+-- An assistant's triples make no facts of their own.
+CREATE OR REPLACE TEMP VIEW episodes_with_facts AS
+SELECT count(DISTINCT episode_id)
+FROM new_triples ANTI JOIN (FROM stored_episodes WHERE speaker_role <> 'user') USING (episode_id);

@@ -3,11 +3,16 @@
 from dataclasses import dataclass, field
 
 from citegraph.core.report import Report
+from citegraph.core.wording import counted
 
 
 @dataclass
 class ExtractReport(Report):
     done: int = 0
+    gave_facts: int = 0
+    """How many of the episodes done gave at least one."""
+    awaiting_encoder: int = 0
+    """Episodes, of this run or an earlier one, that only the grammar has read. A later run completes them."""
     failed: int = 0
     pending: int = 0
     triples: int = 0
@@ -17,5 +22,22 @@ class ExtractReport(Report):
     output_tokens: int = 0
     stopped: str | None = None
     """Why the run stopped early. It may name a setting, and never quotes an episode."""
+    missing_encoder: str | None = None
+    """Why open statements could not be read. The run went on without them."""
     failures: list[str] = field(default_factory=list)
     """One line for each failed episode, for the terminal only."""
+
+    @property
+    def summary(self) -> str:
+        read = f"{counted(self.triples, 'triple')} from {counted(self.done, 'episode')}"
+        return f"Extracted {read}, of which {self.gave_facts:,} gave facts"
+
+    @property
+    def warning(self) -> str | None:
+        if not self.missing_encoder:
+            return None
+        waiting = counted(self.awaiting_encoder, "episode")
+        return (
+            f"Open statements are missing from {waiting}; a later build adds them. {self.missing_encoder} "
+            "To do without them, set `open_statements = false` under [extraction]."
+        )

@@ -9,7 +9,7 @@ from pathlib import Path
 from filelock import FileLock
 
 from citegraph.core.config import Config
-from citegraph.extract.backlog import Entry, Job, Method, Redo, define_backlog, jobs, read_backlog
+from citegraph.extract.backlog import Entry, Job, Method, Redo, define_backlog, jobs, read_backlog, wants_parser
 from citegraph.extract.interface import Extractor, failure_reason
 from citegraph.extract.outbox import Outbox
 from citegraph.extract.reflection import Reflection
@@ -29,10 +29,12 @@ def extract(
     on_progress: Callable[[int, int], None] | None = None,
     shard: tuple[int, int] = (0, 1),
     redo: Redo | None = None,
+    download: bool = True,
 ) -> ExtractReport:
     """Extract what is pending or failed in the i-th of n slices. The first slice takes supplied triples as well.
 
     Results are committed as they come. A bad key, a spent budget or a dead server sets `stopped` and raises nothing.
+    Without the encoder, which is fetched only if `download`, the grammar reads alone and `missing_encoder` says why.
     """
     report = ExtractReport()
     with store.session() as session:
@@ -40,20 +42,28 @@ def extract(
             return report
         if not _backlog(session, report, shard) and not redo:
             return report
+    extractor, report.missing_encoder = _local_extractor(store.config, download)
+    method = _method(store.config, extractor, report.missing_encoder)
     # A second build waits here, then finds the work done. Erasure never takes this lock.
     with FileLock(store.folder.store / f"extraction-{shard[0]}-of-{shard[1]}.lock"):
         try:
-            _work_through_backlog(store, report, on_progress or (lambda done, total: None), shard, redo)
+            progress = on_progress or (lambda done, total: None)
+            _work_through_backlog(store, extractor, method, report, progress, shard, redo)
         except ExtractorUnavailableError as error:
             report.stopped = str(error)
             with store.session() as session:
                 report.pending = sum(entry.is_pending for entry in _backlog(session, report, shard))
+    if report.missing_encoder:
+        with store.session() as session:
+            define_backlog(session, shard, None, None)
+            report.awaiting_encoder = session.value("SELECT count(*) FROM wanted WHERE status = 'done'")
     return report
 
 
 def take_supplied(session: Session, report: ExtractReport) -> None:
     session.run(Path(__file__).with_name("supplied.sql"))
     report.triples += session.append("stored_triples", "FROM supplied_triples")
+    report.gave_facts += session.value("SELECT count(*) FROM with_supplied WHERE gives_facts")
     report.done += session.append("extractions", "FROM supplied_extractions")
 
 
@@ -63,22 +73,27 @@ def is_idle(session: Session, shard: tuple[int, int] = (0, 1)) -> bool:
 
 
 def current_method(config: Config) -> Method:
-    if config.extraction.backend == "openai":
-        from citegraph.extract.prompt import Prompt
+    """It fetches nothing."""
+    return _method(config, *_local_extractor(config, download=False))
 
-        return Method("openai", config.extraction.model, Prompt(config).version)
-    extractor = _local_extractor(config)
-    return Method(extractor.name, extractor.model, extractor.version)
+
+def _method(config: Config, local: Extractor | None, missing_encoder: str | None) -> Method:
+    if local:
+        return Method(local.name, local.model, local.version, not missing_encoder if wants_parser(config) else None)
+    from citegraph.extract.prompt import Prompt
+
+    return Method("openai", config.extraction.model, Prompt(config).version)
 
 
 def _work_through_backlog(
     store: Store,
+    local: Extractor | None,
+    method: Method,
     report: ExtractReport,
     on_progress: Callable[[int, int], None],
     shard: tuple[int, int],
     redo: Redo | None,
 ) -> None:
-    method = current_method(store.config)
     finished, total = count(1), 0
     outbox = Outbox(store, method, report, lambda: on_progress(min(next(finished), total), total))
     standing = Standing(store)
@@ -92,19 +107,18 @@ def _work_through_backlog(
         total = len(outbox.settled) + len(entries)
         on_progress(len(outbox.settled), total)
         try:
-            if store.config.extraction.backend == "openai":
+            if local:
+                _extract_locally(local, store.config, jobs(store, entries, standing), outbox)
+            else:
                 from citegraph.extract.calls import extract_with_model
 
                 extract_with_model(store.config, jobs(store, entries, standing), outbox, standing, shard[1])
-            else:
-                _extract_locally(store.config, jobs(store, entries, standing), outbox)
         finally:
             outbox.commit()
             vars(report).update(vars(outbox.usage))
 
 
-def _extract_locally(config: Config, todo: Iterable[Job], outbox: Outbox) -> None:
-    extractor = _local_extractor(config)
+def _extract_locally(extractor: Extractor, config: Config, todo: Iterable[Job], outbox: Outbox) -> None:
     for job in todo:
         try:
             candidates = extractor.extract(job.episode, job.context)
@@ -118,10 +132,18 @@ def _extract_locally(config: Config, todo: Iterable[Job], outbox: Outbox) -> Non
         outbox.commit_if_due()
 
 
-def _local_extractor(config: Config) -> Extractor:
+def _local_extractor(config: Config, download: bool) -> tuple[Extractor | None, str | None]:
+    """The extractor, unless the config names a model instead, and why it lacks a parser that it should have."""
+    if config.extraction.backend != "local":
+        return None, None
     from citegraph.extract.local import LocalExtractor
+    from citegraph.models.encoder import ModelUnavailableError
+    from citegraph.models.parser import load_parser
 
-    return LocalExtractor(config)
+    try:
+        return LocalExtractor(config, load_parser(download) if wants_parser(config) else None), None
+    except ModelUnavailableError as error:
+        return LocalExtractor(config, None), str(error)
 
 
 def _backlog(
@@ -136,7 +158,8 @@ def _backlog(
         take_supplied(session, report)
     define_backlog(session, shard, redo, current)
     entries = read_backlog(session)
-    if not entries:
+    # What awaits a missing encoder is not listed, and is still to be done.
+    if not entries and not (current and current.has_parser is False):
         session.manifest.state.setdefault("extraction_idle", {})[str(shard)] = _backlog_inputs(session)
     return entries
 
@@ -145,5 +168,6 @@ def _backlog_inputs(session: Session) -> str:
     retention = {name: source.retain_days for name, source in session.config.sources.items()}
     # What a clock that ran ahead made to look expired is to be read once it is put right.
     last_run = session.manifest.state.get("retention")
-    inputs = [last_run, episode_files(session.manifest), list(session.manifest.files.get("extractions", ())), retention]
+    outcomes = list(session.manifest.files.get("extractions", ()))
+    inputs = [last_run, episode_files(session.manifest), outcomes, retention, wants_parser(session.config)]
     return hashlib.sha256(json.dumps(inputs).encode()).hexdigest()

@@ -1,6 +1,7 @@
 -- Triples that came with their episode need no extractor and no reflection. Nor does a turn that can give no fact.
 CREATE OR REPLACE TEMP TABLE with_supplied AS
-SELECT episode_id FROM episodes ANTI JOIN extractions USING (episode_id)
+SELECT episode_id, len(supplied) > 0 AND coalesce(speaker_role, 'user') = 'user' AS gives_facts
+FROM episodes ANTI JOIN extractions USING (episode_id)
 WHERE supplied IS NOT NULL OR speaker_role IN ('system', 'tool');
 
 CREATE OR REPLACE TEMP VIEW supplied_triples AS
@@ -24,5 +25,5 @@ FROM listed LEFT JOIN predicates USING (predicate);
 
 CREATE OR REPLACE TEMP VIEW supplied_extractions AS
 SELECT episode_id, 'done' AS status, NULL AS reason, 'supplied' AS extractor, NULL AS model, NULL AS prompt_version,
-    session_time() AS extracted_at
+    session_time() AS extracted_at, NULL AS has_parser
 FROM with_supplied;

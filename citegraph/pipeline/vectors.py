@@ -2,7 +2,7 @@
 
 from citegraph.index.passages import define_passages
 from citegraph.models.embedding import STORED_AS, load_model, model_id
-from citegraph.models.encoder import ModelUnavailableError
+from citegraph.models.encoder import DEFAULT_MODEL, ModelUnavailableError
 from citegraph.pipeline.stages import PROJECT, refresh
 from citegraph.store import Session, Store
 
@@ -16,10 +16,16 @@ _STILL_WANTED = """
     SELECT *, $model AS model FROM embedded SEMI JOIN texts USING (text_id) ANTI JOIN vectors USING (text_id)"""
 
 
-def embed_new_texts(store: Store) -> list[str]:
-    """Runs before a build's publish, outside the lock, and never in an erasure. Returns warnings, free of user text."""
-    if not store.config.search.vectors:
+def embed_new_texts(store: Store, is_encoder_missing: bool = False) -> list[str]:
+    """Runs before a build's publish, outside the lock, and never in an erasure. Returns warnings, free of user text.
+
+    If this build has already failed to fetch the default encoder, it doesn't wait for the network again.
+    """
+    search = store.config.search
+    if not search.vectors:
         return []
+    if is_encoder_missing and not search.base_url and search.model in (None, DEFAULT_MODEL):
+        return [_INCOMPLETE]
     try:
         for _ in range(_MOST_STARTS):
             if not _embed_what_is_missing(store):
