@@ -1,4 +1,4 @@
-"""Results on their way to the store. A session is too dear for each one, so they are committed every second or so."""
+"""Results on their way to the store. A session is too dear for each one, so they are committed in batches."""
 
 import time
 from collections.abc import Callable, Sequence
@@ -20,6 +20,8 @@ from citegraph.store.catalog import tables
 FINDINGS = TypeAdapter(Findings)
 _LEAST_SECONDS, _MOST_SECONDS = 1.0, 5.0
 _WORK_TO_COMMIT_RATIO = 10
+_UNPAID_PATIENCE = 10
+"""What the local extractor read costs nothing to read again, so it is committed this many times less often."""
 _LONGEST_REJECTED = 300
 
 
@@ -43,7 +45,8 @@ class Outbox:
         self._recorded = Usage()
         self._outcomes: list[_Outcome] = []
         self._drafts: dict[tuple[str, Span], tuple[Job, Findings]] = {}
-        self._due = time.monotonic() + _LEAST_SECONDS
+        self._patience = _UNPAID_PATIENCE if method.extractor == "local" else 1
+        self._due = time.monotonic() + _LEAST_SECONDS * self._patience
 
     def done(self, job: Job, findings: Sequence[Findings]) -> None:
         self._outcomes.append(_Outcome(job, findings))
@@ -85,7 +88,7 @@ class Outbox:
         self._outcomes, self._drafts, self._recorded = [], {}, self.usage
         self.settled.update(outcome.job.episode.episode_id for outcome in outcomes)
         pause = (time.monotonic() - started) * _WORK_TO_COMMIT_RATIO
-        self._due = time.monotonic() + min(max(pause, _LEAST_SECONDS), _MOST_SECONDS)
+        self._due = time.monotonic() + min(max(pause, _LEAST_SECONDS), _MOST_SECONDS) * self._patience
 
     def _write(self, session: Session, outcomes: list[_Outcome]) -> None:
         statuses, triples, rejections = [], [], []
