@@ -34,7 +34,8 @@ def holds(clinic):
 
 def test_the_replay_repeats_every_cut_and_restores_the_holds(clinic):
     minutes = note("minutes", "Ida Quorn has gout.\n\nThe roof leaks.", source="desk")
-    hand_over(clinic, "desk/Ida Quorn/rota.jsonl", lines(note("rota", "Nights start on Monday.")))
+    notices = lines(note("rota", "Nights start on Monday."), note("lift", "The lift is mended."))
+    hand_over(clinic, "desk/Ida Quorn/notices.jsonl", notices)
     hand_over(clinic, "desk/bad.jsonl", '{"Ida Quorn\n{"Tom Ward\n')
     hand_over(clinic, "post/bad.jsonl", '{"Ida Quorn rang\n{"nougat\n')
     clinic.build(said("own", "2020-01-01", "Ida Quorn"), said("evidence", "2020-01-01", "Otto Vane"), minutes)
@@ -56,13 +57,13 @@ def test_the_replay_repeats_every_cut_and_restores_the_holds(clinic):
     restore(clinic)
     assert clinic.cli("tombstones", "replay", export).exit_code == 0
     assert clinic.sql("SELECT episode_id, content, file FROM episodes ORDER BY ALL") == episodes
-    assert (left(clinic), holds(clinic)) == ({"evidence", "minutes", "rota"}, kept)
+    assert (left(clinic), holds(clinic)) == ({"evidence", "minutes", "rota", "lift"}, kept)
     assert (failures(clinic, "Quorn", "nougat"), bool(find_text(clinic.store.folder, "Tom Ward"))) == ([], True)
     for hold in kept:
         release_hold(clinic.store, hold)
     replay_tombstones(clinic.store, export)
     clinic.build()
-    assert (left(clinic), holds(clinic)) == ({"minutes"}, set())
+    assert (left(clinic), holds(clinic)) == ({"minutes", "lift"}, set())
 
 
 def test_an_export_of_the_first_release_replays_but_not_past_a_hold_on_the_restored_store(clinic):
