@@ -9,7 +9,8 @@ from tests.support import episode, triple
 
 FIELDS = ("content", "id", "speaker", "thread", "about", "number", "tag", "source", "revision")
 ELSEWHERE = ("filename", "foldername", "coined", "invented", "failed", "badline", "unreadable")
-CANARY = {field: f"zq{field}xv" for field in FIELDS + ELSEWHERE}
+IN_ANOTHERS = ("sentence", "paragraph", "heading", "label", "recipient")
+CANARY = {field: f"zq{field}xv" for field in FIELDS + ELSEWHERE + IN_ANOTHERS}
 
 
 def model(request):
@@ -18,14 +19,26 @@ def model(request):
     text = asked(request)["text"]
     if CANARY["failed"] in text:
         return f"I can't read {text}"
-    kept = proposal("Oda Brandt", CANARY["coined"], text.split()[-1], text)
-    return {"triples": [kept, proposal(CANARY["invented"], "likes", "tea", CANARY["invented"])]}
+    hers = text.partition("\n")[0]
+    kept = [proposal("Oda Brandt", CANARY["coined"], hers.split()[-1], hers)]
+    kept += [proposal("Ivo Lund", "likes", "jam", "Ivo Lund likes jam")] if "jam" in text else []
+    return {"triples": [*kept, proposal(CANARY["invented"], "likes", "tea", CANARY["invented"])]}
 
 
 def test_no_canary_survives_and_no_model_is_called(clinic):
     record = {name: CANARY[name] for name in ("id", "speaker", "thread", "about", "source")}
     record |= {"about_id": {"has_mrn": CANARY["number"]}, "tags": {CANARY["tag"]: CANARY["tag"]}}
+    minutes = {
+        "content": f"Oda Brandt has {CANARY['sentence']}\nIt is {CANARY['paragraph']}.\n\nIvo Lund likes jam.",
+        "sections": [{"start": 0, "label": f"Oda Brandt's {CANARY['heading']}"}],
+        "tags": {"topic": f"Oda Brandt's {CANARY['label']}"},
+        "participants": [
+            {"role": "to", "name": "Oda Brandt", "ids": {"has_email": f"{CANARY['recipient']}@example.org"}},
+            {"role": "to", "name": "Ivo Lund"},
+        ],
+    }
     lines = [
+        json.dumps(minutes),
         json.dumps(record | {"content": f"Oda Brandt keeps {CANARY['revision']}"}),
         json.dumps(record | {"content": f"Oda Brandt keeps {CANARY['content']}"}),
         json.dumps({"content": f"Oda Brandt said {CANARY['failed']}"}),
@@ -53,5 +66,6 @@ def test_no_canary_survives_and_no_model_is_called(clinic):
     absent = [word for text in (*CANARY.values(), "Brandt") for word in ("--absent", text)]
     verified = clinic.cli("verify", *absent)
     assert verified.exit_code == 0, verified.stdout
-    assert clinic.sql("SELECT statement FROM facts") == [("Ivo Lund likes tune 100",)]
+    statements = clinic.sql("SELECT statement FROM facts ORDER BY 1")
+    assert statements == [("Ivo Lund likes jam",), ("Ivo Lund likes tune 100",)]
     assert clinic.sql("SELECT count(*), count(DISTINCT issued_at) FROM receipts") == [(2, 1)]

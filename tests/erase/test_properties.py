@@ -1,12 +1,15 @@
 """Random histories, erased at random. One example is many histories, each in a namespace of its own."""
 
 import json
+import re
 from collections import defaultdict
 from datetime import UTC, datetime
 
 from hypothesis import Phase, given, settings
 from hypothesis import strategies as st
 
+from citegraph.core.records import REDACTED
+from citegraph.erase.requests import Request, file_request
 from tests import naive_time
 from tests.support import Clinic, episode, triple
 
@@ -23,7 +26,7 @@ NAMES = ["John Smith", "John Smith", "J. Smith", "Jay Smith", "Bobby", "Robert H
 CLAIMS = [("lives_in", "Leeds"), ("lives_in", "York"), ("allergic_to", "latex"), ("likes", "tea"), ("dislikes", "tea")]
 CLAIMS += [("consented_to", "biopsy")] * 2
 # How and when a store came by an episode is no part of the graph.
-ARRIVAL = ("position", "file", "place", "previous_published_at")
+ARRIVAL = ("redacted_at", "episode_files", "position", "file", "place", "previous_published_at")
 
 # Hypothesis chooses the seeds. Shrinking would cost a build a step, so a failure names its namespace instead.
 histories = given(st.randoms(use_true_random=True))
@@ -159,3 +162,102 @@ def test_no_other_erasure_makes_a_fact_current_or_joins_entities(tmp_path_factor
         assert [key for key, earlier in gathered.items() if len(earlier) > 1] == []
         assert clinic.sql("SELECT count(*) FROM triples ANTI JOIN citations USING (triple_id)") == [(0,)]
     assert clinic.sql("SELECT sum(counts['marks']) > 0, sum(counts['splits']) > 0 FROM receipts") == [(True, True)]
+
+
+ERASED, PEOPLE = "Ida Roy", ["Ida Roy", "Otto Lind", "Tom Hale"]
+MEETINGS = 12
+
+
+def random_minutes(rng, namespace):
+    """Paragraphs of numbered sentences. Each triple quotes its own, or in some records all of the content."""
+    records = []
+    for number in range(rng.randint(2, 4)):
+        sentences, triples, is_quoted = [f"Meeting {number}.\n\n"], [], rng.random() < 0.7
+        for item, who in enumerate([ERASED, *rng.choices(PEOPLE, k=3)][:: rng.choice([1, -1])]):
+            (predicate, value), negated = rng.choice(CLAIMS), rng.random() < 0.25
+            aside = rng.choice(["", "", "", f", {rng.choice(PEOPLE)} says"])
+            sentence = f"Item {item} is that {who} {'not ' * negated}{predicate} {value}{aside}."
+            triples.append(triple(who, predicate, value, negated=negated, quote=sentence if is_quoted else None))
+            sentences += [sentence, rng.choice([" ", " It was noted. ", "\n\n"])]
+        said = f"2020-{rng.randint(1, 7):02}-02"
+        records.append(episode(f"m{number}", said, *triples, content="".join(sentences), namespace=namespace))
+    return records
+
+
+def with_minutes(rng, folder):
+    clinic = Frozen(folder)
+    clinic.build(*(record for number in range(MEETINGS) for record in random_minutes(rng, f"n{number}")))
+    return clinic
+
+
+def serve_together(clinic, requests):
+    for request in requests:
+        file_request(clinic.store.folder, request, confirmed=True)
+    clinic.build()
+    assert clinic.sql("SELECT count(*) FROM receipts WHERE counts['redacted'] > 0") == [(len(requests),)]
+
+
+def as_they_stand(clinic):
+    query = """SELECT id, namespace, occurred_at::VARCHAR, content, list(
+            (subject, predicate, object, negated, content[quote_start + 1:quote_end])
+        ) FILTER (triple_id IS NOT NULL)
+        FROM episodes LEFT JOIN triples USING (episode_id) GROUP BY ALL"""
+    return [
+        episode(
+            id,
+            said[:10],
+            *(triple(*words, negated=negated, quote=quote) for *words, negated, quote in triples or ()),
+            content=content,
+            namespace=namespace,
+        )
+        for id, namespace, said, content, triples in clinic.sql(query)
+    ]
+
+
+def without_opaque_ids(clinic):
+    """A redacted episode keeps the ids that its uncut text gave it, so each id is replaced by what it stands for."""
+    meanings = """SELECT episode_id, concat_ws('/', namespace, id) FROM episodes
+        UNION ALL SELECT triple_id, concat_ws('/', namespace, id, subject, predicate, object, negated, quote_start)
+        FROM triples JOIN episodes USING (episode_id)
+        UNION ALL SELECT entity_id, concat_ws('/', namespace, name, type) FROM entities"""
+    meaning = dict(clinic.sql(meanings))
+    return {
+        table: sorted(re.sub(r"\b\w{12}\b", lambda id: meaning.get(id[0], id[0]), row) for row in rows)
+        for table, rows in every_table(clinic).items()
+    }
+
+
+@settings(few, max_examples=1)
+@histories
+def test_after_a_redaction_every_table_equals_a_fresh_build_from_what_is_left(tmp_path_factory, rng):
+    clinic = with_minutes(rng, tmp_path_factory.mktemp("redacted"))
+    facts = clinic.sql("SELECT namespace, min(fact_id) FROM facts GROUP BY 1 ORDER BY 1")
+    requests = [Request(subject=ERASED, namespace=namespace, retract=True) for namespace, _ in facts[: MEETINGS // 2]]
+    serve_together(clinic, requests + [Request(fact=fact_id, retract=True) for _, fact_id in facts[MEETINGS // 3 :]])
+    fresh = Frozen(tmp_path_factory.mktemp("fresh"))
+    fresh.build(*as_they_stand(clinic))
+    redacted_tables = without_opaque_ids(clinic)
+    for table, rows in without_opaque_ids(fresh).items():
+        assert redacted_tables[table] == rows, table
+    cited = clinic.sql("SELECT quote, content, quote_start, quote_end FROM citations JOIN episodes USING (episode_id)")
+    assert any(REDACTED in content[:start] for _, content, start, _ in cited)
+    assert all(quote == content[start:end] for quote, content, start, end in cited)
+
+
+@settings(few, max_examples=1)
+@histories
+def test_erasing_a_person_changes_no_fact_whose_sentences_do_not_involve_them(tmp_path_factory, rng):
+    clinic = with_minutes(rng, tmp_path_factory.mktemp("redacted"))
+    # A fact depends on its rivals too, which have its subject.
+    involved = """SELECT DISTINCT namespace, subject FROM facts JOIN citations USING (fact_id)
+        WHERE subject = $1
+            OR predicate <> 'allergic_to' AND regexp_matches(quote, subject || ' [^.]*' || $1)"""
+    touched = set(clinic.sql(involved, ERASED))
+    listing = """SELECT namespace, subject, fact_id, statement, status, valid_at, invalid_at, parents, marked
+        FROM facts ORDER BY fact_id"""
+    before, current = [row for row in clinic.sql(listing) if row[:2] not in touched], current_triples(clinic)
+    serve_together(clinic, [Request(subject=ERASED, namespace=f"n{number}") for number in range(MEETINGS)])
+    assert len(before) > MEETINGS
+    assert [row for row in clinic.sql(listing) if row[:2] not in touched] == before
+    assert current_triples(clinic) - current == set()
+    assert clinic.sql("SELECT id FROM episodes WHERE contains(content, ?)", ERASED) == []

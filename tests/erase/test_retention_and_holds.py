@@ -95,7 +95,7 @@ def test_another_system_files_requests_and_one_recompute_serves_them(clinic):
     file_request(folder, Request(subject="has_mrn=17"))
     clinic.build()
     receipts = clinic.sql("SELECT outcome, counts['episodes'], counts['facts_removed'] FROM receipts")
-    assert sorted(receipts) == [("erased", 1, 1)] * 5 + [("nothing matched", 0, 0)]
+    assert sorted(receipts) == [("erased", 1, 1)] * 4 + [("erased, some left", 1, 1), ("nothing matched", 0, 0)]
     refusals = {queued.path.stem: queued.refusal for queued in queued_requests(folder)}
     assert (set(refusals), "subjct: unknown key" in refusals["typo"]) == ({"typo", "which"}, True)
     assert failures(clinic, "Askew", "Atall") == []
