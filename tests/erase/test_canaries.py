@@ -38,7 +38,6 @@ def test_no_canary_survives_and_no_model_is_called(clinic):
         ],
     }
     lines = [
-        json.dumps(minutes),
         json.dumps(record | {"content": f"Oda Brandt keeps {CANARY['revision']}"}),
         json.dumps(record | {"content": f"Oda Brandt keeps {CANARY['content']}"}),
         json.dumps({"content": f"Oda Brandt said {CANARY['failed']}"}),
@@ -47,6 +46,7 @@ def test_no_canary_survives_and_no_model_is_called(clinic):
     inbox = clinic.data / "inbox" / "ward" / CANARY["foldername"]
     inbox.mkdir(parents=True)
     (inbox / f"{CANARY['filename']}.jsonl").write_text("\n".join(lines))
+    (inbox.parent / "minutes.jsonl").write_text(json.dumps(minutes))
     (inbox / "letter.pdf").write_text(f"%PDF-1.4 Oda Brandt {CANARY['unreadable']}")
     others = clinic.write(*(episode(f"n{n}", None, triple("Ivo Lund", "likes", f"tune {n}")) for n in range(101)))
 
