@@ -26,9 +26,12 @@ _STAGED = """
     FROM placed"""
 
 
-def assign_records(session: Session) -> None:
+def assign_records(session: Session, dated_documents: list[int]) -> None:
     """From the view `parsed`, makes `staged`: each arrival with its ids, and whether a tombstone bars it."""
-    session.run(Path(__file__).with_name("record_ids.sql"), has_tombstones=session.manifest.rows("tombstones") > 0)
+    has_tombstones = session.manifest.rows("tombstones") > 0
+    session.run(
+        Path(__file__).with_name("record_ids.sql"), has_tombstones=has_tombstones, dated_documents=dated_documents
+    )
     is_contested = session.value("SELECT EXISTS (FROM contested_ids) OR EXISTS (FROM tombstoned)")
     columns = {"sequence": "BIGINT", "id_variant": "VARCHAR", "is_barred": "BOOLEAN"}
     session.load_rows("assigned", _settle_contested(session) if is_contested else [], columns)

@@ -28,9 +28,18 @@ WITH uses AS (
 SELECT plain_id FROM hashed GROUP BY plain_id HAVING min(party) <> max(party) OR count(id_variant) > 0;
 
 CREATE OR REPLACE TEMP TABLE tombstoned AS
-SELECT sequence, content_digest(namespace, occurred_at, speaker, content) AS text_digest,
-    text_digest IN (SELECT digest FROM tombstones) AS is_text_erased,
+WITH digested AS (
+    -- A document may have been erased without its date: under another name, or by 0.1.0.
+    SELECT sequence, record_id, content_digest(namespace, occurred_at, speaker, content) AS own_digest,
+        CASE WHEN sequence IN (SELECT unnest(getvariable('dated_documents')::BIGINT[]))
+            THEN content_digest(namespace, NULL::TIMESTAMPTZ, speaker, content) END AS undated_digest
+    FROM numbered_rows WHERE getvariable('has_tombstones')
+), texts AS (
+    SELECT *, if(undated_digest IN (SELECT digest FROM tombstones), undated_digest, own_digest) AS text_digest
+    FROM digested
+)
+SELECT sequence, text_digest, text_digest IN (SELECT digest FROM tombstones) AS is_text_erased,
     record_id IN (SELECT digest FROM tombstones) OR keyed_digest(record_id) IN (SELECT digest FROM tombstones)
         AS is_id_erased
-FROM numbered_rows
-WHERE getvariable('has_tombstones') AND (is_text_erased OR is_id_erased);
+FROM texts
+WHERE is_text_erased OR is_id_erased;

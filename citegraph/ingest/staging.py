@@ -54,6 +54,7 @@ class Staging:
         self._folder.mkdir()
         self._batch: list[tuple[int, int, str | None, str, str | None]] = []
         self._batch_bytes = self._batches = self._files = self._sequence = self._largest_record = 0
+        self._dated_documents: list[int] = []
 
     def read(self, arrival: Arrival) -> StagedFile | None:
         """Returns None for a file that was read before, or that changed while it was read."""
@@ -104,7 +105,7 @@ class Staging:
         self._write_batch()
         scan = parquet_scan(self._folder / f"{number}.parquet" for number in range(self._batches))
         self._session.db.execute(f"CREATE OR REPLACE TEMP VIEW parsed AS FROM {scan}")
-        assign_records(self._session)
+        assign_records(self._session, self._dated_documents)
 
     def memory_to_store(self) -> int:
         return _LEAST_MEMORY_BYTES + _RECORDS_IN_MEMORY * self._largest_record
@@ -122,9 +123,11 @@ class Staging:
             fields["tags"] = dict(sorted({**options.tags, **(episode.tags or {})}.items())) or None
         record = episode.model_dump_json(exclude_none=True, exclude=_NOT_IDENTIFYING)
         if file.arrival.in_inbox and not episode.id and is_document(file.arrival.path):
-            fields["id"] = self._inbox_document_id(str(file.arrival.label), record)
+            fields["id"] = self._inbox_document_id(str(file.arrival.label), episode)
             record = episode.model_dump_json(exclude_none=True, exclude=_NOT_IDENTIFYING)
         self._sequence += 1
+        if episode.occurred_at and not episode.place and is_document(file.arrival.path):
+            self._dated_documents.append(self._sequence)
         participants = to_json(episode.participants).decode() if episode.participants else None
         self._batch.append((file.number, self._sequence, episode.place, record, participants))
         self._batch_bytes += len(record) + len(participants or "")
@@ -132,10 +135,13 @@ class Staging:
         if self._batch_bytes > _BATCH_BYTES:
             self._write_batch()
 
-    def _inbox_document_id(self, label: str, record: str) -> str | None:
+    def _inbox_document_id(self, label: str, episode: Episode) -> str | None:
         """Equal texts under two paths are two records. One that is stored under its bare digest keeps that id."""
-        if (label, hashlib.md5(record.encode(), usedforsecurity=False).hexdigest()) in self._inbox_documents:
-            return None
+        # The date follows from the path and the text, and documents were once stored without it.
+        record = episode.model_dump_json(exclude_none=True, exclude={*_NOT_IDENTIFYING, "occurred_at"})
+        digest = hashlib.md5(record.encode(), usedforsecurity=False).hexdigest()
+        if (label, digest) in self._inbox_documents:
+            return digest if episode.occurred_at else None
         return hashlib.sha256(f"{label}\n{record}".encode()).hexdigest()[:32]
 
     @cached_property

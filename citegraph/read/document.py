@@ -2,7 +2,10 @@
 
 import re
 from collections.abc import Iterable, Iterator
+from contextlib import suppress
+from datetime import datetime
 
+from citegraph.core.dates import parse_time
 from citegraph.core.errors import CitegraphError
 from citegraph.core.records import Episode, Section
 from citegraph.read import limits
@@ -17,6 +20,9 @@ _MARKDOWN = re.compile(
     | ^(?P<underlined>\w.*)\n(?:=+|-{2,})\ *$""",
     re.MULTILINE | re.VERBOSE,
 )
+_FRONT_MATTER = re.compile(r"(---|\+\+\+)\n(.*?)^\1$", re.MULTILINE | re.DOTALL)
+_DATE_KEYS = ("date", "created", "published")
+_DATE_IN_NAME = re.compile(r"(?<![^\W_])((?:19|20)\d\d)([-_.]?)(\d\d)\2(\d\d)(?![^\W_])")
 
 
 def read_text(file: File) -> Iterator[Episode]:
@@ -30,7 +36,20 @@ def read_markdown(file: File) -> Iterator[Episode]:
         for found in _MARKDOWN.finditer(text)
         if (title := found["hashed"] or found["underlined"])
     ]
-    yield _document(text, sections)
+    yield _document(text, sections).model_copy(update={"occurred_at": _date(text, file)})
+
+
+def _date(text: str, file: File) -> datetime | None:
+    """From the front matter, else from a name such as 2026-03-01.md or 2026-03-01-standup.md."""
+    front = found[2] if (found := _FRONT_MATTER.match(text)) else ""
+    dates = [date for key in _DATE_KEYS for date in re.findall(rf"(?im)^{key} *[:=] *[\"']?([^\"'#\n]+)", front)]
+    # Further on in a name, a date may be anything: a birthday, a deadline.
+    if named := _DATE_IN_NAME.match(file.path.stem):
+        dates.append(f"{named[1]}-{named[3]}-{named[4]}")
+    for date in dates:
+        with suppress(ValueError):
+            return parse_time(date, file.settings.date_order)
+    return None
 
 
 def heading(title: str) -> str:

@@ -1,5 +1,6 @@
 """Which reader a file gets: by its suffix and, for JSON, by the shape of its records."""
 
+import re
 from collections import Counter
 from collections.abc import Callable, Iterator
 from contextlib import suppress
@@ -22,6 +23,7 @@ _RECORDS_SAMPLED = 5
 _FIELDS = Episode.model_fields.keys() - {"participants"}
 _OWN_KEYS = {"namespace", "occurred_at"}
 _ROLES = ("user", "assistant", "system", "developer", "tool", "function", "human", "ai")
+_MAILBOX_START = re.compile(rb"(?:\xef\xbb\xbf)?\s*From .*\d\d:\d\d:\d\d.*\n(?:[\w-]+:.*\n(?:[ \t].*\n)*){2}")
 
 
 @dataclass(frozen=True)
@@ -85,10 +87,19 @@ def format_of(file: File) -> Format:
     suffix = file.path.suffix.lower() or (".mbox" if file.head().startswith(b"From ") else "")
     if suffix in _JSON_SUFFIXES:
         return _json_format(file)
+    if is_list_archive(file):
+        return BY_SUFFIX[".mbox"]
     if suffix in BY_SUFFIX:
         return BY_SUFFIX[suffix]
     advice = next((advice for suffixes, advice in _ADVICE.items() if suffix in suffixes.split()), None)
     raise CitegraphError(advice or f"unknown format; these are read: {' '.join(sorted([*BY_SUFFIX, *_JSON_SUFFIXES]))}")
+
+
+def is_list_archive(file: File) -> bool:
+    """Mailman publishes each month's mailbox as a text file."""
+    with suppress(OSError):  # For the reader to report.
+        return file.path.suffix.lower() in (".txt", ".text") and bool(_MAILBOX_START.match(file.head()))
+    return False
 
 
 def _json_format(file: File) -> Format:

@@ -20,10 +20,10 @@ from citegraph.read.interface import Problem, Reading, Skipped
 from citegraph.read.quoting import RECIPIENT_FIELDS, Quote, split_body
 
 _REPLY = re.compile(r"(\[[^\]]*\] ?)*(re|res|r|aw|sv|antw|odp|回复|答复)(\[\d+\])? ?[:：]", re.IGNORECASE)
-_FORWARD = re.compile(r"(\[[^\]]*\] ?)*(fwd?|wg|tr|rv|enc|vb|doorst|转发) ?[:：]", re.IGNORECASE)
+_FORWARD = re.compile(r"(\[[^\]]*\] ?)*(fwd?|wg|tr|rv|enc|vb|doorst|vl|ilt|pd|转发|転送|전달) ?[:：]", re.IGNORECASE)
 _MESSAGE_ID = re.compile(r"<([^<>\s]+)>")
-# A line of prose may start with "From " too, so the time of day is required.
-_SEPARATOR = re.compile(rb"From (\S* .{0,60}\d\d:\d\d.{0,40}|-?)\s*")
+# A line of prose may start with "From " too, so the time of day is required. A garbled address has spaces.
+_SEPARATOR = re.compile(rb"From (\S* .{0,60}\d\d:\d\d.{0,40}|.{0,200} \w{3} \w{3} [ \d]\d [\d:]{8} \d{4}|-?)\s*")
 _ESCAPED_FROM = re.compile(rb"^>(>*From )", re.MULTILINE)
 
 
@@ -86,6 +86,10 @@ def _read(message: Message, place: str, file: File, left_out: Counter[str]) -> I
     body, subject = split_body(text), mime.words(mime.header(message, "subject"))
     key = mime.header(message, "message-id").strip("<> ") or None
     earlier = _MESSAGE_ID.findall(mime.header(message, "references") + mime.header(message, "in-reply-to"))
+    # A list's archive takes "Re:" off, and each language has its own.
+    is_taken_over = subject.startswith("[") or any(subject.endswith(f": {each.subject}") for each in body.quotes)
+    if earlier and is_taken_over and not _FORWARD.match(subject):
+        subject = f"Re: {subject}"
     speaker, speaker_id = mime.sender(mime.header(message, "from"))
     recipients = _recipients({role: ";".join(mime.headers(message, role)) for role in RECIPIENT_FIELDS})
     envelope = Episode(

@@ -21,6 +21,10 @@ from citegraph.read.file import storable, unix_lines
 
 _ENCODED_WORDS = re.compile(r"=\?[^?\s]+\?[bq]\?[^?]*\?=(?: =\?[^?\s]+\?[bq]\?[^?]*\?=)*", re.IGNORECASE)
 _ADDRESS = re.compile(r"[\w.+'=-]{1,64}@[\w.-]+\w")
+# Archives spell an address out, which can be undone, or blot out its letters, which makes strangers' addresses alike.
+_SPELT_OUT = re.compile(r"(?:^|(?<=<))([\w.+'=-]{1,64}) at ([\w-]+(?:\.[\w-]+)+)(?=>| \(|$)")
+_GARBLED = re.compile(r"[|…]|\.\.|\w\*+[\w@]|(?<!\S)@|@[\w.-]*@|@x{3,}\b")
+_NAME_IN_COMMENT = re.compile(r"([^<\[(]*@[^<\[(]*) \((.*)\)")
 # Lists and services send for many people from one address, which would join them all.
 _SHARED_SENDER = re.compile(r"\bvia\b|no.?reply|not.?reply|notifications?@|mailer-daemon", re.IGNORECASE)
 # A comma ends a recipient only after an address, since "Lee, Ann" often comes unquoted.
@@ -67,6 +71,12 @@ def _decoded(encoded: re.Match[str]) -> str:
 
 def sender(text: str) -> tuple[str | None, dict[str, str] | None]:
     """The speaker and their identifier, from a From line as any mail program writes it."""
+    text = _SPELT_OUT.sub(r"\1@\2", text)
+    commented = _NAME_IN_COMMENT.fullmatch(text)
+    written = commented[1] if commented else re.split(r"[<\[]", text)[-1]
+    if "@" in written and _GARBLED.search(written):
+        name = commented[2] if commented else text.removesuffix(written)[:-1]
+        return words(name).strip("\"' ").partition(" via ")[0] or None, None
     addresses = _ADDRESS.findall(text)
     address = addresses[-1].lower().strip("'") if addresses else None
     name = re.split(r"[<\[]", text)[0] if re.search(r"[<\[]", text) or not address else parseaddr(text)[0]

@@ -33,6 +33,13 @@ _FIELDS = {
 RECIPIENT_FIELDS = ("to", "cc", "bcc")
 _LIST_FIELDS = (*RECIPIENT_FIELDS, "other")
 _FIELD = re.compile(r"\*?([\w-]{1,12})(?: e[lm])?\s?[:：]\*?\s*(.*)")
+# In any language, Outlook's block is a sender, a day and time, recipients, and last a subject.
+_LABEL = r"[^\n\d:：]{1,24}[:：] ?"
+_FOREIGN_FIELDS = re.compile(
+    rf"{_LABEL}(?P<author>.*[<\[]\S+(?:@| at )\S+[>\]])\n"
+    rf"(?!(?i:when|time|start)){_LABEL}(?P<date>(?=.*\d{{4}}).*\d[:.]\d\d.*)\n"
+    rf"{_LABEL}(?P<to>.+)\n(?:{_LABEL}(?P<cc>.*(?:@| at |;).*)\n)?{_LABEL}(?P<subject>.*)"
+)
 _LONGEST_MARK = 300
 _LINES_OF_FIELDS = 30
 
@@ -67,7 +74,7 @@ def split_body(text: str) -> Body:
             quotes.append(replace(source, text="\n".join(line[1:].removeprefix(" ") for line in lines[at:end])))
             own.append("")
             at = end
-        elif mark := _rule(lines, at) or _attribution(lines, at) or _fields(lines, at, is_expected=False):
+        elif mark := _rule(lines, at) or _attribution(lines, at) or _headers(lines, at):
             source, at = mark
             at = _next_written(lines, at)
             if at < len(lines) and not lines[at].startswith(">"):
@@ -132,6 +139,18 @@ def _fields(lines: list[str], at: int, is_expected: bool) -> Mark | None:
     date = found.get("sent") or found.get("date", "")
     recipients = {role: found[role] for role in RECIPIENT_FIELDS if role in found}
     return Quote(author=found.get("from", ""), date=date, subject=found.get("subject", ""), recipients=recipients), end
+
+
+def _headers(lines: list[str], at: int) -> Mark | None:
+    if known := _fields(lines, at, is_expected=False):
+        return known
+    if len(lines[at]) > _LONGEST_MARK or not lines[at].endswith((">", "]")):
+        return None
+    if not (block := _FOREIGN_FIELDS.match("\n".join(line[:_LONGEST_MARK] for line in lines[at : at + 5]))):
+        return None
+    recipients = {role: block[role] for role in ("to", "cc") if block[role]}
+    source = Quote(author=block["author"], date=block["date"], subject=block["subject"], recipients=recipients)
+    return source, at + block[0].count("\n") + 1
 
 
 def _next_written(lines: list[str], at: int) -> int:
