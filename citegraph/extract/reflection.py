@@ -17,7 +17,7 @@ _GOES_ON = re.compile(r"[ '’]+[a-z][^.!?\n]*[.!?]?$")
 _TELLING_WORD = re.compile(r"[^\W_]{4,}")
 # The third person, and what is short for a word: "I'm gonna" is "they are going to".
 _REWORDINGS = {"they", "them", "their", "theirs", "themselves", "am", "are", "were", "have", "will", "would", "can"}
-_REWORDINGS |= {"not", "going", "want", "to", "do", "does", "did", "is", "was", "has", "had", "could", "should"}
+_REWORDINGS |= {"the", "not", "going", "want", "to", "do", "does", "did", "is", "was", "has", "had", "could", "should"}
 
 
 @dataclass(frozen=True)

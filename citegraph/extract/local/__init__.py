@@ -24,7 +24,7 @@ from citegraph.extract.local.clauses import Grammar
 from citegraph.extract.local.document import LONGEST_CONTEXT, Document, people_in
 from citegraph.extract.local.language import is_english
 from citegraph.extract.local.lexicon import lemmas
-from citegraph.extract.local.open import OpenReader
+from citegraph.extract.local.open import OpenReader, Referents
 from citegraph.extract.local.people import Person
 from citegraph.models.errors import EpisodeError
 from citegraph.models.parser import Parser
@@ -60,7 +60,9 @@ class LocalExtractor:
             )
         near = [turn for turn in context[-_CONTEXT_TURNS:] if len(turn.content) <= LONGEST_CONTEXT]
         near = near if near and near[-1] is context[-1] else []
-        reader = OpenReader(self._parser, self._predicates, episode) if self._parser else None
+        reader = self._parser and OpenReader(
+            self._parser, self._predicates, episode, cache(lambda: self._last_said(near))
+        )
         earlier = cache(lambda: _people_before(episode, near))
         document = Document(self._grammar, self._predicates, episode, earlier, reader.read if reader else None)
         document.follow(context)
@@ -69,7 +71,15 @@ class LocalExtractor:
         }
         found = list(said_once.values())
         _refuse_namesakes(found)
-        return reader.beside(found) if reader and self._coins else found
+        return reader.beside(found, may_coin=self._coins) if reader else found
+
+    def _last_said(self, near: list[Passage]) -> Referents | None:
+        """The turn before is parsed again only if an "it" needs that."""
+        if not near or not self._parser:
+            return None
+        reader = OpenReader(self._parser, self._predicates, near[-1])
+        list(Document(self._grammar, self._predicates, near[-1], on_prose=reader.read).candidates())
+        return reader.last_referents()
 
 
 def _people_before(episode: Passage, near: list[Passage]) -> list[Person]:

@@ -3,7 +3,7 @@ from datetime import UTC, datetime
 import pytest
 
 from citegraph.core.config import Config
-from citegraph.extract.interface import Passage
+from citegraph.extract.interface import Candidate, Passage
 from citegraph.extract.local import LocalExtractor
 from citegraph.extract.reflection import Reflection
 from citegraph.models.encoder import ModelUnavailableError
@@ -54,6 +54,15 @@ def statements(triples):
         ("I painted the fence and fixed the gate.", "Bo | painted | the fence; Bo | fixed | the gate"),
         ("I'm so glad that my brother passed the exam.", "Bo's brother | passed | the exam"),
         ("The audit was postponed.", "The audit | was | postponed"),
+        ("Varn, which makes kettles, opened a shop in Oslo.", "Varn | makes | kettles; Varn | opened a shop in | Oslo"),
+        ("My cousin Ylva repairs violins.", "Ylva | is | Bo's cousin; Ylva | repairs | violins"),
+        ("Oslo is the capital of Norway.", "Oslo | is the capital of | Norway"),
+        ("Gardening helps me forget my deadlines.", "Gardening | helps | Bo forget their deadlines"),
+        ("I hope to open a bakery.", "Bo | hopes to open | a bakery"),
+        ("We decided not to renew the lease.", "Bo | decided | not to renew the lease"),
+        ("Ylva has no office.", "Ylva | has no | office"),
+        ("Varn is profitable. It sells kettles.", "Varn | is | profitable; Varn | sells | kettles"),
+        ("Varn sued Orlo. It sells kettles.", "Varn | sued | Orlo"),
     ],
 )
 def test_a_plain_assertion_is_read_in_its_own_verb(read, content, expected):
@@ -76,6 +85,16 @@ def test_a_plain_assertion_is_read_in_its_own_verb(read, content, expected):
         "I finally got the hang of it.",
         "I fixed it.",
         "Sign the lease, Ylva.",
+        "Thanks for the lift, Ylva.",
+        "Supposing the bank agrees, Ylva will sign the lease.",
+        "Varn is expected to close the warehouse.",
+        "Varn closed the warehouse, Ylva says.",
+        "Either Ylva or Tom deleted the backup.",
+        "Neither Ylva nor Tom signed the lease.",
+        "Chess is not just a hobby for me.",
+        "I didn't walk the dog today.",
+        "My neighbour is allergic to wasps.",
+        "Ylva almost crashed the van.",
     ],
 )
 def test_what_is_not_asserted_or_says_nothing_gives_nothing(read, content):
@@ -112,6 +131,32 @@ def test_what_the_grammar_found_is_not_told_again(read):
 def test_a_pronoun_cites_the_turn_that_names_it(read):
     (found,) = read("She signed the lease.", [Passage("before", "I met Ylva Roe today.", "Bo")])
     assert (found.subject, found.context_ids) == ("Ylva Roe", ("before",))
+
+
+def test_it_may_be_the_subject_of_the_turn_before(read):
+    (found,) = read("It supports webhooks.", [Passage("before", "Zentrix is ready.", "Al")])
+    assert (found.subject, found.context_ids) == ("Zentrix", ("before",))
+
+
+def test_the_tree_vetoes_a_speaker_who_is_not_the_subject(read, extract):
+    content = "The number of crashes, mostly on Windows, is small."
+    assert [one.predicate for one in extract(content, "Bo")] == ["uses"]
+    assert [one for one in read(content) if not one.phrase] == []
+
+
+def test_the_tree_never_vetoes_an_allergy_or_a_withdrawal(read, extract):
+    content = "I am allergic to [latex]. I withdraw my consent to the `scan`."
+    assert {one.predicate for one in read(content)} == {one.predicate for one in extract(content, "Bo")}
+    assert "consented_to" in {one.predicate for one in read(content)}
+
+
+def test_reflection_refuses_a_reworded_object_with_a_word_of_its_own():
+    episode = Passage("now", "I lost my keys.", "Bo")
+    proposed = [
+        Candidate("Bo", "Person", "lost", value, "Value", episode.content, phrase="lost")
+        for value in ("their keys", "their wallet")
+    ]
+    assert [one.object for one in Reflection(Config(), episode, []).on(proposed).triples] == ["their keys"]
 
 
 def test_open_statements_need_a_parser_and_leave_to_coin_predicates(parser):

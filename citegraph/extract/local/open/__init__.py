@@ -2,11 +2,16 @@
 
 reader       which sentences are parsed; joins the statements with the grammar's triples
 tree         the parser's words, with the grammar's marks for times, hedges and people
+repairs      the parser's plain errors
 clauses      which clauses are asserted, and what each is about
-referents    names for subjects and objects, and their types
+referents    who or what a phrase means
+names        proper names, and their types
+antecedents  what "it" stands for
 verbs        tense, negation and agreement
+dates        which times are the clause's
 complements  which words make the object, and how they read in the third person
 worth        what is worth a note
+veto         the grammar's triples that the tree contradicts
 statement    a clause as a `Statement`, and that as a candidate
 
 Where to build on it:
@@ -18,5 +23,6 @@ Where to build on it:
 """
 
 from citegraph.extract.local.open.reader import OpenReader
+from citegraph.extract.local.open.referents import Referents
 
-__all__ = ["OpenReader"]
+__all__ = ["OpenReader", "Referents"]

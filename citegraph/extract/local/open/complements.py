@@ -1,19 +1,18 @@
 """Chooses the words that follow the verb, and words them in the third person."""
 
-import re
 from collections.abc import Iterator
 
-from citegraph.extract.local.lexicon import listed
+from citegraph.extract.local.lexicon import is_person_noun, listed
 from citegraph.extract.local.open.clauses import Clause
+from citegraph.extract.local.open.dates import is_a_date
 from citegraph.extract.local.open.referents import Referent, Referents
-from citegraph.extract.local.open.tree import Node, in_order, words
+from citegraph.extract.local.open.tree import Node, in_order, render, words
 
 _OF_THE_CLAUSE = ("nsubj", "csubj", "aux", "cop", "mark", "cc", "expl", "dislocated")
 _NEVER = ("discourse", "vocative", "parataxis", "reparandum", "list", "dep", "orphan")
 _THIRD_PERSON = {"i": "they", "we": "they", "me": "them", "my": "their", "our": "their", "mine": "theirs"}
 _THIRD_PERSON |= {"myself": "themselves", "ourselves": "themselves", "ours": "theirs"}
-_CODE = re.compile(r"://|^www\.|[`=<>{}\\|\[\]*]")
-_LASTING = re.compile(r"for |every |each |all |\w+days$|weekends|as a |when i ")
+_DASHES = ("-", "--", "–", "—")
 
 
 class Complement:
@@ -29,9 +28,13 @@ class Complement:
         Cutting a denial would widen it: not to work on Sundays is not "not to work".
         """
         kept = in_order([one for one in self._below(self._clause.head, keeps_dates) if one.tag != "PUNCT"])
+        is_negated |= any(one.word in ("not", "never") and one.head and one.head.is_a("xcomp", "ccomp") for one in kept)
+        after = self._top.sentence()[self._top.index :]
+        if not is_negated and (dash := next((one for one in after if one.is_break and one.word in _DASHES), None)):
+            kept = [one for one in kept if one.index < dash.index]  # What follows is an afterthought.
         while fault := next((one for one in kept if self._is_unclear(one, kept)), None):
             part = next((one for one in fault.upward() if one in kept and self._is_optional(one, kept)), None)
-            if not part or is_negated or (part.is_a("obl") and part.head and part.head.lemma in words("placings")):
+            if not part or is_negated:
                 return None
             kept = _without(kept, part)
         while not is_negated and len(render(kept, [one.text for one in kept]).split()) > room:
@@ -57,16 +60,16 @@ class Complement:
         clause = self._clause
         if child in (clause.head, clause.subject) or child.is_a(*_NEVER):
             return True
-        if child.is_a("advmod") and " ".join(one.word for one in child.subtree()) in listed("adverbs") | words(
-            "fillers"
-        ):
+        if child.is_a("advmod") and _is_filler(child):
             return not (child.previous and child.previous.word == "not" and node is not clause.head)
-        if child.index > node.index and child.is_set_off and child.is_a("acl", "advcl", "ccomp", "advmod", "obl"):
-            return True
-        if child.is_a("appos", "nmod") and child.first.previous and child.first.previous.word == "(":
-            return True
-        if child.is_a("conj") and child.is_clause and (node is clause.head or child.child("nsubj")):
-            return True
+        if child.index > node.index and child.is_set_off:
+            is_listed = child.first.previous is not None and child.first.previous.word in ",:"
+            if child.is_a("acl", "advcl", "ccomp", "advmod", "obl") or (child.is_a("appos", "nmod") and not is_listed):
+                return True
+        if child.is_a("conj"):
+            is_a_clause = child.is_clause and (node is clause.head or child.child("nsubj") is not None)
+            if is_a_clause or child.said("cc") == {"but"}:
+                return True
         if child.is_a("acl:relcl") and node.tag == "PROPN":
             return True
         if child.is_a("advcl"):
@@ -75,7 +78,7 @@ class Complement:
             return child.is_a(*_OF_THE_CLAUSE, "case", "conj", "advmod", "obl", "acl:relcl")
         if node is not clause.head:
             return False
-        if child.word == "to" and child.is_a("mark"):
+        if child.word in ("to", "about") and child.is_a("mark") and not node.is_verb:
             return False
         if child.is_a(*_OF_THE_CLAUSE) or (child.is_a("advmod") and child.word in words("negations")):
             return True
@@ -85,24 +88,40 @@ class Complement:
         return child.index < verb.index or child.word in words("kept_adverbs")
 
     def _is_optional(self, node: Node, kept: list[Node]) -> bool:
-        if node is self._top or not node.head:
+        if node is self._top or not node.head or node.word in words("negations", "kept_adverbs"):
+            return False
+        if node.head.lemma in words("placings") and (node.word in ("here", "there") or node is node.head.child("obl")):
             return False
         if node.is_a("obl", "advcl"):  # A verb's first complement is needed.
             return any(node.head.index < one.index < node.first.index and one.tag in ("NOUN", "PROPN") for one in kept)
         if node.is_a("nmod"):
             return node.index > node.head.index and node.said("case") != {"of"}
+        if node.is_a("acl") and "the" in node.head.said("det"):
+            return False  # It tells which one is meant.
         return node.is_a("acl", "appos", "advmod") or (node.is_a("conj") and "or" not in node.said("cc"))
 
     def _is_unclear(self, node: Node, kept: list[Node]) -> bool:
-        if node.unsure or node.word in words("unclear") or _CODE.search(node.text):
+        if node.unsure or node.word in words("unclear") or node.is_code:
             return True
+        if node.form in ("VBZ", "VBP") and node.tag == "VERB" and not node.child("nsubj") and not node.is_a("conj"):
+            return True  # The tree is wrong here.
+        if node.is_a("acl") and node is kept[-1] and node.child("obj", "ccomp", "advcl", "xcomp"):
+            return node.subtree()[-1].index > node.index  # "a note that covers"
+        if node.word in ("i", "we") and not self._subject.is_speaker and node.head and node.head.form != "VBD":
+            # It would become a name, with which the verb does not agree.
+            return not any(one.word in ("me", "my") and one.index < node.index for one in kept)
         if node.word in words("first_person"):
             return not self._referents.pronoun(node) or (node.word == "us" and node.text != "US")
         if node.word in ("he", "she", "him", "his", "her"):
+            is_own = node.form == "PRP$" and self._clause.subject and is_person_noun(self._clause.subject.word)
+            return not (is_own or self._referents.pronoun(node))
+        if node.word == "it":
             return not self._referents.pronoun(node)
         if node.word in ("they", "them", "their"):
             return not any(one.form == "NNS" and one.index < node.index for one in (*kept, self._clause.subject) if one)
-        is_pointer = node.word in words("pointers") and not node.is_a("det", "mark", "nummod", "expl")
+        is_pointer = (
+            node.word in words("pointers") and not node.is_a("det", "mark", "nummod", "expl") and not node.child("nmod")
+        )
         is_relative = node.word in ("that", "which") and node.head is not None and node.head.is_a("acl:relcl")
         return is_pointer and not is_relative
 
@@ -112,7 +131,7 @@ class Complement:
         meant = self._subject
         for node in kept:
             text = node.word if node.text.lower() != node.word else node.text
-            other = self._referents.pronoun(node) if node.tag == "PRON" else None
+            other = self._referents.pronoun(node) if node.tag == "PRON" and node.word != "they" else None
             if other and other.name != meant.name:
                 text = f"{other.name}'s" if node.form == "PRP$" or node.word == "mine" else other.name
                 self.cited.append(other)
@@ -127,30 +146,14 @@ class Complement:
         return said
 
 
-def is_a_date(node: Node) -> bool:
-    """Whether the phrase says when, and nothing more. How long or how often is part of what is said."""
-    if not node.time or not node.is_a("obl", "advmod", "nmod", "obj") or _LASTING.match(node.time.when):
-        return False
-    return all(one.time for one in node.all("case")) and not (node.head and node.head.time is node.time)
+def _is_filler(node: Node) -> bool:
+    phrase = " ".join(one.word for one in node.subtree())
+    return phrase in listed("adverbs") or phrase.replace(" ", "_") in words("fillers")
 
 
 def _without(kept: list[Node], part: Node) -> list[Node]:
     gone = set(part.subtree())
     return [one for one in kept if one not in gone]
-
-
-def render(nodes: list[Node], said: list[str]) -> str:
-    """Joins words with the spacing and the marks that stood between them."""
-    text = ""
-    for before, node, word in zip([None, *nodes], nodes, said, strict=False):
-        if before:
-            mark = node.previous
-            if mark and mark.previous is before and mark.tag == "PUNCT" and mark.text in ",-/:.&":
-                text += before.gap + mark.text + mark.gap
-            elif mark is not before or before.gap or (word != node.text and word[0].isalpha()):
-                text += " "
-        text += word
-    return text
 
 
 def _is_cut_short(node: Node, kept: list[Node]) -> bool:

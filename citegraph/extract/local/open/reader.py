@@ -1,21 +1,26 @@
 """Reads an episode's sentences for open statements, and sets them beside the grammar's triples."""
 
 import re
-from collections.abc import Iterator, Mapping
-from dataclasses import dataclass, replace
+from collections import defaultdict
+from collections.abc import Callable, Iterator, Mapping
+from dataclasses import dataclass
 
 from citegraph.core.config.ontology import Predicate
 from citegraph.extract.interface import Candidate, Passage
 from citegraph.extract.local.document import LONGEST_QUOTE
-from citegraph.extract.local.lexicon import data
+from citegraph.extract.local.lexicon import AUXILIARIES, data, verb_form
 from citegraph.extract.local.open.clauses import clauses
-from citegraph.extract.local.open.referents import Referent, Referents
+from citegraph.extract.local.open.referents import Referents
+from citegraph.extract.local.open.repairs import repair
 from citegraph.extract.local.open.statement import Statement, statements
 from citegraph.extract.local.open.tree import Node, parse, words
+from citegraph.extract.local.open.veto import is_misread
 from citegraph.extract.local.open.worth import is_telling
 from citegraph.extract.local.scene import Scene
+from citegraph.extract.names import why_not_a_name
 from citegraph.models.parser import Parser
 
+_AIMS = {entry.partition("_")[0] for entry in words("aims")}
 _PATTERNS = {name: re.compile("|".join(patterns)) for name, patterns in data("open/words")["patterns"].items()}
 
 
@@ -29,33 +34,56 @@ class Reading:
 class OpenReader:
     """Reads one episode."""
 
-    def __init__(self, parser: Parser, predicates: Mapping[str, Predicate], episode: Passage) -> None:
-        self._parser, self._episode = parser, episode
+    def __init__(
+        self,
+        parser: Parser,
+        predicates: Mapping[str, Predicate],
+        episode: Passage,
+        before: Callable[[], Referents | None] = lambda: None,
+    ) -> None:
+        self._parser, self._predicates, self._episode = parser, predicates, episode
         self._taken = {name.replace("_", "") for name in predicates}
         self._readings: list[Reading] = []
-        self._topic: Referent | None = None
+        self._before = before
 
     def read(self, scene: Scene) -> None:
-        topic, self._topic = self._topic, None
+        before, self._before = self._before, lambda: None
         if self._readings and _PATTERNS["takes_back"].match(scene.sentence.plain):
             self._readings[-1].statements.clear()
         if not _may_state(scene):
             return
-        tree, referents = parse(self._parser, scene), Referents(scene, topic)
+        tree = parse(self._parser, scene)
+        repair(tree)
+        referents = Referents(scene, tree, before)
         found = [one for clause in clauses(tree) for one in statements(clause, referents, self._episode.occurred_at)]
         self._readings.append(Reading(scene, tree, found))
-        self._topic = _topic(found, scene)
+        self._before = lambda: referents
 
-    def beside(self, triples: list[Candidate]) -> list[Candidate]:
-        """The grammar's triples, and the statements that say something more."""
-        found = list(triples)
+    def last_referents(self) -> Referents | None:
+        """What an "it" in the next turn could mean."""
+        if referents := self._before():
+            referents.turn_id = self._episode.episode_id
+        return referents
+
+    def beside(self, triples: list[Candidate], *, may_coin: bool) -> list[Candidate]:
+        """The grammar's triples that the trees bear out, and the statements that say something more."""
+        by_end = defaultdict(list)
+        for triple in triples:
+            by_end[(triple.quote_start or 0) + len(triple.quote)].append(triple)
+        misread, found = set(), list[Candidate]()
         for reading in self._readings:
-            segment = reading.scene.segment
-            here = [one for one in triples if (one.quote_start or 0) + len(one.quote) == segment.end]
-            for statement in reading.statements:
-                if not any(_restates(statement, triple) for triple in here):
+            here = by_end[reading.scene.segment.end]
+            misread |= {
+                one for one in here if self._may_veto(one) and is_misread(one, reading.tree, reading.scene.speaker)
+            }
+            for statement in reading.statements if may_coin else ():
+                if not _restates(statement, [one for one in here if one not in misread]):
                     found += self._candidates(statement, reading.scene)
-        return found
+        return [one for one in triples if one not in misread] + list(dict.fromkeys(found))
+
+    def _may_veto(self, triple: Candidate) -> bool:
+        """A lost allergy or withdrawal costs more than a wrong one, and clinical shorthand parses badly."""
+        return triple.predicate in words("vetoed") and not self._predicates[triple.predicate].protected
 
     def _candidates(self, statement: Statement, scene: Scene) -> Iterator[Candidate]:
         start, end = scene.segment.start, scene.segment.end
@@ -67,7 +95,9 @@ class OpenReader:
         verb = statement.verb
         emphatic = statement.predicate.replace(verb.name, f"{'did' if verb.is_past else 'does'}_{verb.lemma}", 1)
         free = [name for name in (statement.predicate, emphatic) if name.replace("_", "") not in self._taken]
-        if free and not _PATTERNS["reserved"].search(f"{statement.phrase} {statement.object.name}".lower()):
+        is_reserved = _PATTERNS["reserved"].search(statement.text.lower())
+        is_nameless = any(why_not_a_name(one.name, is_person=False) for one in (statement.subject, statement.object))
+        if free and not (is_reserved or is_nameless):
             yield statement.candidate(free[0], self._episode.content[start:end], start)
 
 
@@ -76,23 +106,19 @@ def _may_state(scene: Scene) -> bool:
     segment, sentence = scene.segment, scene.sentence
     if segment.form in ("heading", "row") or segment.end - segment.start > LONGEST_QUOTE:
         return False
-    sure = [token for token in sentence.tokens if not token.unsure and token.word[0].isalnum()]
-    return len(sure) > 1 and not _PATTERNS["idle"].search(sentence.plain)
-
-
-def _topic(found: list[Statement], scene: Scene) -> Referent | None:
-    """What "it" means in the next sentence: this one's subject, if it is the only thing that it speaks of."""
-    subjects = {one.subject for one in found}
-    if len(subjects) != 1 or (subject := subjects.pop()).type not in ("Organization", "Product", "Thing"):
-        return None
-    return subject if subject.named_at is not None else replace(subject, named_at=scene.segment.start)
-
-
-def _restates(statement: Statement, triple: Candidate) -> bool:
-    """A deed may be told again with more detail. A state may not: nothing would end the copy when the state ends."""
-    said = f"{statement.subject.name} {statement.phrase} {statement.object.name}".casefold()
-    if triple.object.casefold() not in said or triple.subject.casefold() not in said:
+    if _PATTERNS["courtesy"].match(sentence.plain) and not words("first_person") & set(sentence.words):
         return False
-    known = f"{triple.subject} {triple.object}".casefold()
-    more = [one for one in statement.words[1:] if is_telling(one) and one.word not in known]
-    return not more or triple.predicate not in words("retold")
+    sure = [token.word for token in sentence.tokens if not token.unsure or token.word in _AIMS]
+    has_verb = any(word in AUXILIARIES or verb_form(word) for word in sure)
+    return has_verb and not _PATTERNS["idle"].search(sentence.plain)
+
+
+def _restates(statement: Statement, triples: list[Candidate]) -> bool:
+    """A deed may be told again with more detail. A state may not: nothing would end the copy when the state ends."""
+    said = statement.text.casefold()
+    alike = [one for one in triples if one.object.casefold() in said and one.object != statement.subject.name]
+    alike += [one for one in triples if one.subject.casefold() in said and one.object == statement.subject.name]
+    known = " ".join(f"{one.subject} {one.object}" for one in alike).casefold()
+    says_more = any(is_telling(one) and one.word not in known for one in statement.words[1:])
+    is_a_deed = statement.verb.is_past and statement.verb.lemma not in ("be", "have") and not statement.verb.is_negated
+    return bool(alike) and not (says_more and (is_a_deed or all(one.predicate in words("retold") for one in alike)))

@@ -1,15 +1,21 @@
 """Names what a phrase refers to: "I" is the speaker, and "my sister" is "Ann's sister"."""
 
+from __future__ import annotations
+
+import re
+from collections.abc import Callable
 from dataclasses import dataclass, replace
 
 from citegraph.core.config.ontology import VALUE
-from citegraph.extract.local.lexicon import is_person_noun, is_role, lemmas, listed
-from citegraph.extract.local.open.tree import Node, in_order, words
+from citegraph.extract.local.lexicon import is_person_noun, listed
+from citegraph.extract.local.open.antecedents import has_a_name_to_give, is_anaphoric, things_in
+from citegraph.extract.local.open.names import name_parts, proper_name
+from citegraph.extract.local.open.tree import Node, render, words
 from citegraph.extract.local.people import Part, Person
 from citegraph.extract.local.scene import Scene
 
-_LONGEST_SUBJECT = 7
-_OF_A_NAME = ("flat", "compound", "nummod", "amod", "nmod:desc")
+_LONGEST_SUBJECT = 8
+_PLAIN_WORD = re.compile(r"[\w'’&-][\w'’&+.-]*$")
 
 
 @dataclass(frozen=True)
@@ -25,10 +31,12 @@ class Referent:
 
 
 class Referents:
-    """Those of one sentence. `topic` is what the sentence before was about, which "it" may mean."""
+    """Those of one sentence. `before` gives those of the sentence before it."""
 
-    def __init__(self, scene: Scene, topic: Referent | None) -> None:
-        self._scene, self._topic = scene, topic
+    def __init__(self, scene: Scene, tree: list[Node], before: Callable[[], Referents | None]) -> None:
+        self._scene, self._tree, self._before = scene, tree, before
+        self.turn_id: str | None = None
+        """Set if the sentence is in an earlier turn, which must then be cited."""
 
     @property
     def speaker(self) -> Referent | None:
@@ -39,99 +47,82 @@ class Referents:
             # In mail and documents, a line with no subject is more often a heading or a program's output.
             is_chat = "\n" not in self._scene.sentence.content.strip()
             return self.speaker if is_chat and self._scene.implied.part is Part.SPEAKER else None
-        if node.tag == "PRON":
-            return self._topic if node.word == "it" else self.pronoun(node)
-        if node.time or node.word in words("no_subjects"):
+        is_anyone = (node.word == "people" or is_person_noun(node.word)) and not node.children
+        if node.time or node.word in words("no_subjects") or is_anyone:
             return None
+        if node.tag == "PRON":
+            return self.pronoun(node)
         if node.word == "patient" and (person := node.first.person):
             return _referent(person)
-        named = next((one for one in node.all("appos") if one.tag == "PROPN" and node.tag == "NOUN"), node)
-        return self.name(named, whole=False) or self._described(node)
+        name = next((one for one in node.all("appos") if one.tag == "PROPN" and node.tag == "NOUN"), node)
+        return named(name) if name_parts(name) else self._described(node)
 
     def pronoun(self, node: Node) -> Referent | None:
         if node.word in words("first_person"):
             is_group = node.word in ("we", "us", "our", "ourselves")
             is_known = self.speaker and not (is_group and node.person and not node.person.name)
             return replace(self.speaker, is_group=is_group) if self.speaker and is_known else None
+        if is_anaphoric(node):
+            return self._antecedent(node)
         return _referent(node.person) if node.person and not node.person.is_addressed else None
 
-    def name(self, node: Node, *, whole: bool = True) -> Referent | None:
-        """If the phrase is a proper name. With `whole`, it may have nothing more than an article and a preposition."""
-        parts = name_parts(node)
-        if not parts or (whole and any(one.tag != "PUNCT" for one in _beyond(node, parts))):
+    def _antecedent(self, pronoun: Node) -> Referent | None:
+        owner = self
+        things = things_in([one for one in self._tree[: pronoun.index] if one.head is not pronoun.head], pronoun)
+        if not things and (before := self._before()):
+            owner, things = before, things_in(before._tree, pronoun)
+        if len(things) != 1 or not has_a_name_to_give(things[0], pronoun):
             return None
-        name = self._text(parts)
-        return None if name.lower() in listed("not_names") else Referent(name, _type_of(name, node, parts[0].person))
+        found = named(things[0]) or owner._described(things[0], articles=("a", "an"))
+        if not found or (owner.turn_id and found.type == VALUE):
+            return None
+        if owner.turn_id:
+            return replace(found, named_at=None, context_ids=(owner.turn_id,))
+        return replace(found, named_at=owner._scene.segment.start if found.named_at is None else found.named_at)
 
-    def _described(self, node: Node) -> Referent | None:
+    def _described(self, node: Node, articles: tuple[str, ...] = ()) -> Referent | None:
         """ "Ann's sister", "the Kestrel release"; or a kind of thing, such as "pottery", which is only a value."""
-        left_out = [one for one in node.children if one.is_a("conj", "cc", "punct", "appos", "acl:relcl", "advmod")]
-        if any(one.is_a("acl:relcl") and not one.is_set_off for one in left_out):
-            return None
-        parts = [one for one in node.subtree() if not any(up in left_out for up in one.upward()) or one.form == "HYPH"]
-        if len(parts) > _LONGEST_SUBJECT or node.said("det") - {"the"} or any(one.unsure for one in parts):
-            return None
-        if any(one.is_break or (not one.text[0].isalnum() and one.text[0] not in "-'’") for one in parts):
-            return None
+        parts = _noun_phrase(node)
+        is_whole = parts[-1].index - parts[0].index < len(parts) <= _LONGEST_SUBJECT
+        is_plain = all(_PLAIN_WORD.match(one.text) and not (one.unsure or one.is_break) for one in parts)
+        is_definite = node.said("det") <= {*words("definite"), *articles} and "few" not in node.said("amod")
         pronouns = [one for one in parts if one.tag == "PRON"]
-        if pronouns:
-            owner = self.pronoun(pronouns[0]) if len(pronouns) == 1 and pronouns[0].form == "PRP$" else None
-            if not owner or pronouns[0] is parts[-1]:
-                return None
-            at = parts.index(pronouns[0])
-            name = f"{self._text(parts[:at])} {owner.name}'s {self._text(parts[at + 1 :])}".strip()
-            return Referent(name, VALUE if at else "Thing", False, False, owner.named_at, owner.context_ids)
-        is_named = node.tag != "VERB" and any(one.tag == "PROPN" and not one.text.islower() for one in parts)
-        is_known = is_named or (node.child("det") and (node.child("compound") or node.lemma in words("bodies")))
-        return Referent(self._text(parts), "Thing" if is_known else VALUE)
-
-    def _text(self, parts: list[Node]) -> str:
-        return " ".join(self._scene.sentence.content[parts[0].start : parts[-1].end].split()) if parts else ""
+        if not (is_whole and is_plain and is_definite) or len(pronouns) > 1:
+            return None
+        said = ["the" if one.word in articles and one is parts[0] else one.text for one in parts]
+        if not pronouns:
+            return Referent(render(parts, said), "Thing" if _is_one_thing(node, parts) else VALUE)
+        if is_anaphoric(pronouns[0]) or not (owner := self.pronoun(pronouns[0])):
+            return None
+        said[parts.index(pronouns[0])] = f"{owner.name}'s" if pronouns[0].form == "PRP$" else owner.name
+        kind = "Thing" if pronouns[0] is parts[0] else VALUE
+        return Referent(render(parts, said), kind, named_at=owner.named_at, context_ids=owner.context_ids)
 
 
-def name_parts(node: Node) -> list[Node]:
-    """The words of the proper name that it heads, if it heads one."""
-    if node.tag != "PROPN" or node.time or node.child("nmod:poss") or node.text.islower():
-        return []
-    parts = [node, *(one for child in node.all(*_OF_A_NAME) for one in child.subtree() if not child.text.islower())]
-    parts += [one for one in node.all("det") if one.text == "The" and one.previous]
-    for tail in node.all("nmod") if node.word in listed("organizations") | words("name_heads") else ():
-        parts += [*tail.all("case"), *name_parts(tail)] if tail.said("case") == {"of"} and name_parts(tail) else []
-    parts = in_order(parts)
-    between = [one for one in node.subtree() if parts[0].index <= one.index <= parts[-1].index]
-    return between if all(one in parts or one.text in "-&." for one in between) else []
+def named(node: Node) -> Referent | None:
+    found = proper_name(node)
+    return Referent(*found) if found else None
 
 
-def _beyond(node: Node, parts: list[Node]) -> list[Node]:
-    around = [one for one in node.all("case", "det", "cc") if one.word not in ("a", "an", "no")]
-    return [one for one in node.subtree() if one not in parts and one not in around]
+def _is_one_thing(noun: Node, parts: list[Node]) -> bool:
+    """Whether it would mean the same in another episode: "the Kestrel release", "the board", "Legal"."""
+    if noun.tag != "VERB" and any(one.tag == "PROPN" and not one.text.islower() for one in parts):
+        return True
+    if "the" in noun.said("det"):
+        return noun.child("compound") is not None or noun.lemma in words("bodies")
+    return noun.word in listed("collectives") and not noun.children and noun.text.istitle()
+
+
+def _noun_phrase(node: Node) -> list[Node]:
+    """Without its preposition, what is said of it in passing, and any person who is named beside it."""
+    left_out = node.all("case", "mark", "cc", "punct", "appos", "advmod", "discourse")
+    left_out += [one for one in node.all("conj") if one.tag in ("PROPN", "PRON") or node.child("nmod:poss")]
+    left_out += [one for one in node.children if one.index > node.index and (one.is_set_off or one.time)]
+    gone = {one for child in left_out if child.form != "HYPH" for one in child.subtree()}
+    return [one for one in node.subtree() if one not in gone]
 
 
 def _referent(person: Person) -> Referent | None:
-    is_speaker = person.part is Part.SPEAKER
-    return (
-        Referent(person.name, "Person", is_speaker, False, person.named_at, person.context_ids) if person.name else None
-    )
-
-
-def _type_of(name: str, node: Node, mention: Person | None) -> str:
-    """Thing, where nothing tells: resolution then gives it the type that the name has elsewhere."""
-    lower = name.lower()
-    if lower in listed("places") and (node.child("case") or lower not in listed("given_names")):
-        return "Location"
-    if mention and mention.type and mention.name == name:
-        return mention.type
-    if lower in listed("software"):
-        return "Product"
-    nouns = [one.word for one in (*node.all("appos"), *([node.head] if node.head and node.is_a("appos") else ()))]
-    if any(is_person_noun(noun) or is_role(noun) for noun in nouns):
-        return "Person"
-    is_plain = name.istitle() and name.replace(" ", "").isalpha() and not node.child("det")
-    verb = node.head.lemma if node.head and node.relation in ("nsubj", "obl:agent") else None
-    if verb in words("of_firms") or (node.is_a("nsubj:pass") and node.head and node.head.word == "founded"):
-        return "Organization"
-    return (
-        "Person"
-        if is_plain and " " in name and verb in words("of_people") and not lemmas(lower.split()[0])
-        else "Thing"
-    )
+    if not person.name:
+        return None
+    return Referent(person.name, "Person", person.part is Part.SPEAKER, False, person.named_at, person.context_ids)

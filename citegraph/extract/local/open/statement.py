@@ -8,14 +8,17 @@ from datetime import datetime
 from citegraph.core.config.ontology import VALUE
 from citegraph.extract.interface import Candidate
 from citegraph.extract.local.open.clauses import Clause
-from citegraph.extract.local.open.complements import Complement, is_a_date, render
-from citegraph.extract.local.open.referents import Referent, Referents, name_parts
-from citegraph.extract.local.open.tree import Node, words
+from citegraph.extract.local.open.complements import Complement
+from citegraph.extract.local.open.dates import interval, is_fixed, times_of
+from citegraph.extract.local.open.names import name_parts
+from citegraph.extract.local.open.referents import Referent, Referents, named
+from citegraph.extract.local.open.tree import Node, render, words
 from citegraph.extract.local.open.verbs import Verb, as_bare_event, read_verb
 from citegraph.extract.local.open.worth import is_worth_a_note
-from citegraph.extract.local.times import Time
 
 _USUAL_LENGTH, _LONGEST = 16, 24
+_ARTICLES = ("a", "an", "the")
+_MOST_LINK_WORDS = 3
 _MOST_NAME_WORDS, _LONGEST_NAME = 6, 44
 
 
@@ -34,6 +37,10 @@ class Statement:
     invalid_at: datetime | None = None
     cited: tuple[Referent, ...] = ()
     """Those whom pronouns within it stand for."""
+
+    @property
+    def text(self) -> str:
+        return f"{self.subject.name} {self.phrase} {self.object.name}"
 
     @property
     def preposition(self) -> str:
@@ -64,37 +71,28 @@ class Statement:
 
 
 def statements(clause: Clause, referents: Referents, said: datetime | None) -> Iterator[Statement]:
-    head, node = clause.head, clause.subject
-    subject = referents.subject(node)
-    if not subject or head.unsure or (node and node.unsure):
+    head = clause.head
+    subject = referents.subject(clause.subject)
+    if not subject or head.unsure or (clause.subject and clause.subject.unsure):
         return
-    is_singular = (
-        not node or subject.is_speaker or (node.form != "NNS" and bool(node.is_a("conj") or node.child("conj")))
-    )
-    verb = read_verb(head, is_singular=is_singular, lacks_subject=not node, lacks_be=clause.lacks_be)
-    if not verb or (verb.is_plural and node and node.form in ("NN", "NNP") and node.lemma not in words("bodies")):
+    if not (verb := _verb(clause, subject)):
         return
-    complement = Complement(clause, subject, referents)
+    complement, times = Complement(clause, subject, referents), times_of(head)
     room = _USUAL_LENGTH - len(f"{subject.name} {verb.phrase}".split())
-    denies_object = any("no" in one.said("det") for one in (head, *head.all("obj")))
-    if denies_object and verb.is_negated:
-        return
-    verb = replace(verb, is_negated=verb.is_negated or denies_object)
-    times = _times(head)
-    is_planned = not verb.is_past and any(_is_fixed(time) and not (time.is_start or time.is_end) for time in times)
+    is_planned = not verb.is_past and any(map(is_fixed, times))
     rest = complement.choose(room, is_negated=verb.is_negated, keeps_dates=is_planned)
-    if rest is not None and all(one.is_a("compound:prt") for one in rest):
+    if rest is not None and all(one.is_a("compound:prt") or one.word in words("directions") for one in rest):
         if times and not subject.is_speaker:
             rest = complement.choose(room, is_negated=verb.is_negated, keeps_dates=True)  # "was founded in 1998"
         elif bare := as_bare_event(verb, head):
             verb, rest = bare, [head, *rest]
     if not rest or len(rest) > room + _LONGEST - _USUAL_LENGTH or not is_worth_a_note(clause, subject, verb, rest):
         return
-    valid_at, invalid_at = _dates(times, verb, said)
+    valid_at, invalid_at = interval(times, verb, said)
     if verb.is_negated and times and not (valid_at or invalid_at) and not any(one.time for one in rest):
         return  # Without its time, "did not run today" would say too much.
     wording = complement.wording(rest)
-    for at, target in _objects(head, verb, rest, wording, referents):
+    for at, target in _objects(head, verb, rest, wording):
         phrase = f"{verb.phrase} {render(rest[:at], wording[:at])}".strip()
         predicate = _predicate(verb, rest[:at])
         if target.name.casefold() != subject.name.casefold():
@@ -102,35 +100,45 @@ def statements(clause: Clause, referents: Referents, said: datetime | None) -> I
             yield Statement(subject, verb, link, target, phrase, predicate, (head, *rest), valid_at, invalid_at, cited)
 
 
-def _objects(
-    head: Node, verb: Verb, rest: list[Node], wording: list[str], referents: Referents
-) -> list[tuple[int, Referent]]:
+def _verb(clause: Clause, subject: Referent) -> Verb | None:
+    node, head = clause.subject, clause.head
+    is_one_of_several = node is not None and node.form != "NNS" and bool(node.is_a("conj") or node.child("conj"))
+    is_singular = not node or subject.is_speaker or (is_one_of_several and " and " not in subject.name)
+    verb = read_verb(
+        head, is_singular=is_singular, lacks_subject=not node, lacks_be=clause.lacks_be, is_gerund=clause.is_gerund
+    )
+    if not verb or (verb.is_plural and node and node.form in ("NN", "NNP") and node.lemma not in words("bodies")):
+        return None  # "Ann take notes" is an order, or a list of words.
+    if any("no" in one.said("det") for one in (head, *head.all("obj"))):
+        return None if verb.is_negated else replace(verb, is_negated=True)
+    return verb
+
+
+def _objects(head: Node, verb: Verb, rest: list[Node], wording: list[str]) -> list[tuple[int, Referent]]:
     """Where the object starts, and what it is. Names at the end are objects of their own, one statement each."""
     start = 0
     while start < len(rest) - 1 and _is_a_link(rest[start], head, rest) and _fits(verb, rest[: start + 1]):
         start += 1
     for node in rest[start:]:
         members = [node, *(one for one in node.all("conj") if one in rest)]
-        names = [name for one in members if (name := referents.name(one, whole=False))]
+        names = [name for one in members if (name := named(one))]
         if len(names) < len(members) or node.is_a("conj", "appos", "compound", "flat", "nmod:poss"):
             continue
         parts = [one for member in members for one in name_parts(member)]
         at = rest.index(parts[0]) if parts[0] in rest else 0
         is_last = all(one in parts or one.word == "and" for one in rest[at:])
-        before = [one for one in rest[start:at] if one.word != "the"]
-        is_linked = not before or (before[-1].tag == "ADP" and not any(one.tag in ("PRON", "PROPN") for one in before))
-        if (
-            is_last
-            and is_linked
-            and all(one.text.islower() or one.text[0] in "$£€0123456789" for one in rest[:at])
-            and _fits(verb, rest[:at])
-        ):
+        before = [one for one in rest[start:at] if one.word not in _ARTICLES]
+        is_plain = all(one.text.islower() and one.tag not in ("PRON", "PROPN", "NUM") for one in before)
+        is_linked = not before or (before[-1].tag == "ADP" and is_plain and len(before) <= _MOST_LINK_WORDS)
+        if is_last and is_linked and _fits(verb, rest[:at]):
             return [(at, name) for name in names]
     return [(start, Referent(render(rest[start:], wording[start:]), VALUE))]
 
 
 def _is_a_link(node: Node, head: Node, rest: list[Node]) -> bool:
     """Whether the word belongs with the verb: "gave up", "is proud of", "plans to adopt"."""
+    if node.text.istitle() and node.previous:
+        return False
     if node.word == "no" and node.is_a("det"):
         return True
     if node.is_a("compound:prt", "case", "mark", "fixed") or (node.is_a("advmod") and node.word in words("directions")):
@@ -140,34 +148,10 @@ def _is_a_link(node: Node, head: Node, rest: list[Node]) -> bool:
 
 
 def _predicate(verb: Verb, link: list[Node]) -> str:
-    said = " ".join([verb.name, *(one.word for one in link if one.word not in ("a", "an", "the", "no"))])
+    said = " ".join([verb.name, *(one.word for one in link if one.word not in (*_ARTICLES, "no"))])
     return "_".join(re.findall(r"[^\W_]+", said))
 
 
 def _fits(verb: Verb, link: list[Node]) -> bool:
     name = _predicate(verb, link)
     return len(name) <= _LONGEST_NAME and name.count("_") < _MOST_NAME_WORDS
-
-
-def _times(head: Node) -> list[Time]:
-    """Those of the verb and its object, and one that opens the sentence for a second verb too."""
-    owners = [head, *head.all("xcomp", "obj", "obl")]
-    found = [child for owner in owners for child in owner.children if is_a_date(child)]
-    if not found and head.head and head.is_a("conj") and not head.child("nsubj"):
-        found = [child for child in head.head.children if is_a_date(child) and child.index < head.head.index]
-    return [one.time for one in found if one.time]
-
-
-def _is_fixed(time: Time) -> bool:
-    """ "On 3 March" will read the same next week, as "tomorrow" will not."""
-    return (time.is_month or time.when[-4:].isdecimal()) and not time.when.startswith(("this", "next", "last"))
-
-
-def _dates(times: list[Time], verb: Verb, said: datetime | None) -> tuple[datetime | None, datetime | None]:
-    """A plan holds from when it is said, so the day that it is for is not its start."""
-    start = next((time for time in times if "since" in time.lead or (verb.is_past and not time.is_end)), None)
-    end = next((time for time in times if time.is_end and not verb.is_negated and not verb.is_passive), None)
-    valid_at = start.date(said, past=True) if start else None
-    invalid_at = end.date(said, past=verb.is_past) if end else None
-    is_to_come = valid_at and said and valid_at > said
-    return None if is_to_come or (valid_at and invalid_at and invalid_at <= valid_at) else valid_at, invalid_at

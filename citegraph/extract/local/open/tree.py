@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import re
 from collections.abc import Iterator
 from dataclasses import dataclass, field
 from functools import cache
@@ -13,11 +14,13 @@ from citegraph.extract.local.scene import Scene
 from citegraph.extract.local.times import Time
 from citegraph.models.parser import Parser
 
+_CODE = re.compile(r"://|^www\.|[`=<>{}\\|\[\]*]")
+
 
 @cache
 def words(*names: str) -> frozenset[str]:
     """The entries of those lists in this package's words.toml."""
-    return frozenset(entry.replace("_", " ") for name in names for entry in data("open/words")[name].split())
+    return frozenset(entry for name in names for entry in data("open/words")[name].split())
 
 
 @dataclass(eq=False, slots=True)
@@ -34,6 +37,7 @@ class Node:
     head: Node | None = None
     children: list[Node] = field(default_factory=list)
     previous: Node | None = None
+    following: Node | None = None
     gap: str = " "
     """The space that follows it."""
     unsure: bool = False
@@ -66,6 +70,10 @@ class Node:
         return before is not None and before.is_break
 
     @property
+    def is_code(self) -> bool:
+        return bool(_CODE.search(self.text))
+
+    @property
     def is_break(self) -> bool:
         is_hyphen = (
             self.text == "-" and self.previous is not None and self.previous.end == self.start and self.gap == ""
@@ -92,6 +100,9 @@ class Node:
             found.extend(node.children)
         return in_order(found)
 
+    def sentence(self) -> list[Node]:
+        return list(self.upward())[-1].subtree()
+
     def upward(self) -> Iterator[Node]:
         """Itself, its head, and so on to the root."""
         node: Node | None = self
@@ -102,6 +113,20 @@ class Node:
 
 def in_order(nodes: list[Node]) -> list[Node]:
     return sorted(nodes, key=lambda node: node.index)
+
+
+def render(nodes: list[Node], said: list[str]) -> str:
+    """Joins words with the spacing and the marks that stood between them."""
+    text = ""
+    for before, node, word in zip([None, *nodes], nodes, said, strict=False):
+        if before:
+            mark = node.previous
+            if mark and mark.previous is before and mark.tag == "PUNCT" and mark.text in ",-/:.&":
+                text += before.gap + mark.text + mark.gap
+            elif mark is not before or before.gap or (word != node.text and word[0].isalpha()):
+                text += " "
+        text += word
+    return text
 
 
 def parse(parser: Parser, scene: Scene) -> list[Node]:
@@ -118,7 +143,7 @@ def parse(parser: Parser, scene: Scene) -> list[Node]:
     for node, word in zip(nodes, parsed, strict=True):
         node.previous = nodes[node.index - 1] if node.index else None
         if node.previous:
-            node.previous.gap = " " * (node.previous.end < node.start)
+            node.previous.following, node.previous.gap = node, " " * (node.previous.end < node.start)
         if word.head >= 0:
             node.head = nodes[word.head]
             node.head.children.append(node)
@@ -144,7 +169,7 @@ def _allow_aims(nodes: list[Node]) -> None:
     is_aim = False
     for node, following in pairwise(nodes):
         if node.unsure and not (node.previous and node.previous.unsure) and not is_aim:
-            is_aim = bool({node.word, f"{node.word} {following.word}"} & words("aims")) and not node.child("ccomp")
+            is_aim = bool({node.word, f"{node.word}_{following.word}"} & words("aims")) and not node.child("ccomp")
         is_aim &= node.unsure and node.word not in words("hedges")
         node.unsure &= not is_aim
     nodes[-1].unsure &= not is_aim

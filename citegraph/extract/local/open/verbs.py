@@ -28,7 +28,7 @@ class Verb:
 def auxiliaries(head: Node) -> list[Node]:
     """With those that it shares: "has" in "has written the guide and sent it"."""
     own, first = head.all("aux", "cop"), head.head
-    if not first or not head.is_a("conj") or head.child("nsubj") or head.child("aux"):
+    if not first or not continues(head) or head.child("nsubj") or head.child("aux"):
         return own
     if own:
         return own if own[0].form != "VB" else [*first.all("aux"), *own]
@@ -37,19 +37,26 @@ def auxiliaries(head: Node) -> list[Node]:
     return auxiliaries(first) if is_alike else []
 
 
+def continues(head: Node) -> bool:
+    """Whether it goes on from another verb: "and sent it", "I've been training, running every day"."""
+    if head.is_a("advcl", "parataxis") and head.head and not head.child("mark"):
+        return head.form == head.head.form == "VBG" and head.index > head.head.index and head.is_set_off
+    return head.is_a("conj")
+
+
 def is_negated(head: Node) -> bool:
     return bool(_negations(head))
 
 
 def _negations(head: Node) -> list[Node]:
-    found = [
-        one
-        for owner in (head, *head.all("aux", "cop"))
-        for one in owner.all("advmod")
-        if one.word in ("not", "never")
-        or (one.word in ("longer", "more") and one.previous and one.previous.word == "no")
-    ]
-    return [one for one in found if one.index < head.index or not head.child("obj", "obl") or head.lemma == "be"]
+    adverbs = [one for owner in (head, *head.all("aux", "cop")) for one in owner.all("advmod")]
+    return [one for one in adverbs if one.word in ("not", "never") or (one.previous and one.previous.word == "no")]
+
+
+def _is_partly_negated(head: Node, negations: list[Node]) -> bool:
+    """ "Is not just a hobby" and "wants tea, not coffee" don't deny the verb."""
+    is_late = any(one.index > head.index and head.is_verb and head.lemma != "be" for one in negations)
+    return len(negations) > 1 or is_late or bool(negations and head.said("advmod") & words("degrees"))
 
 
 def inflect(lemma: str, form: str) -> str:
@@ -57,14 +64,16 @@ def inflect(lemma: str, form: str) -> str:
     return str(known[0]) if known else lemma + ("s" if form == "VBZ" else "ed")
 
 
-def read_verb(head: Node, *, is_singular: bool, lacks_subject: bool, lacks_be: bool) -> Verb | None:
+def read_verb(head: Node, *, is_singular: bool, lacks_subject: bool, lacks_be: bool, is_gerund: bool) -> Verb | None:
     """None if it tells of no fact: it has no tense, or only "would" or "might". `is_singular` changes "am" to "is"."""
     helpers, negations = auxiliaries(head), _negations(head)
-    if head.head and head.is_a("conj") and not head.child("nsubj", "aux", "cop") and helpers and is_negated(head.head):
+    if head.head and continues(head) and not head.child("nsubj", "aux", "cop") and helpers and is_negated(head.head):
         return None  # Whether the "not" reaches this far is unclear.
     verbs = [*helpers, head] if head.is_verb else helpers
     said = [_spelt_out(one, verbs, head) for one in verbs]
-    if lacks_be:
+    if is_gerund:
+        said = [inflect(head.lemma, "VBD")]
+    elif lacks_be:
         said.insert(0, "was" if head.is_verb and head.word not in words("standing_participles") else "is")
     elif opening := _with_tense(verbs, said, is_singular, lacks_subject):
         said[:1] = opening
@@ -72,16 +81,20 @@ def read_verb(head: Node, *, is_singular: bool, lacks_subject: bool, lacks_be: b
         return None
     if not all(map(_may_follow, said[lacks_be:], verbs[1:])) and not lacks_subject:
         return None
-    if len(negations) > 1 or _is_unreal(said, head, bool(negations)):
+    if _is_partly_negated(head, negations) or _is_unreal(said, head, bool(negations)):
         return None
     lemma = _lemma(head.word) if head.is_verb else "be"
     is_participle = head.is_verb and head.form in ("VBN", "VBD") and len(said) > 1
     is_passive = is_participle and _lemma(said[-2]) in ("be", "get")
-    is_past = said[0] in _PAST or (said == [verbs[0].word] and verbs[0].form in ("VBD", "VBN") if verbs else False)
+    is_past = (
+        is_gerund
+        or said[0] in _PAST
+        or (said == [verbs[0].word] and verbs[0].form in ("VBD", "VBN") if verbs else False)
+    )
     is_past |= is_participle and said[0] in ("has", "have") and said[-1] != "got"
     is_plain = not is_past and (len(said) == 1 or said[0] in ("do", "does"))
     is_plural = said[0] in _SINGULAR or (is_plain and said == [lemma])
-    name = _name(said, lemma, is_past, is_passive or (head.is_verb and head.form == "VBG"))
+    name = _name(said, lemma, is_past, is_passive or (head.is_verb and said[-1].endswith("ing") and head.form == "VBG"))
     phrase = _phrase(said, head, negations, lemma)
     if phrase.startswith("not "):
         return None
@@ -91,7 +104,15 @@ def read_verb(head: Node, *, is_singular: bool, lacks_subject: bool, lacks_be: b
 def as_bare_event(verb: Verb, head: Node) -> Verb | None:
     """A triple needs an object, so "resigned" is put as "has" and "resigned"."""
     helpers, _, last = verb.phrase.rpartition(" ")
-    if last != head.word or not (verb.is_passive or verb.lemma in words("events")):
+    if (
+        last != head.word
+        or head.said("advmod") & words("pointers")
+        or not (
+            verb.is_passive
+            or verb.lemma in words("events")
+            or (verb.is_past and head.said("compound:prt", "advmod") & words("directions"))
+        )
+    ):
         return None
     if helpers:
         return replace(verb, phrase=helpers, name=helpers.split()[0])
@@ -109,16 +130,27 @@ def _with_tense(verbs: list[Node], said: list[str], is_singular: bool, lacks_sub
     if lacks_subject:
         openings = {"VBD": [word], "VBG": ["is", word], "VBN": [word] if verbs[0].child("obj") else []}
         return ["has", word] if word == "been" else openings.get(form, [])
+    if word == "been":
+        return []
     if form == "VBN":  # Easily taken for the past, which it is if it has an object.
-        return [word] if word != "been" and (verbs[0].child("obj") or is_singular) else []
+        is_past = verbs[0].child("obj") or is_singular or verbs[0].lemma in words("events")
+        return (
+            [word]
+            if inflect(verbs[0].lemma, "VBD") == word and (is_past or inflect(verbs[0].lemma, "VBN") != word)
+            else []
+        )
     if is_singular and (word in _SINGULAR or (word == verbs[0].lemma and form != "VBD")):
         return [_SINGULAR.get(word) or inflect(word, "VBZ")]
-    return [word] if form in ("VBD", "VBZ", "VBP") else []
+    is_past = form == "VBD" and (word != verbs[0].lemma or inflect(word, "VBD") == word)
+    return [word] if is_past or form in ("VBZ", "VBP") else []
 
 
 def _may_follow(helper: str, verb: Node) -> bool:
     forms = {"be": ("VBG", "VBN", "VBD"), "get": ("VBN", "VBD"), "have": ("VBN", "VBD")}.get(_lemma(helper))
-    return verb.form in forms and verb.word not in _PAST[:2] if forms else verb.word == verb.lemma
+    if not forms:
+        return verb.word == verb.lemma
+    is_inflected = verb.word != verb.lemma or inflect(verb.lemma, "VBN") == verb.word
+    return verb.form in forms and is_inflected and verb.word not in ("was", "were")
 
 
 def _is_unreal(said: list[str], head: Node, is_negated: bool) -> bool:

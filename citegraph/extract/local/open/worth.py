@@ -7,55 +7,72 @@ from citegraph.extract.local.open.referents import Referent
 from citegraph.extract.local.open.tree import Node, words
 from citegraph.extract.local.open.verbs import Verb
 
+_TELLING, _FAINT = 3, 1
+_SHORT_SENTENCE = 10
+_SPEAKER = ("i", "me", "my", "myself")
+
 
 def is_worth_a_note(clause: Clause, subject: Referent, verb: Verb, rest: list[Node]) -> bool:
+    """Its words must weigh as much as one telling noun. `rest` is what was kept after the verb."""
     head = clause.head
-    if _is_a_manner_of_speaking(head, rest):
+    lacks_object = head.lemma in words("transitive") and not head.child("obj", "xcomp", "ccomp", "compound:prt")
+    if _is_talk(head) or (lacks_object and not verb.is_passive and not clause.fronted):
         return False
-    is_personal = any(one.word in ("i", "me", "my", "myself") for one in rest)
-    if subject.type == VALUE and not _may_be_subject(clause, verb, rest, is_personal):
-        return False
-    if subject.is_group and verb.is_simple_present and not any(one.tag in ("PROPN", "NUM") for one in rest):
-        return False  # "We all need a rest" is of anyone.
-    if clause.subject and subject.type == "Thing" and clause.subject.lemma in words("abstractions"):
-        return False
-    if is_personal and clause.subject and not subject.is_speaker and any(map(is_telling, clause.subject.subtree())):
-        return sum(one.tag in ("NOUN", "VERB", "ADJ") for one in rest) > 0
-    if rest[0] is head and head.is_verb:
-        return not subject.is_speaker or head.lemma in words("events")
-    is_quality = head.tag == "ADJ" and subject.type != VALUE and not subject.is_speaker
-    return any(is_telling(one) for one in rest) or (is_quality and head.word not in words("praise"))
-
-
-def _is_a_manner_of_speaking(head: Node, rest: list[Node]) -> bool:
-    chain = [head, *(one for one in rest if one.is_a("xcomp"))]
-    if head.lemma in words("talk") or head.word in words("talk"):
-        return True
-    if head.lemma in words("only_with_verb") and not head.child("xcomp", "advcl", "ccomp"):
-        return True
-    if head.child("ccomp") and head.lemma not in words("decisions"):
-        return True
-    pairs = (f"{one.lemma} {child.lemma}" for one in chain for child in one.children)
-    return any(pair in words("idioms") for pair in pairs)
-
-
-def _may_be_subject(clause: Clause, verb: Verb, rest: list[Node], is_personal: bool) -> bool:
-    """A common noun is one where it bears on the speaker, or is a particular thing to which something happens."""
-    node = clause.subject
-    if not node or not any(is_telling(one) for one in node.subtree()):
-        return False
+    weight = sum(map(_weight, rest if verb.is_simple_present else {head, *rest}))
     is_exact = any(one.tag in ("NUM", "PROPN") and one.word != "one" for one in rest)
-    is_event = verb.lemma != "be" and (verb.is_past or verb.is_passive)
-    return is_personal or ((is_exact or is_event) if node.child("det") else is_exact and is_event)
+    is_general = verb.is_simple_present and not is_exact and verb.lemma in words("light")
+    if subject.is_group and is_general:
+        return False  # "We all need a rest" is of anyone.
+    if subject.is_speaker or not clause.subject:
+        return weight >= _TELLING
+    phrase = clause.subject.subtree()
+    is_clear = clause.subject.tag == "PRON" or sum(map(_weight, phrase)) > _FAINT
+    if any(one.word in _SPEAKER for one in rest):
+        return weight >= _TELLING or (is_clear and (weight > 0 or head.lemma not in words("light")))
+    if not is_clear or (subject.type == VALUE and not _is_particular(clause.subject, verb, is_exact)):
+        return False
+    is_quality = head.tag == "ADJ" and head.word not in words("praise")
+    return weight >= _TELLING or is_quality or (rest[0] is head and head.is_verb)
 
 
 def is_telling(node: Node) -> bool:
-    if node.tag in ("PROPN", "NUM"):
-        return node.word != "one"
+    """Whether the word would mean something away from the conversation."""
+    return _weight(node) == _TELLING
+
+
+def _is_particular(noun: Node, verb: Verb, is_exact: bool) -> bool:
+    """Whether a common noun as subject is one thing that a reader could place. That takes two signs."""
+    signs = [
+        is_exact,
+        "will" in verb.phrase or (verb.is_past and (verb.lemma != "be" or noun.tag == "VERB")),
+        "the" in noun.said("det"),
+        noun.child("compound") is not None or any(one.word in _SPEAKER for one in noun.subtree()),
+        "the" in noun.said("det") and len(noun.sentence()) <= _SHORT_SENTENCE,
+    ]
+    return sum(signs) > 1
+
+
+def _is_talk(head: Node) -> bool:
+    if {head.lemma, head.word} & words("talk") or (head.lemma == "look" and head.said("xcomp") & words("praise")):
+        return True
+    if head.lemma in words("only_with_verb") and not head.child("xcomp", "advcl", "ccomp"):
+        return True
+    return head.child("ccomp") is not None and head.lemma not in words("decisions")
+
+
+def _weight(node: Node) -> int:
+    if node.tag in ("PROPN", "NUM") or (node.word == "it" and node.is_a("obj")):
+        return _TELLING * (node.word != "one")
+    if {node.lemma, node.word} & words("empty", "light", "praise") or (
+        node.head and f"{node.head.lemma}_{node.lemma}" in words("idioms")
+    ):
+        return 0
     if node.tag == "NOUN":
-        if node.said("det") & words("pointers") and not node.child("amod", "compound"):
-            return False
-        return node.lemma not in words("empty", "abstractions") and node.word not in words("empty", "abstractions")
-    if node.tag == "VERB":
-        return (node.form == "VBG" and node.word in listed("hobbies")) or node.lemma in words("events")
-    return node.tag == "ADJ" and node.word in words("states")
+        is_pointed_at = node.said("det") & {"this", "that", "these", "those"} and not node.child("amod", "compound")
+        is_abstract = {node.lemma, node.word} & words("abstractions")
+        return _FAINT if is_abstract else _TELLING - bool(is_pointed_at)
+    if node.word in words("states") or (
+        node.tag == "VERB" and (node.word in listed("hobbies") or node.lemma in words("events"))
+    ):
+        return _TELLING
+    return _FAINT if node.tag in ("VERB", "ADJ") else 0

@@ -1,0 +1,44 @@
+"""Puts right those errors of the parser that give a tree which no English sentence has."""
+
+from itertools import pairwise
+
+from citegraph.extract.local.lexicon import lemmas, verb_form
+from citegraph.extract.local.open.tree import Node, in_order
+
+
+def repair(nodes: list[Node]) -> None:
+    for node in nodes:
+        subjects = [one for one in node.all("nsubj", "csubj") if one.relation != "nsubj:outer"]
+        for first, second in pairwise(subjects):
+            if second.tag == "PROPN" and second.first.previous is first and first.tag == "NOUN":
+                _attach(second, first, "appos")  # "my colleague Ann"
+            elif second.is_set_off or second.word in ("i", "we"):
+                first.relation = "dislocated"  # A verb has one subject.
+        before, after = node.previous, node.following
+        if node.is_a("flat") and before and before.is_a("conj") and before.head is node.head:
+            _attach(node, before, "flat")  # "Ann Roe and Bo Ng" has no Ann Roe Ng.
+        if node.word == "not" and before and before.is_verb and after and after.word == "to" and after.head:
+            _attach(node, after.head, "advmod")  # "decided not to"
+        if node.form == "NN" and node.text.istitle() and not lemmas(node.word) and not node.child("det", "nmod:poss"):
+            node.tag, node.form = "PROPN", "NNP"
+        if node.text.lower() == "gon":
+            node.tag, node.form = "VERB", "VBG"
+        name = node.child("compound")
+        if not node.head and not subjects and name and name.tag == "PROPN" and _is_a_verb_after_all(node, nodes):
+            node.tag, node.form, name.relation = "VERB", "VBZ", "nsubj"
+            for child in node.all("acl", "nmod"):
+                child.relation = "xcomp" if child.is_a("acl") else "obl"
+
+
+def _attach(node: Node, head: Node, relation: str) -> None:
+    if node.head:
+        node.head.children.remove(node)
+    node.head, node.relation = head, relation
+    head.children = in_order([*head.children, node])
+
+
+def _is_a_verb_after_all(root: Node, nodes: list[Node]) -> bool:
+    """ "Varn plans to hire." is read as "Varn plans", a noun, though it ends as a sentence does."""
+    has_tense = any(one.form in ("VBZ", "VBP", "VBD", "MD") for one in nodes if one is not root)
+    is_followed = root.form == "VBZ" or any(one.said("mark") == {"to"} for one in root.all("acl"))
+    return verb_form(root.word) == "s" and is_followed and not has_tense and nodes[-1].text == "."
