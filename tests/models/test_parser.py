@@ -74,6 +74,7 @@ def test_a_passive_has_its_subject_and_forms(parser):
     assert arcs(words) >= {
         ("designed", "root", None),
         ("bridges", "nsubj:pass", "designed"),
+        ("Ingrid", "obl:agent", "designed"),
     }
     assert [(word.tag, word.form) for word in words[1:6]] == [
         ("NOUN", "NNS"),

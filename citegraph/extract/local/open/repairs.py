@@ -21,6 +21,10 @@ def repair(nodes: list[Node]) -> None:
             _attach(node, after.head, "advmod")  # "decided not to"
         if node.form == "NN" and node.text.istitle() and not lemmas(node.word) and not node.child("det", "nmod:poss"):
             node.tag, node.form = "PROPN", "NNP"
+        if node.is_a("case") and node.head and node.head.is_a("compound") and node.head.head:
+            _attach(node, node.head.head, "case")  # A preposition governs the whole name.
+        if node.word == "no" and node.is_a("advmod"):
+            node.tag = "ADV"
         if node.text.lower() == "gon":
             node.tag, node.form = "VERB", "VBG"
         name = node.child("compound")
