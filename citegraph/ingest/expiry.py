@@ -90,6 +90,9 @@ def waiting_at_last_run(manifest: Manifest) -> Row | None:
 def spare_arrivals(session: Session) -> None:
     """Makes the table `spared`: the expired records of `chosen_files` that come in all the same, to wait."""
     session.db.execute("CREATE OR REPLACE TEMP TABLE spared (sequence BIGINT, episode_id VARCHAR)")
+    # An empty store has no earlier period, so nothing has changed.
+    if not session.manifest.rows("stored_episodes") and "retention" not in session.manifest.state:
+        return
     if _load_cutoffs(session) and session.value(Path(__file__).with_name("spared.sql").read_text("utf-8")):
         new = session.value(
             "SELECT count(DISTINCT episode_id) FROM spared ANTI JOIN stored_episodes USING (episode_id)"

@@ -71,8 +71,11 @@ def test_a_clock_a_year_ahead_loses_nothing(clinic):
     assert left(clinic) == set()
 
 
-@pytest.mark.parametrize(("count", "kept"), [(5, 0), (6, 6)])
-def test_a_first_import_through_the_inbox_is_braked_too(clinic, count, kept):
+@pytest.mark.parametrize(("count", "is_new", "kept"), [(5, False, 0), (6, False, 6), (6, True, 0)])
+def test_an_import_through_the_inbox_is_braked_by_a_changed_period(clinic, count, is_new, kept):
+    if not is_new:
+        keep(clinic, 3650)
+        clinic.build()
     keep(clinic, 365)
     hand_over(clinic, "chat/all.jsonl", lines(*many("2020-01-01", count)))
     clinic.build()
