@@ -55,6 +55,7 @@ def test_the_demo_tells_its_story_from_the_wheel(unpacked_wheel, tmp_path):
         "allergic to penicillin: 3 → 2",
         "Receipt 1",
         "raw or decoded: 0",
+        "Present: Ann Wu, [redacted], Otto Lind\n  [redacted] Otto Lind works at Tarnwick Labs.",
     ]
     assert [line for line in story if line not in demo.stdout] == []
     assert len(demo.stdout.splitlines()) < 80

@@ -22,6 +22,7 @@ from citegraph.store import DataFolder, Store
 
 _MARKER = ".citegraph-demo"
 _PATIENT = "Maria Alvarez"
+_LEAVER = "Ida Marsh"
 
 
 def tell_story(folder: Path) -> None:
@@ -55,6 +56,12 @@ def tell_story(folder: Path) -> None:
         print_receipt(receipt, brief=True)
     say(f"Files that still hold “WhatsApp”, raw or decoded: {len(find_text(graph.folder, 'WhatsApp'))}")
     print_answer(graph.check("allergy", _PATIENT, "penicillin"))
+
+    _heading(f"{_LEAVER} asks to be erased. The minutes are not hers, so only her part goes.")
+    runner.erase(folder, Request(subject=_LEAVER, reference="DEMO-2", operator="demo"))
+    for row in graph.sql("SELECT content FROM episodes WHERE redacted_at IS NOT NULL"):
+        for line in filter(None, row["content"].splitlines()):
+            say(f"  {line}")
 
     _heading("Try next:")
     program = "citegraph" if shutil.which("citegraph") else _shortest(Path(sys.executable).with_name("citegraph"))
