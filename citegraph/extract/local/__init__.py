@@ -10,6 +10,7 @@ objects, phrases, kinds   what fills the rule's slots
 roles, replies, dialogue  who speaks a turn, and what it says in reply to a question
 claims, document          polarity, dates and types; the quote
 scene, open               each sentence again, as a tree, for statements in the source's own verbs
+team                      mail and minutes: what is prose, who speaks a line, decisions and actions
 """
 
 import hashlib
@@ -26,6 +27,7 @@ from citegraph.extract.local.language import is_english
 from citegraph.extract.local.lexicon import lemmas
 from citegraph.extract.local.open import OpenReader, Referents
 from citegraph.extract.local.people import Person
+from citegraph.extract.local.team import read_team_prose
 from citegraph.models.errors import EpisodeError
 from citegraph.models.parser import Parser
 
@@ -58,6 +60,10 @@ class LocalExtractor:
                 "The text does not seem to be in English, the only language that the local extractor reads. "
                 'Use backend = "openai" under [extraction], or supply the triples.'
             )
+        coins = self._coins and self._parser is not None
+        return read_team_prose(episode, context, lambda prose: self._read(prose, context), coins=coins)
+
+    def _read(self, episode: Passage, context: Sequence[Passage]) -> list[Candidate]:
         near = [turn for turn in context[-_CONTEXT_TURNS:] if len(turn.content) <= LONGEST_CONTEXT]
         near = near if near and near[-1] is context[-1] else []
         reader = self._parser and OpenReader(
