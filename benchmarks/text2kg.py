@@ -12,19 +12,23 @@ from tempfile import TemporaryDirectory
 from typing import Any
 
 from citegraph.core.config import Config, load_config
-from citegraph.core.config.ontology import Predicate
+from citegraph.core.records import predicate_name
 from citegraph.extract.scoring import Sample, score_exactly, text2kg_f1
 from citegraph.pipeline.evaluation import evaluate
 
 
 def configured(base: Config, ontology: dict[str, Any]) -> Config:
-    """A model is offered this ontology's predicates alone. The local grammar has no use for any but its own."""
-    relations = {r["name"]: Predicate(description=f"{r['domain']} to {r['range']}") for r in ontology["relations"]}
+    """The ontology as a user would declare it: each relation's name, and its range as the type of its objects."""
+    relations = {
+        each["name"]: {"description": f"{each['domain']} to {each['range']}", "object_type": each["range"] or None}
+        for each in ontology["relations"]
+    }
     types: dict[str, Any] = {name: {} for name in ontology["entity_types"]}
-    config = Config.model_validate({"extraction": base.extraction, "types": types})
+    extraction = base.extraction.model_copy(update={"coin_predicates": False})
+    config = Config.model_validate({"extraction": extraction, "types": types, "predicates": relations})
     if base.extraction.backend == "openai":
-        config.predicates.clear()
-    config.predicates.update({name.lower(): entry for name, entry in relations.items()})
+        for name in config.predicates.keys() - {predicate_name(name) for name in relations}:
+            del config.predicates[name]
     return config
 
 

@@ -11,17 +11,19 @@ roles, replies, dialogue  who speaks a turn, and what it says in reply to a ques
 claims, document          polarity, dates and types; the quote
 scene, open               each sentence again, as a tree, for statements in the source's own verbs
 team                      mail and minutes: what is prose, who speaks a line, decisions and actions
+declared                  the same trees, for a user's own predicates and phrases
+corrections               "Sorry, I meant York, not Leeds"
 """
 
-import hashlib
 import re
 from collections.abc import Sequence
 from functools import cache
 
 from citegraph.core.config import Config
-from citegraph.core.config.ontology import built_in
 from citegraph.extract.interface import Candidate, Passage
 from citegraph.extract.local.clauses import Grammar
+from citegraph.extract.local.corrections import Corrector
+from citegraph.extract.local.declared import Declared, declared_phrases
 from citegraph.extract.local.document import LONGEST_CONTEXT, Document, people_in
 from citegraph.extract.local.language import is_english
 from citegraph.extract.local.lexicon import lemmas
@@ -45,12 +47,11 @@ class LocalExtractor:
         """Without a parser there are only the grammar's triples."""
         self._predicates, self._parser = config.predicates, parser
         self._coins = config.extraction.coin_predicates
-        own = {name: entry for name, entry in config.predicates.items() if name not in built_in()["predicates"]}
-        rules = [rule for name, entry in own.items() if (rule := _rule(name, entry.phrase or name))]
-        self._grammar = Grammar(rules)
+        phrases = declared_phrases(config)
+        self._grammar = Grammar(list(dict.fromkeys(rule for pair in phrases if (rule := _rule(*pair)))))
+        self._declared = Declared(config)
         # A user's predicates are part of the version, so that `extract --redo outdated` reads for a new one.
-        digest = hashlib.sha256(repr(sorted(rules)).encode()).hexdigest()[:8]
-        self.version = f"{_VERSION}+{digest}" if rules else _VERSION
+        self.version = f"{_VERSION}+{self._declared.digest}" if phrases else _VERSION
         if parser:
             self.version += f"+open{_OPEN_VERSION}" if self._coins else f"+tree{_OPEN_VERSION}"
 
@@ -61,7 +62,12 @@ class LocalExtractor:
                 'Use backend = "openai" under [extraction], or supply the triples.'
             )
         coins = self._coins and self._parser is not None
-        return read_team_prose(episode, context, lambda prose: self._read(prose, context), coins=coins)
+        return read_team_prose(
+            episode,
+            context,
+            lambda prose: Corrector(self._read, self._predicates, prose, context).triples(),
+            coins=coins,
+        )
 
     def _read(self, episode: Passage, context: Sequence[Passage]) -> list[Candidate]:
         near = [turn for turn in context[-_CONTEXT_TURNS:] if len(turn.content) <= LONGEST_CONTEXT]
@@ -77,6 +83,7 @@ class LocalExtractor:
         }
         found = list(said_once.values())
         _refuse_namesakes(found)
+        found = self._declared.beside(found, episode, reader.readings) if reader else found
         return reader.beside(found, may_coin=self._coins) if reader else found
 
     def _last_said(self, near: list[Passage]) -> Referents | None:

@@ -6,8 +6,18 @@ from citegraph.core.config import Config
 from citegraph.extract.interface import Passage
 from citegraph.extract.local import LocalExtractor
 from citegraph.extract.reflection import Reflection
+from citegraph.models.encoder import ModelUnavailableError
+from citegraph.models.parser import load_parser
 
 WEDNESDAY = datetime(2025, 9, 10, 12, tzinfo=UTC)
+
+
+@pytest.fixture(scope="session")
+def parser():
+    try:
+        return load_parser()
+    except ModelUnavailableError as error:
+        pytest.skip(str(error))
 
 
 @pytest.fixture(scope="session")

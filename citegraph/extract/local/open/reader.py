@@ -3,7 +3,7 @@
 import re
 from collections import defaultdict
 from collections.abc import Callable, Iterator, Mapping
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 from citegraph.core.config.ontology import Predicate
 from citegraph.extract.interface import Candidate, Passage
@@ -29,6 +29,8 @@ class Reading:
     scene: Scene
     tree: list[Node]
     statements: list[Statement]
+    referents: Referents
+    is_meant: bool = True
 
 
 class OpenReader:
@@ -46,17 +48,21 @@ class OpenReader:
         self._readings: list[Reading] = []
         self._before = before
 
+    @property
+    def readings(self) -> list[Reading]:
+        return [one for one in self._readings if one.is_meant]
+
     def read(self, scene: Scene) -> None:
         before, self._before = self._before, lambda: None
         if self._readings and _PATTERNS["takes_back"].match(scene.sentence.plain):
-            self._readings[-1].statements.clear()
+            self._readings[-1] = replace(self._readings[-1], statements=[], is_meant=False)
         if not _may_state(scene):
             return
         tree = parse(self._parser, scene)
         repair(tree)
         referents = Referents(scene, tree, before)
         found = [one for clause in clauses(tree) for one in statements(clause, referents, self._episode.occurred_at)]
-        self._readings.append(Reading(scene, tree, found))
+        self._readings.append(Reading(scene, tree, found, referents))
         self._before = lambda: referents
 
     def last_referents(self) -> Referents | None:
