@@ -133,3 +133,18 @@ def test_what_is_not_prose_gives_nothing(facts, rest):
 @pytest.mark.parametrize("before", ["Thanks,", "Regards,\nBo\n\nPS", "```"])
 def test_prose_after_them_is_read(facts, before):
     assert facts(f"Hello.\n\n{before}\n\nAnn Lee is allergic to latex.", speaker="Bo Ng") == "Ann Lee allergic_to latex"
+
+
+@pytest.mark.parametrize(
+    "sentence",
+    [
+        "Ylva Roe added a comment on the issue.",
+        "The inner loop reads a character.",
+        "I have named the boat Sk?rholm.",
+        "the build stopped\nlinker: error: Varn returned 1 exit status",
+    ],
+)
+def test_noise_in_mail_gives_nothing(read, sentence):
+    assert said(read(f"Ylva Roe maintains the scheduler.\n\n{sentence}", "Bo Ng")) == [
+        "Ylva Roe maintains the scheduler"
+    ]

@@ -2,6 +2,7 @@
 
 reader    hands the prose to the extractor, and each turn of minutes under its speaker
 prose     what is prose, and links as their text
+noise     statements that are misread, or tell a colleague nothing
 edited    a text with parts replaced, whose quotes lead back to the original
 items     lines and bullets, each with the one that it stands under
 roster    first names and handles of the people present

@@ -49,7 +49,7 @@ def _fenced(lines: list[str]) -> Iterator[int]:
 
 
 def _within_paragraph(lines: list[str], numbers: list[int]) -> Iterator[int]:
-    code = {number for number in numbers if pattern("code").search(lines[number])}
+    code = {number for number in numbers if pattern("code", "output").search(lines[number])}
     is_listing = 2 * len(code) > len(numbers)
     is_footer, is_mid_sentence = False, False
     for number in numbers:
@@ -57,7 +57,7 @@ def _within_paragraph(lines: list[str], numbers: list[int]) -> Iterator[int]:
         is_footer = is_footer or bool(pattern("footer").match(line.lstrip()))
         # Without one of its lines, a wrapped sentence might say something else.
         is_code = (is_listing and not _BULLET.match(line)) or (number in code and not is_mid_sentence)
-        if is_footer or is_code or pattern("pointer").fullmatch(line):
+        if is_footer or is_code or pattern("output").search(line) or pattern("pointer").fullmatch(line):
             yield number
         else:
             is_mid_sentence = not line.endswith((".", ":", "!", "?"))

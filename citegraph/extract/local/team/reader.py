@@ -3,6 +3,7 @@
 import re
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import replace
+from functools import partial
 
 from citegraph.extract.interface import Candidate, Passage
 from citegraph.extract.local.document import LONGEST_QUOTE
@@ -10,6 +11,7 @@ from citegraph.extract.local.layout import segments
 from citegraph.extract.local.team.edited import Edit, Edited, span_of
 from citegraph.extract.local.team.items import Item, items
 from citegraph.extract.local.team.meeting import Meeting, Turn
+from citegraph.extract.local.team.noise import is_noise
 from citegraph.extract.local.team.patterns import either
 from citegraph.extract.local.team.prose import links, not_prose
 from citegraph.extract.local.team.records import Records, is_whole
@@ -37,6 +39,7 @@ def read_team_prose(episode: Passage, context: Sequence[Passage], read: Read, *,
     if episode.about:
         found = read(passage)
     else:
+        read = partial(_without_noise, read) if "\n" in passage.content.strip() else read
         found = _with_records(passage, read, coins) if _MAY_RECORD.search(passage.content) else read(passage)
         # An earlier sender's first name. The grammar's facts weigh too much to rest on that.
         senders = {turn.speaker for turn in (*context, episode) if turn.speaker and " " in turn.speaker}
@@ -45,6 +48,10 @@ def read_team_prose(episode: Passage, context: Sequence[Passage], read: Read, *,
         resolved = [(one, roster.resolve(one) if one.phrase else one) for one in found]
         found = [one if own in {new.subject, new.object} - {one.subject, one.object} else new for one, new in resolved]
     return [prose.restore(linked.restore(one)) for one in found]
+
+
+def _without_noise(read: Read, passage: Passage) -> list[Candidate]:
+    return [one for one in read(passage) if not is_noise(one)]
 
 
 def _with_records(episode: Passage, read: Read, coins: bool) -> list[Candidate]:
