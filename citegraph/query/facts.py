@@ -63,6 +63,8 @@ class Fact:
     parents: int
     independent_sources: int
     marked: bool
+    is_open: bool
+    """True if its predicate is the source's own verb, and not in the ontology."""
     citations: list[Citation] = field(default_factory=list)
 
     def parents_matching(self, tags: Mapping[str, str]) -> int:

@@ -1,5 +1,7 @@
 """What becomes of open statements, whichever rules read them: a stand-in extractor proposes them here."""
 
+import re
+
 import pytest
 
 from citegraph.core.dates import utc_now
@@ -120,3 +122,30 @@ def test_the_judge_is_not_asked_and_erasure_takes_the_wording(tmp_path):
     clinic.erase(episodes=["murals", "newt"])
     assert ("Oda Finch has been painting Murals",) in clinic.sql("SELECT statement FROM facts")
     assert find_text(clinic.store.folder, "painted the murals") == find_text(clinic.store.folder, "newt show") == []
+
+
+def test_a_quote_within_a_listed_passage_is_not_repeated_and_open_statements_leave_room(clinic, monkeypatch):
+    def each_sentence(self, episode, context):
+        found = re.finditer(r"I (sowed) ([^.]+)\.", episode.content)
+        return [Candidate("Oda", "Person", "sow", each[2], "Value", each[0], phrase=each[1]) for each in found]
+
+    monkeypatch.setattr(LocalExtractor, "extract", each_sentence)
+    diary = " ".join(f"I sowed beans in bed {number}." for number in range(12))
+    others = [f"The beans of plot {number} are up." for number in range(5)]
+    clinic.build(*({"speaker": "Oda", "content": text} for text in [diary, *others]))
+    block = clinic.graph.context("sowed beans", 600)
+    assert sorted(each.quote for each in block.citations) == [diary, *others]
+    assert 0 < len(block.fact_ids) < 11 and block.tokens <= 600
+    assert len(re.findall(r'^- "Oda sowed .* \[1]$', block.text, re.MULTILINE)) == len(block.fact_ids)
+
+
+def test_one_long_turn_does_not_fill_a_page_of_facts(clinic, monkeypatch):
+    def each_part(self, episode, context):
+        parts = episode.content.split(", ")
+        return [Candidate("Oda", "Person", "see", part, "Value", part, phrase="saw") for part in parts]
+
+    monkeypatch.setattr(LocalExtractor, "extract", each_part)
+    texts = ["a heron, two otters, the mill, a barge, the heron nest", "a heron chick", "a kite"]
+    clinic.build(*({"speaker": "Oda", "content": text} for text in texts))
+    hits = clinic.graph.search("heron nest", limit=3)
+    assert {hit.object for hit in hits} == {"the heron nest", "a heron", "a heron chick"}

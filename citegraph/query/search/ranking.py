@@ -21,7 +21,9 @@ from citegraph.query.search.surroundings import ASKS_WHEN, TIME_WORDS, lend, nea
 _VECTOR = 0.7
 _WALK = 0.3
 _WALK_TO_PASSAGE = 0.05
-_FROM_PASSAGE = 1.0
+_FROM_PASSAGE = 2.0
+_SHARE_OF_THE_REST = 0.5
+"""A passage lifts most the fact of its own that fits best, so that one long turn doesn't fill the page."""
 _THREAD = 0.35
 _PERSON = 0.6
 _PERIOD = 1.3
@@ -73,8 +75,9 @@ class Ranking:
             bm25=lambda: scaled(summed(bm25(self._in_statements(), np.ones(size, np.float32), allowed), size)),
             vector=lambda: _VECTOR * scaled(self._similar(self._request.query, "fact", allowed)),
             graph=lambda: _WALK * scaled(self._walk.facts),
-            surroundings=lambda: _FROM_PASSAGE * scaled(allowed * self._best_passages()),
         )
+        fit = sum(parts.values(), np.zeros(size, np.float32))
+        parts |= self._chosen(surroundings=lambda: _FROM_PASSAGE * scaled(allowed * self._best_passages(fit)))
         return _best(parts, index.facts.weight, limit, self._walk.fact_hops if "graph" in parts else None)
 
     def entities(self, limit: int) -> list[Ranked]:
@@ -157,11 +160,12 @@ class Ranking:
         rest = [word for word in words if not (found := set(terms(word))) or not found <= people]
         return " ".join(rest if set(self._terms) - people else words)
 
-    def _best_passages(self) -> Scores:
-        """For each fact, the score of the best passage that supports it."""
-        index = self._index
+    def _best_passages(self, fit: Scores) -> Scores:
+        """For each fact, the most that a passage which supports it gives. `fit` is what the facts score themselves."""
+        facts, passages = self._index.linked_facts, self._index.linked_passages
         scores = np.sum(list(self._passage_parts.values()), axis=0)
-        return best_of(len(index.facts.weight), index.linked_facts, scores[index.linked_passages])
+        fits_best = fit[facts].astype(np.float32) >= best_of(len(scores), passages, fit[facts])[passages]
+        return best_of(len(fit), facts, scores[passages] * np.where(fits_best, 1, _SHARE_OF_THE_REST))
 
     @cached_property
     def _walked_passages(self) -> Scores:
