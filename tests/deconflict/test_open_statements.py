@@ -141,11 +141,11 @@ def test_a_quote_within_a_listed_passage_is_not_repeated_and_open_statements_lea
 
 def test_one_long_turn_does_not_fill_a_page_of_facts(clinic, monkeypatch):
     def each_part(self, episode, context):
-        parts = episode.content.split(", ")
+        parts = episode.content.split(": ")[1].split(", ")
         return [Candidate("Oda", "Person", "see", part, "Value", part, phrase="saw") for part in parts]
 
     monkeypatch.setattr(LocalExtractor, "extract", each_part)
-    texts = ["a heron, two otters, the mill, a barge, the heron nest", "a heron chick", "a kite"]
+    texts = ["By the river: a heron, two otters, the mill, a barge", "On the heron walk: a kite"]
     clinic.build(*({"speaker": "Oda", "content": text} for text in texts))
-    hits = clinic.graph.search("heron nest", limit=3)
-    assert {hit.object for hit in hits} == {"the heron nest", "a heron", "a heron chick"}
+    hits = clinic.graph.search("heron", limit=2, routes=["bm25", "surroundings"])
+    assert [hit.object for hit in hits] == ["a heron", "a kite"]
