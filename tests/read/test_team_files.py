@@ -1,3 +1,4 @@
+import re
 from datetime import UTC, datetime
 
 import pytest
@@ -93,3 +94,30 @@ def test_markdown_that_was_stored_undated_is_neither_doubled_nor_revived(clinic,
         path.write_bytes(b"\xef\xbb\xbf" + path.read_bytes())  # Other bytes, so that it is read again.
     clinic.build()
     assert clinic.sql("SELECT content, occurred_at IS NOT NULL FROM episodes") == [("Ylva Roe lives in Hull.", True)]
+
+
+def test_an_archive_that_was_stored_as_a_document_is_replaced_by_its_mails(clinic, monkeypatch):
+    path = clinic.files / "2025-April.txt"
+    path.write_text(post(1, "ylva at varn.example (Ylva Roe)", "I live in Hull."))
+    with monkeypatch.context() as released:
+        released.setattr("citegraph.read.formats._MAILBOX_START", re.compile(b"(?!)"))
+        clinic.build(paths=[path])
+    clinic.erase(file=path.name)
+    clinic.build(paths=[path.rename(path.with_suffix(".mbox"))])
+    assert clinic.sql("SELECT speaker FROM episodes") == [("Ylva Roe",)]
+
+
+@pytest.mark.parametrize("present", ["Present: Ann Roe, Bo Ng", "## Present\n\n* Ann Roe\n* Bo Ng"])
+def test_erasing_one_attendee_leaves_the_others(clinic, present):
+    path = clinic.files / "2025-04-01.md"
+    path.write_text(
+        f"# Harbour Board meeting\n\n{present}\n\n## Notes\n\n* Ann: I live in Hull.\n* Bo: I live in Derby.\n"
+    )
+    clinic.build(paths=[path])
+    clinic.erase(subject="Ann Roe")
+    assert clinic.sql("SELECT statement FROM facts ORDER BY 1") == [
+        ("Bo Ng attended Harbour Board meeting",),
+        ("Bo Ng lives in Derby",),
+    ]
+    [(content,)] = clinic.sql("SELECT content FROM episodes")
+    assert not re.search("Ann|Hull", content)

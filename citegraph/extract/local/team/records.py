@@ -33,14 +33,14 @@ class Records:
     def attendance(self) -> Iterator[Candidate]:
         title, group = self._meeting.title, self._meeting.group
         for one in self._meeting.attendees:
-            quote = self._quote(one.item, one.item.parent if one.item.value_at("present", "absent") == 0 else None)
+            quote = self._quote(one.item)  # From the heading on, it would hold the others' names.
             if title:
                 yield Candidate(one.name, "Person", "attended", title, "Activity", *quote, negated=one.is_absent)
             for role in one.roles:
                 if group and (role.lower().endswith("member") or f"({role})" in group or role == group):
-                    yield Candidate(one.name, "Person", "member_of", group, "Organization", *self._quote(one.item))
+                    yield Candidate(one.name, "Person", "member_of", group, "Organization", *quote)
                 elif _is_office(role):
-                    yield Candidate(one.name, "Person", "has_role", role, "Role", *self._quote(one.item))
+                    yield Candidate(one.name, "Person", "has_role", role, "Role", *quote)
 
     def of(self, item: Item) -> Iterator[Candidate]:
         turn = self._meeting.turn(item) if self._meeting.is_minuted else None
