@@ -4,8 +4,6 @@ from citegraph.core.config import Config
 from citegraph.extract.interface import Passage
 from citegraph.extract.local import LocalExtractor
 from citegraph.extract.reflection import Reflection
-from citegraph.models.encoder import ModelUnavailableError
-from citegraph.models.parser import load_parser
 from tests.extract.local.conftest import WEDNESDAY
 
 OPENING = """# Harbour Board meeting 2025-09-10
@@ -25,11 +23,8 @@ Apologies: Piet Holm
 
 
 @pytest.fixture(scope="module")
-def read():
-    try:
-        extractor = LocalExtractor(Config(), load_parser())
-    except ModelUnavailableError as error:
-        pytest.skip(str(error))
+def read(parser):
+    extractor = LocalExtractor(Config(), parser)
 
     def run(content, speaker=None, context=()):
         episode = Passage("now", content, speaker, None, WEDNESDAY)
