@@ -53,6 +53,7 @@ class Session:
                     self._point_view(table.name)
             define_config_tables(self._db, self.config)
             self.run(Path(__file__).with_name("views.sql"))
+            self._define_triples()
         return self._db
 
     def run(self, script: Path, **variables: Any) -> None:
@@ -87,6 +88,8 @@ class Session:
         if count:
             self._pack(table)
             self._point_view(table)
+            if table in ("stored_episodes", "rejected_claims"):
+                self._define_triples()
         return count
 
     def append_rows(self, table: str, rows: list[Row]) -> int:
@@ -167,6 +170,15 @@ class Session:
         if missing := [path for path in paths if not path.exists()]:
             raise CitegraphError(f"{missing[0]} is missing. Restore the store from a backup.")
         return database.parquet_scan(paths)
+
+    def _define_triples(self) -> None:
+        """Nearly every query reads this view and pays for planning it, so it has only the joins that can take a row."""
+        query = "FROM stored_triples ANTI JOIN superseded USING (episode_id)"
+        if self.manifest.rows("rejected_claims"):
+            query += " ANTI JOIN rejected_triples USING (triple_id)"
+        if self.value("SELECT true FROM main.stored_episodes WHERE speaker_role <> 'user' LIMIT 1"):
+            query += " ANTI JOIN programs_triples USING (triple_id)"
+        self.db.execute(f"CREATE OR REPLACE VIEW main.triples AS {query}")
 
     def _point_view(self, table: str) -> None:
         names = list(self.manifest.files.get(table, ()))

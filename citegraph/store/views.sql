@@ -62,12 +62,10 @@ WHERE (list_has_all(upheld.subject, echo.subject) OR list_has_all(echo.subject, 
     AND echo.invalid_at IS NOT DISTINCT FROM upheld.invalid_at;
 
 -- A program's words are no evidence, whichever extractor read them.
-CREATE VIEW triples AS
-FROM stored_triples ANTI JOIN superseded USING (episode_id) ANTI JOIN rejected_triples USING (triple_id) ANTI JOIN (
-    SELECT triple_id
-    FROM stored_triples SEMI JOIN (FROM stored_episodes WHERE speaker_role <> 'user') USING (episode_id)
-    EXCEPT SELECT triple_id FROM echoes
-) USING (triple_id);
+CREATE VIEW programs_triples AS
+SELECT triple_id
+FROM stored_triples SEMI JOIN (FROM stored_episodes WHERE speaker_role <> 'user') USING (episode_id)
+EXCEPT SELECT triple_id FROM echoes;
 
 CREATE MACRO record_id_of(namespace, source, id, id_variant) AS
     opaque_id(concat(json_array(namespace, source, id)::VARCHAR, id_variant));
