@@ -1,3 +1,4 @@
+import random
 from datetime import UTC, datetime
 
 import pytest
@@ -7,7 +8,8 @@ from citegraph.extract.interface import Candidate, Passage
 from citegraph.extract.local import LocalExtractor
 from citegraph.extract.reflection import Reflection
 from citegraph.models.encoder import ModelUnavailableError
-from citegraph.models.parser import load_parser
+from citegraph.models.parser import Word, load_parser
+from citegraph.models.parser.tokens import tokenize
 from tests.extract.local.conftest import WEDNESDAY
 
 
@@ -165,3 +167,36 @@ def test_open_statements_need_a_parser_and_leave_to_coin_predicates(parser):
     episode = Passage("now", "Ylva Roe maintains the scheduler.")
     assert [len(extractor.extract(episode, [])) for extractor in extractors] == [0, 0, 1]
     assert len({extractor.version for extractor in extractors}) == 3
+
+
+class WrongParser:
+    """Gives any tree at all."""
+
+    FORMS = ("NOUN NN", "NOUN NNS", "PROPN NNP", "PRON PRP", "PRON PRP$", "ADJ JJ", "ADV RB", "ADP IN", "PUNCT HYPH")
+    FORMS += ("VERB VBD", "VERB VBZ", "VERB VBG", "VERB VBN", "AUX VBZ", "DET DT", "NUM CD")
+    RELATIONS = "nsubj nsubj nsubj csubj obj obj obl cop aux conj cc appos acl acl:relcl advcl xcomp ccomp mark case det"
+    RELATIONS += " advmod flat compound compound:prt nmod nmod:poss punct parataxis"
+
+    def __init__(self, seed):
+        self.chance = random.Random(seed)
+
+    def parse(self, text):
+        spans, pick = tokenize(text), self.chance.choice
+        order = self.chance.sample(range(len(spans)), len(spans))
+        heads = {index: pick(order[: min(at, 3)]) if at else -1 for at, index in enumerate(order)}
+        relations = {index: pick(self.RELATIONS.split()) if head >= 0 else "root" for index, head in heads.items()}
+        return [
+            Word(index, text[slice(*span)], *span, *pick(self.FORMS).split(), heads[index], relations[index])
+            for index, span in enumerate(spans)
+        ]
+
+
+def test_no_tree_breaks_the_extractor_or_loses_an_allergy():
+    content = (
+        "I am allergic to latex. We decided not to go. My aunt Ylva Roe, a vet, left in May. It's been sold - by them. "
+        "After moving, she has no car. Varn was postponed."
+    )
+    extractor = LocalExtractor(Config(), WrongParser(1))
+    for _ in range(150):
+        found = extractor.extract(Passage("now", content, "Bo", None, WEDNESDAY), [])
+        assert [one.object for one in found if one.predicate == "allergic_to"] == ["latex"]

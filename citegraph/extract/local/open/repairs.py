@@ -35,8 +35,9 @@ def repair(nodes: list[Node]) -> None:
 
 
 def _attach(node: Node, head: Node, relation: str) -> None:
-    if node.head:
-        node.head.children.remove(node)
+    if not node.head or node in head.upward():
+        return
+    node.head.children.remove(node)
     node.head, node.relation = head, relation
     head.children = in_order([*head.children, node])
 
