@@ -8,7 +8,7 @@ from dataclasses import dataclass, replace
 from citegraph.core.config.ontology import Predicate
 from citegraph.extract.interface import Candidate, Passage
 from citegraph.extract.local.document import LONGEST_QUOTE
-from citegraph.extract.local.lexicon import AUXILIARIES, data, verb_form
+from citegraph.extract.local.lexicon import AUXILIARIES, data, lemmas, verb_form
 from citegraph.extract.local.open.clauses import clauses
 from citegraph.extract.local.open.referents import Referents
 from citegraph.extract.local.open.repairs import repair
@@ -17,6 +17,7 @@ from citegraph.extract.local.open.tree import Node, parse, words
 from citegraph.extract.local.open.veto import is_misread
 from citegraph.extract.local.open.worth import is_telling
 from citegraph.extract.local.scene import Scene
+from citegraph.extract.local.tokens import Sentence
 from citegraph.extract.names import why_not_a_name
 from citegraph.models.parser import Parser
 
@@ -116,7 +117,22 @@ def _may_state(scene: Scene) -> bool:
         return False
     sure = [token.word for token in sentence.tokens if not token.unsure or token.word in _AIMS]
     has_verb = any(word in AUXILIARIES or verb_form(word) for word in sure)
-    return has_verb and not _PATTERNS["idle"].search(sentence.plain)
+    return has_verb and _may_tell(sentence, sure) and not _PATTERNS["idle"].search(sentence.plain)
+
+
+def _may_tell(sentence: Sentence, sure: list[str]) -> bool:
+    """Whether it has a word that could be worth a note, and one that could be its subject."""
+    idle = words("empty", "abstractions", "praise", "light", "talk")
+    tokens = [token for token in sentence.tokens if token.open]
+    forms = [{token.word, *(base for bases in lemmas(token.word).values() for base in bases)} for token in tokens]
+    if all(one & idle for one in forms):
+        return False
+    if words("first_person").intersection(sure) or any(token.word[0].isdigit() for token in tokens):
+        return True
+    has_name = any(token.capital and (token is not sentence[0] or token.unknown) for token in tokens)
+    is_addressed = bool(words("unclear").intersection(sure)) or bool(_PATTERNS["remark"].match(sentence.plain))
+    ends_with_a_name = sentence[len(sentence) - 3].word == ","  # "It is lovely, Ann!"
+    return not is_addressed or (has_name and not ends_with_a_name)
 
 
 def _restates(statement: Statement, triples: list[Candidate]) -> bool:

@@ -25,6 +25,7 @@ def repair(nodes: list[Node]) -> None:
             _attach(node, node.head.head, "case")  # A preposition governs the whole name.
         if node.word == "no" and node.is_a("advmod"):
             node.tag = "ADV"
+        node.unsure |= after is not None and after.word == "ta"  # "Gotta" is what ought to be.
         if node.text.lower() == "gon":
             node.tag, node.form = "VERB", "VBG"
         name = node.child("compound")

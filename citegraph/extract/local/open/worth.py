@@ -8,7 +8,7 @@ from citegraph.extract.local.open.tree import Node, words
 from citegraph.extract.local.open.verbs import Verb
 
 _TELLING, _FAINT = 3, 1
-_SHORT_SENTENCE = 10
+_SHORT_SENTENCE, _LONG_SENTENCE = 10, 30
 _SPEAKER = ("i", "me", "my", "myself")
 
 
@@ -31,7 +31,7 @@ def is_worth_a_note(clause: Clause, subject: Referent, verb: Verb, rest: list[No
         return weight >= _TELLING or (is_clear and (weight > 0 or head.lemma not in words("light")))
     if not is_clear or (subject.type == VALUE and not _is_particular(clause.subject, verb, is_exact)):
         return False
-    is_quality = head.tag == "ADJ" and head.word not in words("praise")
+    is_quality = head.tag == "ADJ" and head.word not in words("praise") and not (subject.type == VALUE and verb.is_past)
     return weight >= _TELLING or is_quality or (rest[0] is head and head.is_verb)
 
 
@@ -49,7 +49,7 @@ def _is_particular(noun: Node, verb: Verb, is_exact: bool) -> bool:
         noun.child("compound") is not None or any(one.word in _SPEAKER for one in noun.subtree()),
         "the" in noun.said("det") and len(noun.sentence()) <= _SHORT_SENTENCE,
     ]
-    return sum(signs) > 1
+    return sum(signs) > 1 and len(noun.sentence()) <= _LONG_SENTENCE
 
 
 def _is_talk(head: Node) -> bool:
@@ -70,7 +70,9 @@ def _weight(node: Node) -> int:
     if node.tag == "NOUN":
         is_pointed_at = node.said("det") & {"this", "that", "these", "those"} and not node.child("amod", "compound")
         is_abstract = {node.lemma, node.word} & words("abstractions")
-        return _FAINT if is_abstract else _TELLING - bool(is_pointed_at)
+        if is_pointed_at and not is_abstract and node.head and node.head.lemma in words("makings"):
+            return _TELLING - _FAINT  # "bought these skis"
+        return _FAINT if is_abstract or is_pointed_at else _TELLING
     if node.word in words("states") or (
         node.tag == "VERB" and (node.word in listed("hobbies") or node.lemma in words("events"))
     ):
