@@ -57,7 +57,7 @@ def statements(triples):
         ("I'm so glad that my brother passed the exam.", "Bo's brother | passed | the exam"),
         ("The audit was postponed.", "The audit | was | postponed"),
         ("Varn, which makes kettles, opened a shop in Oslo.", "Varn | makes | kettles; Varn | opened a shop in | Oslo"),
-        ("My cousin Ylva repairs violins.", "Ylva | is | Bo's cousin; Ylva | repairs | violins"),
+        ("My cousin Ylva repaired the violin.", "Ylva | is | Bo's cousin; Ylva | repaired | the violin"),
         ("Oslo is the capital of Norway.", "Oslo | is the capital of | Norway"),
         ("Gardening helps me forget my deadlines.", "Gardening | helps | Bo forget their deadlines"),
         ("I hope to open a bakery.", "Bo | hopes to open | a bakery"),
@@ -174,8 +174,8 @@ class WrongParser:
 
     FORMS = ("NOUN NN", "NOUN NNS", "PROPN NNP", "PRON PRP", "PRON PRP$", "ADJ JJ", "ADV RB", "ADP IN", "PUNCT HYPH")
     FORMS += ("VERB VBD", "VERB VBZ", "VERB VBG", "VERB VBN", "AUX VBZ", "DET DT", "NUM CD")
-    RELATIONS = "nsubj nsubj nsubj csubj obj obj obl cop aux conj cc appos acl acl:relcl advcl xcomp ccomp mark case det"
-    RELATIONS += " advmod flat compound compound:prt nmod nmod:poss punct parataxis"
+    RELATIONS = "nsubj nsubj nsubj csubj obj obj obl cop aux conj cc appos acl acl:relcl advcl xcomp ccomp mark case"
+    RELATIONS += " det advmod flat compound compound:prt nmod nmod:poss punct parataxis"
 
     def __init__(self, seed):
         self.chance = random.Random(seed)

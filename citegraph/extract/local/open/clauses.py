@@ -58,7 +58,7 @@ def is_asserted(node: Node) -> bool:
 
 
 def _is_a_condition(node: Node) -> bool:
-    return node.word in words("conditions") and node.is_a("mark", "advcl", "case")
+    return node.word in words("conditions") and (node.is_a("mark", "advcl", "case") or not node.previous)
 
 
 def _is_a_report(node: Node) -> bool:

@@ -159,7 +159,14 @@ def _without(kept: list[Node], part: Node) -> list[Node]:
 def _is_cut_short(node: Node, kept: list[Node]) -> bool:
     """Whether it is one end of a word such as "call-out", and the other end is not kept."""
     mark = node.previous
-    if mark and mark.text in "(?" and not mark.gap and mark.previous in kept and mark.previous and not mark.previous.gap:
+    if (
+        mark
+        and mark.text in "(?"
+        and not mark.gap
+        and mark.previous in kept
+        and mark.previous
+        and not mark.previous.gap
+    ):
         return node.text != ")"  # A call with arguments: "sort(x)".
     if not mark or mark.gap or not mark.previous or mark.previous.gap or mark.text not in "-/.":
         return False
