@@ -87,6 +87,10 @@ def test_the_declared_type_chooses_between_predicates_that_share_a_verb(read):
     assert read("Tarn was founded in Oslo in 2003.", both) == "Tarn founded_in Oslo; Tarn founded_on 2003"
 
 
+def test_a_preposition_or_a_post_that_changes_the_meaning_is_no_match(read):
+    assert read("I work at Tarn. Ylva Roe is a teacher at Orrin.", {"works_on": {}, "teaches": {}}) == ""
+
+
 def test_a_protected_predicate_needs_its_very_words(read):
     assert read("Tarn was established by Ylva Roe.", {"founded_by": {"protected": True}}) == ""
     said = {"allergic_to": {"phrases": ["reacts badly to"]}}

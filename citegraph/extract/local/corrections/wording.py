@@ -13,7 +13,7 @@ _MARKER = rf"(?:{_MARKERS['sure']}|{_MARKERS['unsure']})\b"
 _BODY = r"(?:[^.!?\n]|\.(?=\w))+"
 _CORRECTION = re.compile(
     rf"(?:^|(?<=[.!?,:;(–—-]))[ \t]*(?P<all>(?:(?P<markers>(?:(?:(?:oh|ah|um|er|but)\W+)?{_MARKER}[ ,.:;!…–—-]*)+)"
-    rf"|(?=(?:[\w'’]+ ){{1,8}}\w+, not |i (?:said|wrote) [^.!?\n]+ i meant ))(?P<body>{_BODY})(?P<stop>[.!?]?))",
+    rf"|(?=(?:[\w'’]+ ){{1,8}}\w+, not |not [\w ]{{1,30}}(?:,| but) |i (?:said|wrote) [^.!?\n]+ i meant ))(?P<body>{_BODY})(?P<stop>[.!?]?))",
     re.IGNORECASE | re.MULTILINE,
 )
 _STARRED = re.compile(r"\s*(?P<all>\*(?P<before>[^\s*][^*\n]{0,40})|(?P<after>[^*\n]{1,40})\*)\s*")
@@ -68,19 +68,20 @@ class Correction:
             wrong = _split(self.wrong, self.wrong)[1]
             found = list(re.finditer(rf"(?<!\w){re.escape(wrong)}(?!\w)", text, re.IGNORECASE)) if wrong else []
             kinds = {_kind(one) for one in (right, wrong) if one}
-            is_like_for_like = kinds <= {"name", "place", "person"} or (len(kinds) == 1 and None not in kinds)
+            is_like_for_like = kinds <= {"name", "place", "person"} or (len(kinds) == 1 and kinds.isdisjoint((None, "noun")))
             return found[-1].span() if found and (self.is_sure or self.is_marked or is_like_for_like) else None
-        if right.casefold() in text.casefold().replace(".", " ").split():
+        if right.casefold() in _WORD.findall(text.casefold()):
             return None
         phrases, kind = list(_phrases(text)), _kind(right)
         alike = [span for span in phrases if _likeness(text[slice(*span)], right) >= _LIKE_A_TYPO]
         same_kind = [span for span in phrases if kind and _kind(text[slice(*span)]) == kind]
         if not self.is_sure:
-            alike, same_kind = [], same_kind if kind not in ("name", "person") else []
+            is_a_name = kind in ("name", "person")
+            alike, same_kind = alike if is_a_name else [], [] if is_a_name or kind == "noun" else same_kind
         elif kind == "name" or (kind in ("place", "person") and not same_kind):  # The lists are short.
             same_kind = [span for span in phrases if _kind(text[slice(*span)]) in ("name", "place")]
-        fitting = same_kind if len(same_kind) == 1 else alike
-        return fitting[0] if len(fitting) == 1 else None
+        as_long = [span for span in same_kind if text[slice(*span)].count(" ") == right.count(" ")]
+        return next((spans[0] for spans in (same_kind, alike, as_long) if len(spans) == 1), None)
 
 
 def corrections(text: str) -> Iterator[Correction]:
@@ -140,7 +141,7 @@ def _kind(phrase: str) -> str | None:
     }
     kind = next((name for name, entries in lists.items() if lower in entries), "drug" if is_drug(lower) else None)
     if kind or not phrase[0].isupper():
-        return kind
+        return kind or ("noun" if set(lemmas(lower)) == {"NOUN"} else None)
     return "person" if lower.split()[0] in listed("given_names") else "name"
 
 

@@ -88,6 +88,8 @@ class Declared:
             kind, is_literal = self._kind(entry.object_type) or wording.kind, link.said <= said
             if link.left_acts not in (None, wording.needs_subject) or (name in self._guarded and not is_literal):
                 continue
+            if link.sense.link == "in" and target.kind != "date" and (link.preposition == "on") != ("on" in said):
+                continue  # To work at is not to work on.
             if subject.kind in ("date", "amount") or (target.kind != kind if kind else False):
                 continue
             if not kind and entry.object_type not in (None, VALUE) and target.kind in ("date", "amount"):

@@ -120,7 +120,7 @@ class Arguments:
 
     def _amount(self, node: Node) -> Argument | None:
         is_number = node.tag in ("NUM", "SYM")
-        figures = [node] if is_number else [one for one in node.all("nummod") if one.word != "one"]
+        figures = [one for one in ([node] if is_number else node.all("nummod")) if one.word != "one"]
         if not figures:
             return None
         if is_number and _YEAR.fullmatch(node.text) and node.said("case") == {"in"}:

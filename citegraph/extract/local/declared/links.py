@@ -21,6 +21,7 @@ class Link:
     head: Node
     said: frozenset[str]
     """Its words, before any is taken for another."""
+    preposition: str = ""
     is_negated: bool = False
     left_acts: bool | None = None
     """Where the verb has both a subject and an object, whether `left` is the subject."""
@@ -123,7 +124,8 @@ class Links:
         if head.said("case") & {"in", "from"}:
             yield from self._classed(subjects, head, head)
         if "in" in head.said("case"):
-            yield from _links(subjects, ["locate"], "in", self._arguments.all(head), head)
+            places = [one for one in self._arguments.all(head) if one.kind == "name"]
+            yield from _links(subjects, ["locate"], "in", places, head)
         for noun in (
             head.all("nmod") if head.tag == "NUM" and not head.child("case") else ()
         ):  # "one of the founders of"
@@ -170,11 +172,12 @@ class Links:
             yield from _attribute(owners, noun, values[: None if noun.form == "NNS" else 1], noun)
 
     def _owners(self, noun: Node) -> list[Argument]:
-        """A founder in Leeds did not found it, whereas an ingredient in a dish is the dish's."""
+        """A founder in Leeds did not found it, nor does a teacher at a school teach it."""
         if base(noun.word, "NOUN") in words("areas") and not noun.child("amod", "nmod:poss"):
             return []
-        is_a_person = is_role(noun.word) or noun_sense([base(noun.word, "NOUN")])[1]
-        links = ("of", "at", "for") if is_a_person else ("of", "at", "for", "in")
+        is_a_doer = noun_sense([base(noun.word, "NOUN")])[1]
+        is_a_person = is_a_doer or is_role(noun.word)
+        links = {"of", "for", "at", "in"} - ({"at", "in"} if is_a_doer else {"in"} if is_a_person else set())
         nodes = [*map(possessor, noun.all("nmod:poss")), *(node for link, node in obliques(noun) if link in links)]
         nodes += [one for one in noun.all("compound") if one.tag == "PROPN" and noun.tag == "NOUN"]
         clause = noun.head if noun.head and noun.is_a("nsubj") else noun
@@ -209,7 +212,7 @@ def _links(
     left_acts: bool | None = None,
 ) -> Iterator[Link]:
     for left, right in product(lefts, rights):
-        yield Link(left, sense(bases, link), right, head, frozenset(bases), left_acts=left_acts)
+        yield Link(left, sense(bases, link), right, head, frozenset(bases), link, left_acts=left_acts)
 
 
 def _attribute(owners: list[Argument], noun: Node, values: list[Argument], head: Node) -> Iterator[Link]:
