@@ -11,9 +11,10 @@ _MARKERS = data("corrections/words")["markers"]
 WORDS = {name: frozenset(entries.split()) for name, entries in data("corrections/words")["words"].items()}
 _MARKER = rf"(?:{_MARKERS['sure']}|{_MARKERS['unsure']})\b"
 _BODY = r"(?:[^.!?\n]|\.(?=\w))+"
+_UNMARKED = r"(?:[\w'’]+ ){1,8}\w+, not |not [\w ]{1,30}(?:,| but) |i (?:said|wrote) [^.!?\n]+ i meant "
 _CORRECTION = re.compile(
     rf"(?:^|(?<=[.!?,:;(–—-]))[ \t]*(?P<all>(?:(?P<markers>(?:(?:(?:oh|ah|um|er|but)\W+)?{_MARKER}[ ,.:;!…–—-]*)+)"
-    rf"|(?=(?:[\w'’]+ ){{1,8}}\w+, not |not [\w ]{{1,30}}(?:,| but) |i (?:said|wrote) [^.!?\n]+ i meant ))(?P<body>{_BODY})(?P<stop>[.!?]?))",
+    rf"|(?={_UNMARKED}))(?P<body>{_BODY})(?P<stop>[.!?]?))",
     re.IGNORECASE | re.MULTILINE,
 )
 _STARRED = re.compile(r"\s*(?P<all>\*(?P<before>[^\s*][^*\n]{0,40})|(?P<after>[^*\n]{1,40})\*)\s*")
@@ -68,7 +69,9 @@ class Correction:
             wrong = _split(self.wrong, self.wrong)[1]
             found = list(re.finditer(rf"(?<!\w){re.escape(wrong)}(?!\w)", text, re.IGNORECASE)) if wrong else []
             kinds = {_kind(one) for one in (right, wrong) if one}
-            is_like_for_like = kinds <= {"name", "place", "person"} or (len(kinds) == 1 and kinds.isdisjoint((None, "noun")))
+            is_like_for_like = kinds <= {"name", "place", "person"} or (
+                len(kinds) == 1 and kinds.isdisjoint((None, "noun"))
+            )
             return found[-1].span() if found and (self.is_sure or self.is_marked or is_like_for_like) else None
         if right.casefold() in _WORD.findall(text.casefold()):
             return None
