@@ -37,7 +37,8 @@ class ExtractReport(Report):
         if not self.missing_encoder:
             return None
         waiting = counted(self.awaiting_encoder, "episode")
-        return (
-            f"Open statements are missing from {waiting}; a later build adds them. {self.missing_encoder} "
-            "To do without them, set `open_statements = false` under [extraction]."
-        )
+        effect = f"Open statements are missing from {waiting}; a later build adds them."
+        if not self.awaiting_encoder:
+            effect = "No episode could be read for open statements, and those that have them were left as they are."
+        remedy = "To do without them, set `open_statements = false` under [extraction]."
+        return f"{effect} {self.missing_encoder} {remedy}"

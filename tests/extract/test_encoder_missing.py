@@ -49,7 +49,8 @@ def test_a_later_build_completes_what_was_read_without_the_encoder(clinic, encod
 
     with offline() as patch:
         patch.setenv("CITEGRAPH_ENCODER_DIR", str(tmp_path))
-        assert extract(clinic.store, redo=Redo("all")).done == 0
+        report = extract(clinic.store, redo=Redo("all"))
+        assert (report.done, "were left as they are" in report.warning) == (0, True)
         assert clinic.erase(episodes=["other"])
     assert clinic.sql(STATEMENTS) == [("Tove Lind restored an old sailing boat",), *BY_GRAMMAR]
 
