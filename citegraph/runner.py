@@ -14,7 +14,7 @@ from citegraph.assets.triples import extraction_of
 from citegraph.core.errors import CitegraphError
 from citegraph.core.records import DEFAULT
 from citegraph.definitions import build_job, citegraph_definitions
-from citegraph.erase.plan import plan
+from citegraph.erase.plan import Plan, plan
 from citegraph.erase.preview import Preview
 from citegraph.erase.receipt import Receipt, read_receipts
 from citegraph.erase.requests import Request, file_request
@@ -68,11 +68,11 @@ def erase_what_is_due(data_dir: DataDir = None, work: Work | None = None, partit
 
 
 def erase(
-    data_dir: DataDir, request: Request, on_preview: Callable[[Preview], None] | None = None
+    data_dir: DataDir, request: Request, on_preview: Callable[[Preview], None] | None = None, planned: Plan | None = None
 ) -> tuple[Receipt | None, Work]:
     """Queue a request and serve it. There is no receipt if holds keep all that it asks for."""
     store = Store(data_dir)
-    partitions = plan(store, request, with_preview=False).partitions
+    partitions = (planned or plan(store, request, with_preview=False)).partitions
     request_id = file_request(store.folder, request, confirmed=True)
 
     def show(receipt_id: str, preview: Preview) -> None:

@@ -3,7 +3,7 @@
 import sys
 from collections.abc import Callable
 from functools import wraps
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 import click
 
@@ -15,6 +15,9 @@ from citegraph.core.wording import counted
 from citegraph.erase.requests import Request
 from citegraph.store import Store
 from citegraph.store.manifest import Manifest
+
+if TYPE_CHECKING:
+    from citegraph.erase.plan import Plan
 
 _SELECTOR_OPTIONS = (
     click.option("--episode", "episodes", metavar="ID", multiple=True, help="An episode, by either id. Repeatable."),
@@ -77,14 +80,14 @@ def erase(request: Request, dry_run: bool, yes: bool, as_json: bool, data: str |
             raise CitegraphError("Nothing was erased.")
         if plan(store, request, with_preview=False).episodes != planned.episodes:
             raise CitegraphError("Nothing was erased: what matches has changed since the preview. Run it again.")
-    _erase(store, request, show_preview=yes and not as_json, as_json=as_json)
+    _erase(store, request, planned, show_preview=yes and not as_json, as_json=as_json)
 
 
-def _erase(store: Store, request: Request, show_preview: bool, as_json: bool) -> None:
+def _erase(store: Store, request: Request, planned: "Plan", show_preview: bool, as_json: bool) -> None:
     from citegraph import runner
     from citegraph.cli.build import print_problems
 
-    receipt, work = runner.erase(store.folder.root, request, print_preview if show_preview else None)
+    receipt, work = runner.erase(store.folder.root, request, print_preview if show_preview else None, planned)
     print_problems(work)
     if receipt:
         print_json(receipt) if as_json else print_receipt(receipt)

@@ -11,6 +11,7 @@ from citegraph.erase.cuts import FileCut, cut_of, piece_cuts, text_of
 from citegraph.erase.ownership import first_other_name, named_in, owner_of
 from citegraph.erase.recognition import Verdict, strongest
 from citegraph.erase.requests import Request, queued_requests, reason_path
+from citegraph.erase.row_holders import cells_of_json, cells_of_row
 from citegraph.erase.subject import Person
 from citegraph.ingest.arrivals import inbox_files, inbox_source
 from citegraph.read import is_lookup
@@ -114,8 +115,12 @@ def _parts_naming(session: Session, file: LooseFile, person: Person) -> list[tup
     pieces = piece_cuts(session, file.path, file.source) if file.source or file.is_original else {}
     texts = {cut: text_of(piece, kind) for cut, piece in pieces.items()}
     parts: list[tuple[FileCut, Verdict, Iterable[str]]] = []
+    headers: dict[str, str] = {}
     for cut, text in texts.items():
-        owner = owner_of(person, text, is_one_record=pieces[cut].is_sound) if is_only_copy else named_in(person, text)
+        header = headers.setdefault(pieces[cut].key.rpartition("/")[0], text)  # One for each sheet.
+        if (owner := named_in(person, text)) and is_only_copy:
+            cells = cells_of_row(header, text) if kind in ("rows", "workbook") else cells_of_json(text)
+            owner = owner_of(person, text, cells, is_one_record=pieces[cut].is_sound)
         if owner:
             parts.append((cut, owner, [text]))
     if by_path == "theirs":

@@ -17,7 +17,7 @@ NOTHING = re.compile(r"(?!)")
 _LETTER = r"(?:[^\W_\u0e00-\u0e7f\u2e80-\ud7ff]|[\u0900-\u0963\u0966-\u0dff])"
 # A space or one line break, perhaps quoted or in bold; or what a file name, an address or a bad decoding makes of it.
 _BETWEEN_WORDS = r"(?:[^\S\n]*\n[> \t]*|\**[^\S\n]+\**|%20|=20|&nbsp;|[_.'+?\ufffd\u200b・·-]?)"
-_AFTER_INITIAL = r"(?:\.\s*|[\s_]+)"
+_AFTER_INITIAL = r"(?:\.\s*|[\s_]+|')"
 _LOST_LETTER = r"[?\ufffd]{1,2}"
 _NUMBER_LABEL = "mrn|id|no|nr|number|record|patient|account|#"
 _AFTER_LABEL = r"""(?:[\s_]?(?:no|nr|number|is))?[\s"':=#._/*-]{0,5}"""
@@ -58,15 +58,26 @@ def spellings(words: Words) -> set[Words]:
 @lru_cache(maxsize=4096)
 def name_pattern(words: Words) -> re.Pattern[str]:
     """It also finds "Smith, John", "SMITH John", "john_smith.pdf" and "John Q. Smith"."""
-    escaped = [re.escape(word) for word in words]
-    # Run together, an initial and a surname would spell other words: "A. Long".
-    between = _AFTER_INITIAL if any(map(is_initial, words)) else _BETWEEN_WORDS
-    forms = [between.join(escaped)]
+    forms = [_in_order(words)]
     if len(words) > 1 and len(words[0]) > 1:
-        given = between.join(escaped[:-1])
-        forms += [rf"{escaped[-1]}(?:, ?|[_^.-]){given}", rf"{escaped[0]}\s+\w\.?\s+{escaped[-1]}"]
-        forms += [rf"(?-i:{escaped[-1].upper()}) {given}"] * (words[-1] != words[-1].upper())
+        forms.append(rf"{re.escape(words[0])}\s+\w\.?\s+{re.escape(words[-1])}")
+        # A single letter before the surname is a middle initial, or the O of O'Neill.
+        for at in (-1, -2) if len(words) > 2 and is_initial(words[-2]) else (-1,):
+            given, surname = _in_order(words[:at]), _in_order(words[at:])
+            forms.append(rf"{surname}(?:, ?|[_^.-]){given}")
+            in_capitals = _in_order(tuple(word.upper() for word in words[at:]))
+            forms += [rf"(?-i:{in_capitals}) {given}"] * (in_capitals != surname)
     return _whole_words("|".join(forms), words[0])
+
+
+def _in_order(words: Words) -> str:
+    pattern = re.escape(words[0])
+    for at, pair in enumerate(pairwise(words)):
+        # Run together, a first initial and a surname would spell other words: "A. Long".
+        is_apart = is_initial(pair[1]) or (is_initial(pair[0]) and not at)
+        gap = _AFTER_INITIAL if is_apart else rf"\.?{_BETWEEN_WORDS}" if is_initial(pair[0]) else _BETWEEN_WORDS
+        pattern += gap + re.escape(pair[1])
+    return pattern
 
 
 def parts_pattern(parts: Iterable[str], initials: Iterable[str]) -> re.Pattern[str]:
@@ -83,6 +94,11 @@ def parts_pattern(parts: Iterable[str], initials: Iterable[str]) -> re.Pattern[s
 def stem(word: str) -> str:
     """What stays of a name in every case of its declension."""
     return word[: max(3, len(word.removesuffix("s").rstrip("aeiouy")) if word.isascii() else len(word) - 2)]
+
+
+def stem_needle(word: str) -> str:
+    """For folded text, in which Müller may also be "mueller"."""
+    return rf"\b{word}\b" if len(word) < 3 and word.isascii() else re.sub("(?<=[aou])", "e?", stem(word))
 
 
 def near_pattern(words: Words) -> re.Pattern[str]:

@@ -23,11 +23,16 @@ WITH marked AS (
 SELECT episode_id, is_their_chat AND about IS NULL AS is_sure
 FROM turns WHERE speaker_role <> 'user' AND (is_their_chat OR follows_them)
 UNION ALL
--- What is attached to a mail of theirs.
-SELECT attachments.episode_id, true
+-- What is attached to a mail of theirs. Someone else's mail is one record with the copy in its writer's own mailbox.
+SELECT attachments.episode_id, attachments.speaker IS NULL
 FROM attachments JOIN marked AS mail
     ON mail.is_own AND (mail.file, mail.ingested_at, mail.place) = (attachments.file, attachments.ingested_at, attachments.message)
 UNION ALL
 -- What is attached to a forward of their mail. The colleague may have added a file about someone else.
 SELECT episode_id, is_all_theirs AND about IS NULL AND episode_id NOT IN (FROM protecting_others)
 FROM attachments JOIN forwards USING (file, ingested_at, message)
+UNION ALL
+-- A later revision of a record about them that is about nobody, as FHIR's notice of a deletion is.
+SELECT later.episode_id, later.content = later.id || ' was deleted.'
+FROM stored_episodes AS later JOIN (FROM stored_episodes SEMI JOIN own USING (episode_id)) AS earlier USING (record_id)
+WHERE earlier.about IS NOT NULL AND later.position > earlier.position AND later.about IS NULL AND later.about_id IS NULL

@@ -2,11 +2,13 @@
 
 import re
 from pathlib import PurePath
+from typing import Literal
 
 from citegraph.core.database import Row
 from citegraph.core.names import unaccented
 from citegraph.erase.names import words_of
 from citegraph.erase.recognition import Recognizer, Verdict, strongest
+from citegraph.erase.row_holders import Cells, cells_of_episode, holders
 
 _HEAD = 600
 _HOLDER = (
@@ -20,6 +22,7 @@ _OPENING = re.compile(
 )
 _MINUTES = re.compile(r"\b(?:minutes of|agenda|attendees)\b|^[\W_]*(?:present|apologies)\b[ *]*(?::|$)", re.I | re.M)
 _MINUTES_TITLE = re.compile(r"minutes|meeting|handover|stand-?up", re.IGNORECASE)
+_TABLE_PLACE = re.compile(r"\b(?:row|record|line) \d+$")
 _RECIPIENTS = ("to", "cc", "bcc", "member")
 
 
@@ -36,7 +39,25 @@ class Ownership:
             return verdict
         if row["about"] or row["about_id"]:
             return None
-        return self._by_participants(row) or self._by_head(row)
+        return self._by_participants(row) or self._by_cells(row) or self._by_head(row)
+
+    def holder(self, cells: Cells) -> Verdict | Literal["another"]:
+        """Whose a row is. None if no label says."""
+        names, ids = holders(cells)
+        if not (names or ids):
+            return None
+        verdicts = {self.party(name, ids) for name in names} or {self.party(None, ids)}
+        is_by_number = len(names) == 1 and names[0].isdigit() and self._opens_with_them(names[0], is_all=True)
+        if verdicts == {"theirs"} or is_by_number:
+            return "theirs"
+        return "either" if any(verdicts) or any(self.party(name, None) for name in names) else "another"
+
+    def may_be_their_row(self, row: Row) -> bool:
+        """They are all of one cell, and no label says whose the row is. So the other cells may be about them."""
+        cells = _cells(row)
+        if row["about"] or self.holder(cells):
+            return False
+        return any(self._opens_with_them(value, is_all=True) for _, value in cells)
 
     def party(self, name: str | None, ids: dict[str, str] | None) -> Verdict:
         """Whether someone whom identity has not seen is this person: a recipient, or the patient of an old revision."""
@@ -85,15 +106,19 @@ class Ownership:
             owners.append("either" if "either" in recipients else "theirs")
         return strongest(owners)
 
+    def _by_cells(self, row: Row) -> Verdict:
+        verdict = None if row["protects_another"] else self.holder(_cells(row))
+        return None if verdict == "another" else verdict
+
     def _by_head(self, row: Row) -> Verdict:
         """A list of several patients, minutes, and whatever holds another's protected fact are no one person's."""
         if row["protects_another"] or row["speaker_role"]:
             return None
         content = row["content"]
-        holders = [(found.start(), self._opens_with_them(found["value"])) for found in _HOLDERS.finditer(content)]
-        if not all(is_them for _, is_them in holders):
+        heads = [(found.start(), self._opens_with_them(found["value"])) for found in _HOLDERS.finditer(content)]
+        if not all(is_them for _, is_them in heads):
             return None
-        is_headed = bool(holders) and holders[0][0] < _HEAD
+        is_headed = bool(heads) and heads[0][0] < _HEAD
         if not is_headed and (row["speaker"] or not self._is_titled(row)):
             return None
         title = f"{PurePath(row['file'] or '').name} {content.lstrip().partition(chr(10))[0]}"
@@ -116,6 +141,11 @@ class Ownership:
         start, end = hits[0].span
         has_only_title = not start or words_of(f"{value[:start]} x") in (("x",), ("mrn", "x"))
         return has_only_title and not (value[end:] if is_all else re.match(r"'s| (?:and|&) ", value[end:]))
+
+
+def _cells(row: Row) -> Cells:
+    is_row = _TABLE_PLACE.search(row["place"] or "") and not row["speaker"]
+    return cells_of_episode(row["content"]) if is_row else []
 
 
 def _own_path(row: Row) -> tuple[str, ...]:

@@ -4,6 +4,7 @@ import re
 from collections.abc import Iterator
 
 from citegraph.erase.recognition import Verdict
+from citegraph.erase.row_holders import Cells, speakers
 from citegraph.erase.subject import Person
 from citegraph.extract.local.lexicon import lemmas
 from citegraph.read.fhir.patients import PATIENT_ID
@@ -21,13 +22,20 @@ def named_in(person: Person, text: str) -> Verdict:
     return "theirs" if any(_are_theirs(person, _ANY_PATIENT, text)) else person.named_in(text)
 
 
-def owner_of(person: Person, text: str, *, is_one_record: bool) -> Verdict:
-    """A record is about whom it says, else whom it names first. Of any other text, all names count."""
+def owner_of(person: Person, text: str, cells: Cells, *, is_one_record: bool) -> Verdict:
+    """A record is about whom it says, else it is its speaker's, else about whom it names first.
+
+    Of any other text, all names count.
+    """
     if not (verdict := named_in(person, text)):
         return None
     patients = list(_are_theirs(person, _OWN_PATIENT, text))
     if stated := patients or [bool(person.named_in(name)) for name in _ABOUT.findall(text)]:
         return verdict if all(stated) else "either"
+    holder = person.holder(cells)
+    is_spoken_by_another = not all(map(person.named_in, speakers(cells)))
+    if holder != "theirs" and (holder or is_spoken_by_another):
+        return "either"
     other = first_other_name(person, text)
     is_first = other is None or (is_one_record and named_in(person, text[:other]) == "theirs")
     return verdict if is_first else "either"

@@ -27,7 +27,7 @@ from citegraph.erase.names import (
     numbered_pattern,
     parts_pattern,
     spellings,
-    stem,
+    stem_needle,
 )
 from citegraph.erase.usage import Use, is_ordinary, name_around, neighbours, use_of_full_name, use_of_part
 from citegraph.extract.local.lexicon import listed
@@ -115,7 +115,7 @@ class Names:
 
     def needle_without(self, first_name: str) -> str:
         words = self.parts - {first_name} | {form[-1] for form in self.in_full}
-        stems = {rf"\b{word}\b" if len(word) < 3 and word.isascii() else stem(word) for word in words}
+        stems = set(map(stem_needle, words))
         values = {re.escape(each[1]) if each[0] == HANDLE else identifier_needle(*each) for each in self.identifiers}
         return "|".join(sorted(stems | values)) or r"\b\B"
 

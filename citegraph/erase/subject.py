@@ -7,6 +7,7 @@ import re
 from collections import defaultdict
 from dataclasses import dataclass, field
 from pathlib import Path
+from typing import Literal
 
 from citegraph.core.database import Row
 from citegraph.core.names import unaccented
@@ -15,6 +16,7 @@ from citegraph.erase.handles import MAY_TIE
 from citegraph.erase.names import Identifier, Span, Words, as_written, fits, name_pattern, words_of
 from citegraph.erase.own_records import Ownership
 from citegraph.erase.recognition import Company, Hit, Names, Recognizer, Verdict, strongest
+from citegraph.erase.row_holders import Cells
 from citegraph.query.lookup import aliases
 from citegraph.store import Session
 
@@ -73,6 +75,9 @@ class Person:
 
     def is_party(self, name: str | None, ids: dict[str, str] | None) -> bool:
         return self._ownership.party(name, ids) == "theirs"
+
+    def holder(self, cells: Cells) -> Verdict | Literal["another"]:
+        return self._ownership.holder(cells)
 
     def is_about_another(self, episode: Row) -> bool:
         return self._ownership.is_about_another(episode)
@@ -155,6 +160,8 @@ class Person:
                 spans["either"] += [hit.span() for hit in name_pattern(words).finditer(unaccented(content))]
         if "either" in verdicts:
             findings.uncertain_spans[row["episode_id"]] = as_written(content, spans["either"])
+        elif self._ownership.may_be_their_row(row):
+            findings.uncertain_spans[row["episode_id"]] = as_written(content, spans["theirs"])
 
 
 def _scope(row: Row) -> tuple[str, str]:

@@ -55,7 +55,7 @@ def use_of_full_name(hit: re.Match[str], form: Words, is_label: bool) -> Use | N
         return "sure"
     written = WORD.findall(hit[0])
     first, lower = written[0].lower(), [word for word in written if word.islower()]
-    if any(map(is_initial, form)):
+    if is_initial(form[0]) or is_initial(form[-1]):
         return None if lower else "likely" if is_ordinary(form[-1]) and before.adjacent else "sure"
     if first in CLOSED and before.adjacent in _words("subjects") - {"that"}:
         return None

@@ -216,7 +216,9 @@ def _is_as_read(file: StagedFile) -> bool:
 
 
 def _has_only_bad_lines(file: StagedFile) -> bool:
-    return bool(file.problems) and all(problem.line is not None for problem in file.problems)
+    """With no episode there is no original, so the lines that were skipped are set aside as well."""
+    is_rest_held = bool(file.episodes or not file.skipped)
+    return is_rest_held and bool(file.problems) and all(problem.line is not None for problem in file.problems)
 
 
 def _move(written: Path, target: Path) -> None:

@@ -50,7 +50,7 @@ def unquoted(mail: bytes) -> bytes | None:
         parts = list(mime.parts(message))
         body = split_body("\n\n".join(mime.body_text(part) for part in parts if mime.is_body(part)))
         is_reply = is_reply_subject(mime.words(mime.header(message, "subject")))
-        if is_reply and not body.own.strip() and all(map(mime.is_body, parts)):
+        if (is_reply or body.quotes) and not body.own.strip() and all(map(mime.is_body, parts)):
             return None
         if body.quotes:
             for number, part in enumerate(filter(mime.is_body, _own_parts(message))):

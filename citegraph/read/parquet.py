@@ -1,6 +1,7 @@
 """Parquet files."""
 
 from collections.abc import Iterator
+from pathlib import Path
 
 import pyarrow as pa
 import pyarrow.parquet as pq
@@ -26,6 +27,14 @@ def parquet_tables(file: File) -> Iterator[Table]:
                 yield Row(f"row {number}", dict(flatten(record)))
 
         yield Table([name for field in schema for name in _columns(field)], rows)
+
+
+def keep_rows(path: Path, target: Path, kept: list[bool]) -> None:
+    with pq.ParquetFile(path) as reader, pq.ParquetWriter(target, reader.schema_arrow) as writer:
+        start = 0
+        for batch in reader.iter_batches(use_threads=False):
+            writer.write_batch(batch.filter(kept[start : start + len(batch)]))
+            start += len(batch)
 
 
 def _in_microseconds(field: pa.Field) -> pa.Field:

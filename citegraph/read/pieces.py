@@ -1,6 +1,6 @@
 """A file as the records that it is made of, byte for byte, so that one can be taken out and the rest left as it was.
 
-A piece is a line of JSON Lines, a row of CSV or Excel, an item of a JSON list or bundle, or one mail.
+A piece is a line of JSON Lines, a row of CSV, Excel or Parquet, an item of a JSON list or bundle, or one mail.
 """
 
 import json
@@ -22,6 +22,8 @@ from citegraph.read.formats import format_of
 from citegraph.read.guard import as_errors
 from citegraph.read.json_records import LINE_SUFFIXES, is_lines, wrapped_lists
 from citegraph.read.mail import is_separator
+from citegraph.read.parquet import keep_rows, parquet_tables
+from citegraph.read.table import Row
 from citegraph.read.workbook import empty_rows, workbook_rows
 
 _PLACE = re.compile(r'(?:sheet "(.*?)", )?.*?\b(?:line|row|record|entry|message|conversation) (\d+)')
@@ -46,7 +48,7 @@ def key_of(place: str | None) -> str | None:
 
 
 def kind_of(path: Path) -> str | None:
-    """lines, json, rows, workbook, mail or mailbox. None if it can't be taken apart."""
+    """lines, json, rows, workbook, parquet, mail or mailbox. None if it can't be taken apart."""
     file, suffix = File(path, ReadingConfig()), path.suffix.lower()
     with suppress(CitegraphError), as_errors("a file"):
         if suffix in (".json", *LINE_SUFFIXES):
@@ -55,6 +57,7 @@ def kind_of(path: Path) -> str | None:
         return {
             "delimited.delimited_tables": "rows",
             "workbook.workbook_tables": "workbook",
+            "parquet.parquet_tables": "parquet",
             "mail.read_mail": "mail",
             "mail.read_mailbox": "mailbox",
         }.get(reader)
@@ -62,7 +65,7 @@ def kind_of(path: Path) -> str | None:
 
 
 def pieces_of(path: Path) -> Iterator[Piece]:
-    """Joined, they are the file, unless it is a workbook. Raises CitegraphError if it can't be taken apart."""
+    """Joined, they are the file, unless it is a workbook or Parquet. Raises CitegraphError if it can't be taken apart."""
     file, kind = File(path, ReadingConfig()), kind_of(path)
     with as_errors("a file of records"):
         if kind is None:
@@ -71,6 +74,10 @@ def pieces_of(path: Path) -> Iterator[Piece]:
             yield from (
                 Piece(f"{sheet}/{n}", "\t".join(cells).strip().encode()) for sheet, n, cells in workbook_rows(file)
             )
+            return
+        if kind == "parquet":
+            rows = (row for table in parquet_tables(file) for row in table.rows() if isinstance(row, Row))
+            yield from (Piece(str(n), json.dumps(row.cells, default=str).encode()) for n, row in enumerate(rows, 1))
             return
         encoding, codec = _encodings(path)
         # Latin-1 gives each byte back as it was, whatever the file's real encoding.
@@ -92,6 +99,11 @@ def rewrite(path: Path, target: Path, change: Callable[[Piece], bytes | None]) -
         else:
             shutil.copyfile(path, target)
         return sum(stays.values())
+    if kind == "parquet":
+        kept = [change(piece) is not None for piece in pieces_of(path)]
+        with as_errors("a Parquet file"):
+            keep_rows(path, target, kept)
+        return sum(kept)
     codec, gap = _encodings(path)[1], b""
     with target.open("w", encoding=codec, newline="") as written:
         for piece in pieces_of(path):

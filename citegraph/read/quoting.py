@@ -67,17 +67,21 @@ def split_body(text: str) -> Body:
     lines = [line.rstrip() for line in text.split("\n")]
     own: list[str] = []
     quotes: list[Quote] = []
+    signs: tuple[str, ...] = (">",)
     source, at = Quote(), 0
     while at < len(lines):
-        if lines[at].startswith(">"):
-            end = next((index for index in range(at, len(lines)) if not lines[index].startswith(">")), len(lines))
+        if lines[at].startswith(signs):
+            end = next((index for index in range(at, len(lines)) if not lines[index].startswith(signs)), len(lines))
             quotes.append(replace(source, text="\n".join(line[1:].removeprefix(" ") for line in lines[at:end])))
             own.append("")
             at = end
         elif mark := _rule(lines, at) or _attribution(lines, at) or _headers(lines, at):
             source, at = mark
             at = _next_written(lines, at)
-            if at < len(lines) and not lines[at].startswith(">"):
+            # Some programs quote with a bar. A row of a table also ends in one.
+            if at < len(lines) and re.fullmatch(r"\|(.*[^|])?", lines[at]):
+                signs = (">", "|")
+            if at < len(lines) and not lines[at].startswith(signs):
                 quotes.append(replace(source, text="\n".join(lines[at:])))
                 break
         else:

@@ -30,6 +30,9 @@ ELSEWHERE = [
     ("Νίκος Παππάς", "Ο [ΝΙΚΟΣ ΠΑΠΠΑΣ] και του {Νίκου Παππά}."),
     ("Иван Петров", "Я видел {Ивана Петрова}."),
     ("Ana García López", "{Ana García} rang. Eva García Ruiz did not."),
+    ("Niamh O'Hare", "Ask [Niamh O’Hare], [niamh o'hare], [Niamh OHare] or [O'Hare, Niamh]."),
+    ("Rui D'Souza", "[D'SOUZA Rui] sent [rui_dsouza].pdf."),
+    ("John F. Marr", "[John F. Marr] is [John F Marr] and [Marr, John F]."),
     ("Ida Roy", "[Ida?Roy], [Ida%20Roy], [Ida\n> Roy], [Ida\u200bRoy]."),
 ]
 IN_THEIR_COMPANY = [
@@ -88,3 +91,8 @@ def test_identifiers_as_people_write_them():
 )
 def test_what_a_text_ties_to_their_name(text, tied):
     assert [value for _, value in Recognizer(Names({("ida", "roy")}, set()), set(), set()).ties(text)] == tied
+
+
+def test_a_text_is_searched_when_both_names_have_their_umlauts_spelt_out():
+    assert Names({words_of("Jörg Müller")}, set()).needle.search("joerg mueller")
+    assert marked("Jörg Müller", "Joerg Mueller rang.") == "{Joerg Mueller} rang."
