@@ -68,7 +68,10 @@ def erase_what_is_due(data_dir: DataDir = None, work: Work | None = None, partit
 
 
 def erase(
-    data_dir: DataDir, request: Request, on_preview: Callable[[Preview], None] | None = None, planned: Plan | None = None
+    data_dir: DataDir,
+    request: Request,
+    on_preview: Callable[[Preview], None] | None = None,
+    planned: Plan | None = None,
 ) -> tuple[Receipt | None, Work]:
     """Queue a request and serve it. There is no receipt if holds keep all that it asks for."""
     store = Store(data_dir)

@@ -93,7 +93,8 @@ class Redaction:
     def leaves_nothing(self) -> bool:
         """That someone else wrote, or was written about, is theirs to keep, even with no word left."""
         is_anothers = any(self.row[name] for name in ("speaker", "speaker_id", "about", "about_id"))
-        return bool(self.rounds) and not is_anothers and not re.search(r"[^\W_]", self.row["content"].replace(REDACTED, ""))
+        has_words = re.search(r"[^\W_]", self.row["content"].replace(REDACTED, ""))
+        return bool(self.rounds) and not (is_anothers or has_words)
 
     def place_of(self, span: Span) -> Span | None:
         """Where a passage now stands, unless some of it was cut."""

@@ -65,7 +65,7 @@ def kind_of(path: Path) -> str | None:
 
 
 def pieces_of(path: Path) -> Iterator[Piece]:
-    """Joined, they are the file, unless it is a workbook or Parquet. Raises CitegraphError if it can't be taken apart."""
+    """Joined, they are the file, if it is text. Raises CitegraphError if it can't be taken apart."""
     file, kind = File(path, ReadingConfig()), kind_of(path)
     with as_errors("a file of records"):
         if kind is None:

@@ -70,7 +70,9 @@ FILES = {
     "mail/1.eml": mail("zqid", HER, PIA, "zqforward", attached=OTTOS_MAIL).as_bytes(),
     "mail/2.eml": OTTOS_MAIL.as_bytes(),
     "mail/3.eml": mail("s", OTTO, PIA, "Ines Kroll has zqshingles.").as_bytes(),
-    "mail/4.eml": mail("b", PIA, HER + ", " + OTTO, f"{WROTE}\n| zqbar\n|\n| zqbar\n\nAgreed.", is_reply=True).as_bytes(),
+    "mail/4.eml": mail(
+        "b", PIA, HER + ", " + OTTO, f"{WROTE}\n| zqbar\n|\n| zqbar\n\nAgreed.", is_reply=True
+    ).as_bytes(),
     "mail/5.eml": mail("e", PIA, OTTO, f"{WROTE}\n> zqbar", is_reply=True).as_bytes(),
     "fhir/first.json": bundle({"resource": PATIENT}, {"resource": CONSENT}),
     "lab/Observation.ndjson": lines(OBSERVATION) + '{"resourceType": "Obs\n',
