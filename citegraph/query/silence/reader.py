@@ -173,7 +173,7 @@ class SecondReader:
         return not is_of_speaker or self._records.naming.in_text(sentence.written)
 
     def _is_a_namesakes(self, turn: Turn) -> bool:
-        has_the_name = any(map(self._records.naming.is_name, (turn.about, turn.speaker)))
+        has_the_name = turn.mentions_namesake or any(map(self._records.naming.is_name, (turn.about, turn.speaker)))
         return has_the_name and not (turn.names or turn.is_by_subject)
 
     def _is_own_words(self, sentence: Sentence) -> bool:

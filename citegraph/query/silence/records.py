@@ -46,6 +46,7 @@ class Turn:
     """What its mentions of the subject call them."""
     is_about_subject: bool = False
     is_by_subject: bool = False
+    mentions_namesake: bool = False
 
 
 @dataclass
@@ -70,7 +71,7 @@ class Records:
         numbers = self._passages({*hints})
         found = database.rows(self.db, look_up(_EPISODES, "episode_id", [*numbers, *self._names_by_episode]))
         turns = {row["episode_id"]: self._turn(row) for row in found}
-        self._claim_by_speaker(turns)
+        self._tell_from_namesakes(turns)
         runs: list[list[Turn]] = []
         for turn in sorted(turns.values(), key=_reading_order):
             if not runs or not _follows(turn, runs[-1][-1], numbers):
@@ -97,14 +98,19 @@ class Records:
         is_about = row["about"] in names or is_host
         return Turn(**row, names={*names}, is_about_subject=is_about, is_by_subject=row["speaker"] in names)
 
-    def _claim_by_speaker(self, turns: dict[str, Turn]) -> None:
-        """A speaker with no identifier and no triple is no mention, so goes by their name alone."""
-        unclaimed = (turn for turn in turns.values() if turn.speaker and not turn.is_by_subject)
-        alike = [turn.episode_id for turn in unclaimed if self.naming.in_text(turn.speaker or "")]
-        query = f"SELECT episode_id, name FROM mentions WHERE {among('episode_id', alike)}"
-        others = set(self.db.execute(query).fetchall()) if alike else set()
-        for key in alike:
-            turns[key].is_by_subject = (key, turns[key].speaker) not in others
+    def _tell_from_namesakes(self, turns: dict[str, Turn]) -> None:
+        """A name that identity gave to someone else is theirs. A speaker who is no mention goes by name alone."""
+        naming = self.naming
+        speaking = [each for each in turns.values() if not each.is_by_subject and naming.in_text(each.speaker or "")]
+        named = [each for each in turns.values() if not each.names and naming.in_full(each.content)]
+        if not (ids := [turn.episode_id for turn in (*speaking, *named)]):
+            return
+        query = f"SELECT episode_id, name FROM mentions WHERE {among('episode_id', ids)}"
+        others = set(self.db.execute(query).fetchall())
+        for turn in speaking:
+            turn.is_by_subject = (turn.episode_id, turn.speaker) not in others
+        for episode_id, name in others:
+            turns[episode_id].mentions_namesake |= naming.is_name(name)
 
     def _names_subject(self, turn: Turn) -> bool:
         return bool(turn.names) or turn.is_by_subject or self.naming.in_text(turn.content)
