@@ -58,7 +58,8 @@ def test_no_canary_survives_and_no_model_is_called(clinic):
 
         server.handler, calls = lambda request: error(500), len(server.requests)
         hundred = [word for n in range(100) for word in ("--episode", f"n{n}")]
-        assert clinic.cli("requests", "add", *hundred).exit_code == 0
+        # This record is about someone else, so erasing her only redacts it.
+        assert clinic.cli("requests", "add", *hundred, "--episode", CANARY["id"]).exit_code == 0
         erased = clinic.run("erase", "--subject", "Oda Brandt", "--yes", "--reference", "T-7")
         assert (erased.returncode, len(server.requests)) == (0, calls), erased.stderr
 
