@@ -57,12 +57,6 @@ def build(
     raise click.exceptions.Exit(0 if is_whole else 2)
 
 
-def publish_changes(data: str | None) -> None:
-    from citegraph import runner
-
-    runner.publish(data)
-
-
 @contextmanager
 def progress_bar() -> Iterator[Callable[[str, int, int], None]]:
     from rich.progress import Progress

@@ -73,12 +73,13 @@ class Doubts:
     def might_undo(self, held: Fact) -> list[str]:
         """Why a fact that satisfies the policy might not."""
         others = [fact for fact in self._facts if self._is_unweighed(fact, held)]
-        near = self._near({held.object_id}, set()) if others else set()
-        if others:
-            # A withdrawal in other words, unless they are the name of something else that was permitted.
-            permitted = {fact.object_id for fact in self.own if not fact.negated}
-            elsewhere = self._related(set().union(*(self._keys[each] for each in permitted - {held.object_id})))
-            near |= (self._related(self._keys[held.object_id]) | (self._vague() - elsewhere)) - permitted
+        if not others:
+            return []
+        near = self._near({held.object_id}, set())
+        # A withdrawal in other words, unless they are the name of something else that was permitted.
+        permitted = {fact.object_id for fact in self.own if not fact.negated}
+        elsewhere = self._related(set().union(*(self._keys[each] for each in permitted - {held.object_id})))
+        near |= (self._related(self._keys[held.object_id]) | (self._vague() - elsewhere)) - permitted
         return [self._explain(fact, held.object) for fact in others if self._goes_against(fact, held, near)]
 
     def _is_unweighed(self, fact: Fact, held: Fact) -> bool:
@@ -100,9 +101,9 @@ class Doubts:
 
     @cached_property
     def _keys(self) -> dict[str, set[str]]:
-        keys = defaultdict(set)
         if not self._facts:
             return {}
+        keys = defaultdict(set)
         of_objects = among("entity_id", [fact.object_id for fact in self._facts])
         for fact in self._facts:
             keys[fact.object_id].add(name_key(fact.object))  # A value has no row in `names`.
