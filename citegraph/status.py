@@ -35,7 +35,7 @@ def status(folder: DataFolder) -> dict[str, Any]:
 def missing_input(folder: DataFolder) -> dict[str, int]:
     """Counts of what has arrived and is not in the graph, and of what the brake on retention keeps."""
     with Reader(folder).cursor() as db:
-        unextracted = _unextracted(db)
+        unextracted = _unextracted(db, "pending", "failed")
     waiting = waiting_at_last_run(Manifest.load(folder.manifest)) or {}
     return unextracted | {
         "expired_episodes_waiting": waiting.get("episodes", 0),
@@ -48,7 +48,7 @@ def missing_input(folder: DataFolder) -> dict[str, int]:
 def _published(folder: DataFolder) -> dict[str, Any]:
     """Read on one cursor, so that all the counts are of one publish."""
     if not folder.graph.exists():
-        counts = dict.fromkeys(("episodes", "entities", "facts", "pending", "failed"), 0)
+        counts = dict.fromkeys(("episodes", "entities", "facts", "pending", "failed", "unread"), 0)
         return {"published_at": None, **counts, "facts_by_status": {}, "namespaces": {}, "failures": {}}
     statuses = "SELECT status, count(*) FROM statuses_at(now()) GROUP BY 1 ORDER BY 1"
     failures = f"SELECT source || ' ' || id, failure FROM episodes WHERE extraction = 'failed' LIMIT {_MOST_FAILURES}"
@@ -57,11 +57,11 @@ def _published(folder: DataFolder) -> dict[str, Any]:
             **database.rows(db, "SELECT published_at, episodes, entities, facts FROM build_info")[0],
             "facts_by_status": dict(db.execute(statuses).fetchall()),
             "namespaces": dict(db.execute("SELECT namespace, episodes FROM namespaces").fetchall()),
-            **_unextracted(db),
+            **_unextracted(db, "pending", "failed", "unread"),
             "failures": dict(db.execute(failures).fetchall()),
         }
 
 
-def _unextracted(db: database.Connection) -> dict[str, int]:
+def _unextracted(db: database.Connection, *states: str) -> dict[str, int]:
     counts = dict(db.execute("SELECT extraction, count(*) FROM episodes GROUP BY ALL").fetchall())
-    return {state: counts.get(state, 0) for state in ("pending", "failed")}
+    return {state: counts.get(state, 0) for state in states}

@@ -99,7 +99,7 @@ def _build(store: Store, wanted: "IngestOptions", as_json: bool) -> bool:
         print_json(reports | {"problems": work.ingestion.problems, "receipts": work.receipts, "graph": graph})
         return is_whole
     say("Read ", _ingestion_summary(work.ingestion), ".")
-    if work.extraction.done or work.extraction.failed:
+    if work.extraction.done or work.extraction.failed or work.extraction.unread:
         say(work.extraction.summary, f"; {work.extraction.failed:,} failed." if work.extraction.failed else ".")
     for receipt in work.receipts:
         rest = {"redacted": receipt.counts.get("redacted"), "left": receipt.counts.get("left_uncertain")}

@@ -92,7 +92,8 @@ def eval(episodes: Path, gold: Path, as_json: bool, data: str | None) -> None:
         print_json({**method._asdict(), **figures, "extraction": result.extraction, "mistakes": mistakes})
     else:
         name = " ".join(filter(None, method[:3]))
-        say(f"{name} on {counted(len(result.samples), 'labelled episode')}: {_rest(result.extraction)}.")
+        unread = f"; {result.extraction.unread:,} not in English" if result.extraction.unread else ""
+        say(f"{name} on {counted(len(result.samples), 'labelled episode')}: {_rest(result.extraction)}{unread}.")
         say(f"Precision {score.precision:.3f}, recall {score.recall:.3f}, F1 {score.f1:.3f}.")
         if result.text2kg_f1 is not None:
             say(f"Text2KGBench F1 {result.text2kg_f1:.3f}.")

@@ -12,6 +12,7 @@ _WAITING = {
     "inbox": ("file", "in the inbox; `citegraph build` reads them"),
     "pending": ("episode", "pending extraction; `citegraph build` goes on with them"),
     "failed": ("episode", "failed extraction; each build tries again"),
+    "unread": ("episode", 'not in English, and unread; backend = "openai" under [extraction] reads them'),
     "doubtful_pairs": ("pair", "of look-alike entities; see `citegraph review`"),
     "requests": ("erasure request", "waiting; see `citegraph requests`"),
     "unfinished_erasures": ("erasure", "unfinished; `citegraph build` finishes them"),

@@ -18,7 +18,7 @@ _CONDITIONS = {
     "feedback": f"triple_id IN {_LOST}",
     "settlements": "false",
     "fingerprints": _REDACTED,
-    "extractions": f"episode_id IN (SELECT episode_id FROM uprooted) OR status = 'failed' AND {_REDACTED}",
+    "extractions": f"episode_id IN (SELECT episode_id FROM uprooted) OR status <> 'done' AND {_REDACTED}",
     "stored_triples": f"{_REDACTED} OR triple_id IN {_LOST}",
     "reviewed_passages": _REDACTED,
     "stored_episodes": _REDACTED,

@@ -76,6 +76,7 @@ def define_backlog(session: Session, shard: tuple[int, int], redo: Redo | None, 
         redo_source=redo.source if redo else None,
         current_method=list(current[:3]) if current and redo and redo.which == "outdated" else None,
         has_parser=current.has_parser if current else wants_parser(session.config) or None,
+        reads_any_language=session.config.extraction.backend != "local",
         context_turns=session.config.extraction.context_turns,
         context_characters=CONTEXT_CHARACTERS,
     )

@@ -5,10 +5,11 @@ FROM unexpired LEFT JOIN extractions USING (episode_id)
 WHERE supplied IS NULL AND (speaker_role IN ('system', 'tool')) IS NOT TRUE
     AND md5_number_lower(episode_id) % getvariable('shards') = getvariable('shard')
     AND (
-        status IS DISTINCT FROM 'done'
+        coalesce(status, 'failed') = 'failed'
+        OR status = 'unread' AND getvariable('reads_any_language')
         -- What is left of a redacted episode may no longer show whom its triples are about.
         OR redacted_at IS NULL AND (
-            getvariable('has_parser')::BOOLEAN AND NOT has_parser
+            getvariable('has_parser')::BOOLEAN AND NOT has_parser AND status = 'done'
             OR getvariable('redo') AND coalesce(source = getvariable('redo_source'), true)
                 AND [extractor, model, prompt_version] IS DISTINCT FROM getvariable('current_method')::VARCHAR[]
                 -- To read it again while the encoder is missing would lose its open statements.

@@ -29,6 +29,7 @@ _LONGEST_REJECTED = 300
 class _Outcome:
     job: Job
     findings: Sequence[Findings] = ()
+    status: str = "done"
     failure: str | None = None
 
 
@@ -53,7 +54,11 @@ class Outbox:
         self._on_outcome()
 
     def failed(self, job: Job, reason: str) -> None:
-        self._outcomes.append(_Outcome(job, failure=reason))
+        self._outcomes.append(_Outcome(job, status="failed", failure=reason))
+        self._on_outcome()
+
+    def unread(self, job: Job, reason: str) -> None:
+        self._outcomes.append(_Outcome(job, status="unread", failure=reason))
         self._on_outcome()
 
     def draft(self, job: Job, piece: Span, findings: Findings) -> None:
@@ -93,8 +98,8 @@ class Outbox:
     def _write(self, session: Session, outcomes: list[_Outcome]) -> None:
         statuses, triples, rejections = [], [], []
         for outcome in outcomes:
-            job, status = outcome.job, "done" if outcome.failure is None else "failed"
-            statuses.append(self._row(job, status=status, reason=outcome.failure, extracted_at=session.now))
+            job = outcome.job
+            statuses.append(self._row(job, status=outcome.status, reason=outcome.failure, extracted_at=session.now))
             for findings in outcome.findings:
                 for triple in findings.triples:
                     quote_end = (triple.quote_start or 0) + len(triple.quote)
@@ -111,10 +116,11 @@ class Outbox:
         self._report.triples += session.append("stored_triples", "FROM new_triples")
         self._report.gave_facts += session.value("FROM episodes_with_facts")
         self._report.rejected += session.append_rows("rejections", rejections)
-        failures = [f"{outcome.job.label}: {outcome.failure}" for outcome in outcomes if outcome.failure is not None]
+        failures = [f"{outcome.job.label}: {outcome.failure}" for outcome in outcomes if outcome.status == "failed"]
         self._report.failures += failures
         self._report.failed += len(failures)
-        self._report.done += len(outcomes) - len(failures)
+        self._report.unread += sum(outcome.status == "unread" for outcome in outcomes)
+        self._report.done += sum(outcome.status == "done" for outcome in outcomes)
 
     def _row(self, job: Job, **more: object) -> Row:
         return {"episode_id": job.episode.episode_id, "episode_ids": job.episode_ids, **self._method._asdict(), **more}

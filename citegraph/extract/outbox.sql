@@ -18,7 +18,7 @@ SELECT outcomes.*
 FROM outcomes LEFT JOIN extractions AS earlier USING (episode_id)
 WHERE outcomes.status = 'done'
     OR earlier.status IS NULL
-    OR earlier.status = 'failed' AND earlier.reason <> outcomes.reason;
+    OR earlier.status <> 'done' AND (outcomes.status = 'unread' OR earlier.reason <> outcomes.reason);
 
 -- An assistant's triples make no facts of their own.
 CREATE OR REPLACE TEMP VIEW episodes_with_facts AS

@@ -14,6 +14,8 @@ class ExtractReport(Report):
     awaiting_encoder: int = 0
     """Episodes, of this run or an earlier one, that only the grammar has read. A later run completes them."""
     failed: int = 0
+    unread: int = 0
+    """In a language that the extractor does not read. That is no error."""
     pending: int = 0
     triples: int = 0
     rejected: int = 0
@@ -30,7 +32,8 @@ class ExtractReport(Report):
     @property
     def summary(self) -> str:
         read = f"{counted(self.triples, 'triple')} from {counted(self.done, 'episode')}"
-        return f"Extracted {read}, of which {self.gave_facts:,} gave facts"
+        unread = f"; {self.unread:,} left unread, as not in English" if self.unread else ""
+        return f"Extracted {read}, of which {self.gave_facts:,} gave facts{unread}"
 
     @property
     def warning(self) -> str | None:

@@ -15,7 +15,7 @@ from citegraph.extract.outbox import Outbox
 from citegraph.extract.reflection import Reflection
 from citegraph.extract.report import ExtractReport
 from citegraph.extract.standing import Standing, episode_files
-from citegraph.models.errors import ExtractorUnavailableError
+from citegraph.models.errors import ExtractorUnavailableError, LanguageError
 from citegraph.store import Session, Store
 
 __all__ = ["ExtractReport", "Redo", "current_method", "extract", "is_idle", "take_supplied"]
@@ -125,6 +125,8 @@ def _extract_locally(extractor: Extractor, config: Config, todo: Iterable[Job], 
             findings = Reflection(config, job.episode, job.context).on(candidates)
         except ExtractorUnavailableError:
             raise
+        except LanguageError as error:
+            outbox.unread(job, str(error))
         except Exception as error:  # noqa: BLE001 - one odd text must not cost the others their facts
             outbox.failed(job, failure_reason(error))
         else:
@@ -169,5 +171,6 @@ def _backlog_inputs(session: Session) -> str:
     # What a clock that ran ahead made to look expired is to be read once it is put right.
     last_run = session.manifest.state.get("retention")
     outcomes = list(session.manifest.files.get("extractions", ()))
-    inputs = [last_run, episode_files(session.manifest), outcomes, retention, wants_parser(session.config)]
+    extractor = [session.config.extraction.backend, wants_parser(session.config)]
+    inputs = [last_run, episode_files(session.manifest), outcomes, retention, extractor]
     return hashlib.sha256(json.dumps(inputs).encode()).hexdigest()

@@ -21,6 +21,19 @@ _STOP_WORDS = """a about after all also am an and any are as at be been before b
     some than that the their them then there these they this those to us was we were what when where which while who
     whom whose why with would you your"""
 _STOP = frozenset(_STOP_WORDS.split())
+# A query is too short to tell its language, so the script decides.
+_LANGUAGES = {
+    "ARABIC": "arabic",
+    "ARMENIAN": "armenian",
+    "CYRILLIC": "russian",
+    "DEVANAGARI": "hindi",
+    "GREEK": "greek",
+    "TAMIL": "tamil",
+}
+# Arabic and Hebrew join "and", "in" and "the" to the next word, whose own first letter may look the same.
+_PREFIX = re.compile("(?:ال|لل|[وفبكل]|[ובכלמשה])(?=...)")
+_MOST_PREFIXES = 3
+_FOLDED_SHORT_I = re.compile("(?<=[аеиоуыэюя])и")
 
 
 class _Stemmers(threading.local):
@@ -28,6 +41,7 @@ class _Stemmers(threading.local):
 
     def __init__(self) -> None:
         self.english = Stemmer.Stemmer("english", 0)
+        self.by_script = {script: Stemmer.Stemmer(language, 0) for script, language in _LANGUAGES.items()}
 
 
 _stemmers = _Stemmers()
@@ -38,10 +52,25 @@ def terms(text: str) -> list[str]:
     found = []
     for run, word in _TOKEN.findall(_folded(text)):
         if word:
-            found.append(_stemmers.english.stemWord(word[:_LONGEST_TERM]))
+            found += _forms(word[:_LONGEST_TERM])
         else:
             found += [run[at : at + size] for size in (2, 1) for at in range(len(run) - size + 1)]
     return found
+
+
+def _forms(word: str) -> list[str]:
+    if word.isascii():
+        return [_stemmers.english.stemWord(word)]
+    script = unicodedata.name(word[0], "").partition(" ")[0]
+    forms = [word]
+    while len(forms) <= _MOST_PREFIXES and (prefix := _PREFIX.match(forms[-1])):
+        forms.append(forms[-1][prefix.end() :])
+    if not (stemmer := _stemmers.by_script.get(script)):
+        return list(map(_stemmers.english.stemWord, forms))
+    # Folding took the mark off й, which Russian endings need.
+    stems = [stemmer.stemWord(_FOLDED_SHORT_I.sub("й", form)) for form in forms]
+    # A name may be cut as if it had an ending, while its other cases are cut to the name: Киев, Киеве.
+    return list(dict.fromkeys(filter(None, [word, *stems])))
 
 
 def query_terms(query: str) -> list[str]:

@@ -7,6 +7,10 @@ class EpisodeError(CitegraphError):
     """This episode can't be extracted, so it is `failed`. Others may still succeed."""
 
 
+class LanguageError(EpisodeError):
+    """The extractor does not read this language, so the episode is `unread`. Trying again would not help."""
+
+
 class TooLongError(EpisodeError):
     """The text or the reply did not fit the model. A shorter text may."""
 

@@ -2,18 +2,19 @@
 
 import codecs
 from functools import partial
+from io import BytesIO
 from typing import BinaryIO
 
 # Left to choose among all encodings, a detector misreads short Western text.
-_ENCODINGS = ("ascii", "utf-8", "utf-8-sig", "utf-16", "utf-16-le", "utf-16-be", "cp1252")
+_ENCODINGS = ("utf-8", "utf-8-sig", "utf-16", "utf-16-le", "utf-16-be", "cp1252")
 # What programs really write under these labels.
 _SUPERSETS = {"gb2312": "gb18030", "shift_jis": "cp932", "euc_kr": "cp949"}
-_SHORTEST_SAMPLE, _LONGEST_SAMPLE = 32, 1 << 20
+_START, _LONGEST_LINE = 32, 90_000
 
 
 def decode(data: bytes, encoding: str | None = None) -> str:
     """The text of any bytes. What does not decode becomes U+FFFD."""
-    return data.decode(encoding or _detect(data), "replace")
+    return data.decode(encoding or encoding_of(BytesIO(data)), "replace")
 
 
 def trusted_encoding(declared: str | None) -> str | None:
@@ -27,17 +28,11 @@ def trusted_encoding(declared: str | None) -> str | None:
 
 
 def encoding_of(stream: BinaryIO) -> str:
-    """The encoding of a stream too long to hold, judged by its lines up to the first that is not plain ASCII."""
-    lines = iter(partial(stream.readline, _LONGEST_SAMPLE), b"")
-    sample = stream.read(_SHORTEST_SAMPLE) + next(lines, b"")
-    if sample.isascii():
-        sample += next((line for line in lines if not line.isascii()), b"")
-    return _detect(sample)
-
-
-def _detect(data: bytes) -> str:
+    """Judged by its start and its first line that is not plain ASCII, since a stream may be too long to hold."""
     import chardet
 
-    # chardet takes the last byte of a Windows-1252 "café" for UTF-8 that was cut short, unless more follows.
-    sample = data + b"\n\n" if data[:-3].isascii() else data
-    return chardet.detect(sample, include_encodings=_ENCODINGS, max_bytes=len(sample))["encoding"] or "utf-8"
+    lines = iter(partial(stream.readline, _LONGEST_LINE), b"")
+    sample = stream.read(_START) + next(lines, b"")
+    if sample.isascii():
+        sample += next((line for line in lines if not line.isascii()), b"")
+    return chardet.detect(sample, include_encodings=_ENCODINGS)["encoding"] or "utf-8"

@@ -22,6 +22,7 @@ _NOTES = {
     "done": "It is in the graph.",
     "pending": "Its text can be searched, and its facts await extraction.",
     "failed": "Its text can be searched, but extraction failed. The next build tries again.",
+    "unread": "Its text can be searched, but gave no facts: the extractor reads only English.",
     "waiting": "It was handed over, and is not in the graph: no tool sees it until a build takes it in.",
 }
 

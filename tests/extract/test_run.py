@@ -40,6 +40,18 @@ def test_an_unexpected_error_fails_one_episode_and_is_not_quoted(clinic, monkeyp
     assert (statuses(clinic), clinic.store.folder.manifest.read_bytes()) == ({"n0": "done", "n1": "failed"}, manifest)
 
 
+def test_another_language_is_unread_and_no_failure_until_a_model_reads_it(clinic, server):
+    clinic.configure('[policies.allergy]\npredicate = "allergic_to"')
+    french = {"id": "fr", "content": "Je suis allergique aux noix.", "speaker": "Tove Lind"}
+    report = run(clinic, french, {"id": "en", "content": "I work at Brandt.", "speaker": "Tove Lind"})
+    assert (report.unread, report.failed, report.done, statuses(clinic)["fr"]) == (1, 0, 1, "unread")
+    assert not any(run(clinic).counts().values())
+    clinic.build()
+    assert clinic.graph.check("allergy", "Tove Lind").outcome == "unknown"
+    clinic.configure(server.config())
+    assert (run(clinic).done, statuses(clinic)) == (1, {"en": "done", "fr": "done"})
+
+
 def test_with_nothing_to_do_no_table_is_opened(clinic, server, monkeypatch):
     run(clinic, *notes(1), episode("given", None, triple("Tove", "likes", "tea")))
     monkeypatch.delattr(Session, "db")

@@ -13,6 +13,10 @@ _TEXTS = {
     "japanese": "さくらさんはコーヒーが好きです",
     "accents": unicodedata.normalize("NFD", "🎻Renée Sørli\r\nwent to Łomża🎻"),
     "hindi": "मीरा दिल्ली में रहती है",
+    "russian": "Она гордится Казанью, а работала в Тамбове.",
+    "greek": "Οι δρόμοι της Πάτρας",
+    "arabic": "سافرت إلى المدينة بالقطار ومعي البرتقال",
+    "hebrew": "היא עובדת בנתניה ובירושלים",
     "english": "The IT desk's printers were jamming.",
 }
 
@@ -25,6 +29,10 @@ def test_each_script_is_found_by_part_of_its_text(clinic):
         "japanese": ["コーヒー", "ｺｰﾋｰ"],
         "accents": ["Renée", "renee", "SORLI", "lomza", "🎻", "went"],
         "hindi": ["दिल्ली"],
+        "russian": ["Казань", "Тамбов", "работать"],
+        "greek": ["Πάτρα", "δρόμος"],
+        "arabic": ["مدينة", "قطار", "القطار", "برتقال"],
+        "hebrew": ["נתניה", "ירושלים", "לירושלים"],
         "english": ["printer jams", "desk", "IT", "the"],
     }
     graph = clinic.graph

@@ -30,7 +30,7 @@ from citegraph.extract.local.lexicon import lemmas
 from citegraph.extract.local.open import OpenReader, Referents
 from citegraph.extract.local.people import Person
 from citegraph.extract.local.team import read_team_prose
-from citegraph.models.errors import EpisodeError
+from citegraph.models.errors import EpisodeError, LanguageError
 from citegraph.models.parser import Parser
 
 _VERSION = "2"
@@ -57,7 +57,7 @@ class LocalExtractor:
 
     def extract(self, episode: Passage, context: Sequence[Passage]) -> list[Candidate]:
         if not is_english(episode.content):
-            raise EpisodeError(
+            raise LanguageError(
                 "The text does not seem to be in English, the only language that the local extractor reads. "
                 'Use backend = "openai" under [extraction], or supply the triples.'
             )
