@@ -41,7 +41,7 @@ def test_an_unexpected_error_fails_one_episode_and_is_not_quoted(clinic, monkeyp
 
 
 def test_another_language_is_unread_and_no_failure_until_a_model_reads_it(clinic, server):
-    clinic.configure('[policies.allergy]\npredicate = "allergic_to"')
+    clinic.configure('[policies.allergy]\npredicate = "allergic_to"\nrequire = "any"')
     french = {"id": "fr", "content": "Je suis allergique aux noix.", "speaker": "Tove Lind"}
     report = run(clinic, french, {"id": "en", "content": "I work at Brandt.", "speaker": "Tove Lind"})
     assert (report.unread, report.failed, report.done, statuses(clinic)["fr"]) == (1, 0, 1, "unread")
