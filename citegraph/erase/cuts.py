@@ -9,12 +9,12 @@ from pathlib import Path
 
 from citegraph.core.errors import CitegraphError
 from citegraph.ingest.inbox import remove_empty_folders
-from citegraph.read.pieces import Piece, kind_of, pieces_of, rewrite
+from citegraph.read.pieces import Piece, kind_of, personal_records, pieces_of, rewrite
 from citegraph.read.raw_text import texts_in, texts_of, unescaped
 from citegraph.store import Session
 from citegraph.store.files import move_into_place, write_atomically
 from citegraph.store.loose_digests import file_digest, piece_digest
-from citegraph.store.rejected import REASON_SUFFIX, rejected_file
+from citegraph.store.rejected import REASON_SUFFIX, rejected_file, reserve_rejected
 
 
 @dataclass(frozen=True, order=True)
@@ -26,6 +26,8 @@ class FileCut:
     """Whether it takes only one piece of the file: a line, a row, an item or a mail."""
     source: str = ""
     """Empty for a kept original or a request."""
+    rest_to: str = ""
+    """If set, it takes nothing: an original that has no episode left moves to this source's rejected files."""
 
 
 def cut_of(session: Session, path: Path, source: str = "") -> FileCut:
@@ -82,6 +84,9 @@ def apply_cuts(session: Session, cuts: list[FileCut]) -> None:
             _take_pieces_out(session, path, {cut.digest for cut in theirs})
         else:
             path.unlink()
+    for cut in cuts:
+        if cut.rest_to:
+            _set_rest_aside(session, session.folder.root / cut.path, cut.rest_to)
     paths = list(_by_path(session, cuts))
     for path in paths:
         if not path.exists():
@@ -92,6 +97,17 @@ def apply_cuts(session: Session, cuts: list[FileCut]) -> None:
     for folder in {*paths, *(path.parent for path in paths if path.parent.parent == session.folder.rejected)}:
         if folder.is_dir() and not folder.is_symlink() and not any(folder.iterdir()):
             folder.rmdir()
+
+
+def _set_rest_aside(session: Session, original: Path, source: str) -> None:
+    """Retention and selectors reach an original only through its episodes, so it can't stay without one."""
+    if not original.exists() or session.value("SELECT true FROM file_episodes WHERE file_id = ?", [original.stem]):
+        return
+    if any(personal_records(original)):
+        reasons = ["these records were skipped, and the rest of their file has been erased"]
+        move_into_place(original, reserve_rejected(session.folder, Path(source, original.name), session.now, reasons))
+    else:
+        original.unlink()
 
 
 def _take_pieces_out(session: Session, path: Path, digests: set[str]) -> None:

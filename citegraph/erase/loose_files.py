@@ -11,11 +11,11 @@ from citegraph.erase.cuts import FileCut, cut_of, piece_cuts, text_of
 from citegraph.erase.ownership import first_other_name, named_in, owner_of
 from citegraph.erase.recognition import Verdict, strongest
 from citegraph.erase.requests import Request, queued_requests, reason_path
-from citegraph.erase.row_holders import cells_of_json, cells_of_row
+from citegraph.erase.row_holders import cells_of_cue, cells_of_json, cells_of_row
 from citegraph.erase.subject import Person
 from citegraph.ingest.arrivals import inbox_files, inbox_source
 from citegraph.read import is_lookup
-from citegraph.read.pieces import kind_of
+from citegraph.read.pieces import READ_CUES, kind_of
 from citegraph.read.raw_text import STATED_NAMESPACE, is_searchable, texts_of, unpacked_texts
 from citegraph.store import Session
 from citegraph.store.loose_digests import UNREAD_MARK
@@ -118,8 +118,10 @@ def _parts_naming(session: Session, file: LooseFile, person: Person) -> list[tup
     headers: dict[str, str] = {}
     for cut, text in texts.items():
         header = headers.setdefault(pieces[cut].key.rpartition("/")[0], text)  # One for each sheet.
-        if (owner := named_in(person, text)) and is_only_copy:
-            cells = cells_of_row(header, text) if kind in ("rows", "workbook") else cells_of_json(text)
+        is_stored = pieces[cut].key == READ_CUES and file.file_id
+        if (owner := named_in(person, text)) and is_only_copy and not is_stored:
+            cells = cells_of_cue(text) if kind == "cues" else cells_of_json(text)
+            cells = cells_of_row(header, text) if kind in ("rows", "workbook") else cells
             owner = owner_of(person, text, cells, is_one_record=pieces[cut].is_sound)
         if owner:
             parts.append((cut, owner, [text]))

@@ -12,7 +12,7 @@ from citegraph.erase.holds import REPLAYED_UNTIL, Held, find_held
 from citegraph.erase.loose_files import cuts_by_digest
 from citegraph.erase.redact import redactions_of
 from citegraph.erase.redacted_episode import Redaction, TextCut
-from citegraph.erase.redaction_plan import Cuts, fact_cuts, person_cuts, protecting_others
+from citegraph.erase.redaction_plan import Cuts, fact_cuts, inherited_id_cuts, person_cuts, protecting_others
 from citegraph.erase.requests import Request
 from citegraph.erase.selection import Selection, narrowed, select
 from citegraph.erase.tied_files import cuts_holding, cuts_quoting
@@ -57,6 +57,13 @@ class Order:
     @property
     def erases(self) -> bool:
         return bool(self.affected or self.selection.files)
+
+    @property
+    def is_wholesale(self) -> bool:
+        """Whether it goes by source, file or date, and so means the records that were skipped too."""
+        return self.kind == "retention" or (
+            bool(self.selectors) and {"subject", "episodes", "fact"}.isdisjoint(self.selectors)
+        )
 
     @property
     def left(self) -> set[str]:
@@ -175,6 +182,8 @@ def _try_cuts(session: Session, order: Order) -> None:
         order.spared = protecting_others(session, selection.person, selection.episodes, redactions)
         selection.episodes -= order.spared
     _keep_cuts(order, redactions.keys() - selection.episodes - order.spared)
+    order.cuts |= (id_cuts := inherited_id_cuts(session, order.spared, selection.episodes))
+    order.redactions |= redactions_of(session, id_cuts)
     if "fact" in order.selectors:  # Its triple goes, but no words could be told to be its own.
         selection.uncertain |= {episode_id for episode_id, each in order.redactions.items() if not each.rounds}
     if session.manifest.rows("settlements"):
@@ -202,7 +211,10 @@ def _widened(session: Session, orders: list[Order], script: str) -> list[set[str
 def _widen_and_hold_files(session: Session, order: Order, held: Held) -> None:
     selection = order.selection
     redacted = {episode_id for episode_id, each in order.redactions.items() if each.changes_record}
-    holding, left = cuts_holding(session, selection.episodes, redacted)
+    names_them = selection.person.named_in if selection.person else None
+    holding, left = cuts_holding(
+        session, selection.episodes, redacted, takes_skipped=order.is_wholesale, names_them=names_them
+    )
     quoting, left_quoting = cuts_quoting(session, selection.episodes | redacted)
     cuts = sorted({*selection.files, *holding, *quoting})
     # No hold keeps an original that holds an erased episode: its other episodes are whole in the store.

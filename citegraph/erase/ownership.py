@@ -4,7 +4,7 @@ import re
 from collections.abc import Iterator
 
 from citegraph.erase.recognition import Verdict
-from citegraph.erase.row_holders import Cells, speakers
+from citegraph.erase.row_holders import Cells, may_be_a_number, speakers, unexplained
 from citegraph.erase.subject import Person
 from citegraph.extract.local.lexicon import lemmas
 from citegraph.read.fhir.patients import PATIENT_ID
@@ -36,9 +36,18 @@ def owner_of(person: Person, text: str, cells: Cells, *, is_one_record: bool) ->
     is_spoken_by_another = not all(map(person.named_in, speakers(cells)))
     if holder != "theirs" and (holder or is_spoken_by_another):
         return "either"
+    if not holder and not speakers(cells) and _may_be_anothers(person, unexplained(cells)):
+        return "either"
     other = first_other_name(person, text)
     is_first = other is None or (is_one_record and named_in(person, text[:other]) == "theirs")
     return verdict if is_first else "either"
+
+
+def _may_be_anothers(person: Person, values: list[str]) -> bool:
+    """No label says whose the record is. Another number may be its patient's, and a bare name its nurse's."""
+    if not {value.lower() for _, value in person.identifiers}.isdisjoint(map(str.lower, values)):
+        return False
+    return any(may_be_a_number(value) or person.is_party(value, None) for value in values)
 
 
 def first_other_name(person: Person, text: str) -> int | None:

@@ -12,6 +12,7 @@ from itertools import pairwise
 from typing import Literal, NamedTuple
 
 from citegraph.core.names import WORD, fold, unaccented
+from citegraph.erase.garbling import is_garbled, mended, mended_with_origins
 from citegraph.erase.handles import HANDLE, handle_pattern, tied_to, with_address
 from citegraph.erase.names import (
     Identifier,
@@ -49,6 +50,16 @@ class Hit(NamedTuple):
     use: Use | Literal["another"]
     words: Words = ()
     """The name as it stands there. For `another`, it is the other person's."""
+
+
+def _apart(hits: list[Hit]) -> list[Hit]:
+    """Without those that overlap an earlier one."""
+    kept, taken = [], set[int]()
+    for hit in hits:
+        if taken.isdisjoint(range(*hit.span)):
+            taken.update(range(*hit.span))
+            kept.append(hit)
+    return kept
 
 
 @dataclass
@@ -121,14 +132,14 @@ class Names:
 
     def passages(self, text: str) -> Iterator[str]:
         """The stretches of a long text that may name them, each needle with its surroundings."""
-        text = unaccented(text)
-        start = end = 0
-        for hit in self.needle.finditer(fold(text)):
-            if hit.start() - _SURROUNDINGS > end:
-                yield text[start:end]
-                start = hit.start() - _SURROUNDINGS
-            end = hit.end() + _SURROUNDINGS
-        yield text[start:end]
+        for reading in map(unaccented, dict.fromkeys((text, mended(text)))):
+            start = end = 0
+            for hit in self.needle.finditer(fold(reading)):
+                if hit.start() - _SURROUNDINGS > end:
+                    yield reading[start:end]
+                    start = hit.start() - _SURROUNDINGS
+                end = hit.end() + _SURROUNDINGS
+            yield reading[start:end]
 
     def are_within(self, other: Words) -> bool:
         text = " ".join(other)
@@ -169,24 +180,14 @@ class Recognizer:
 
     def hits(self, text: str, is_label: bool = False) -> list[Hit]:
         """Of two readings of the same words, the first that is found stands."""
-        text = unaccented(text)
-        folded = text.lower().replace("ς", "σ")
-        hits: list[Hit] = []
-        taken = bytearray(len(text))
-        found = [
-            *(Hit(hit.span(), use) for pattern, use in self._identifiers for hit in pattern.finditer(text)),
-            *self._full_names(text, folded, is_label),
-            *self._near_names(text, folded),
-            *self._lone_names(text),
-        ]
-        for hit in found:
-            start, end = hit.span
-            if 1 not in taken[start:end]:
-                taken[start:end] = b"\1" * (end - start)
-                hits.append(hit)
-        numbers = [
-            hit.span() for pattern in self._numbers for hit in pattern.finditer(text) if not taken[hit.end() - 1]
-        ]
+        garbled, text = [*self._garbled_hits(text, is_label)], unaccented(text)
+        found = self._readings(text, is_label)
+        if garbled:
+            sure = [hit for hit in _apart(found) if hit.use == "sure"]
+            found = [*(hit for hit in garbled if hit.use == "sure"), *sure, *garbled, *found]
+        hits = _apart(found)
+        numbers = [each.span() for pattern in self._numbers for each in pattern.finditer(text)]
+        numbers = [span for span in numbers if not any(hit.span[0] < span[1] <= hit.span[1] for hit in hits)]
         if numbers and any(hit.use == "likely" for hit in hits):  # "Ann, record 17": each confirms the other.
             hits = [hit._replace(use="sure") if hit.use == "likely" else hit for hit in hits]
         is_named = any(hit.use == "sure" and hit.words for hit in hits)
@@ -200,6 +201,21 @@ class Recognizer:
                 for hit in name_pattern(form).finditer(text):
                     if use_of_full_name(hit, form, is_label=False) == "sure":
                         yield from tied_to(text, hit.span(), form)
+
+    def _readings(self, text: str, is_label: bool) -> list[Hit]:
+        folded = text.lower().replace("ς", "σ")
+        return [
+            *(Hit(hit.span(), use) for pattern, use in self._identifiers for hit in pattern.finditer(text)),
+            *self._full_names(text, folded, is_label),
+            *self._near_names(text, folded),
+            *self._lone_names(text),
+        ]
+
+    def _garbled_hits(self, text: str, is_label: bool) -> Iterator[Hit]:
+        if is_garbled(text):
+            meant, origins = mended_with_origins(text)
+            for hit in _apart(self._readings(meant, is_label)):
+                yield hit._replace(span=(origins[hit.span[0]][0], origins[hit.span[1] - 1][1]))
 
     def _identifier_patterns(self, shared: set[Identifier]) -> Iterator[tuple[re.Pattern[str], Use]]:
         for kind, value in sorted(self.names.identifiers):

@@ -93,6 +93,16 @@ def protecting_others(session: Session, person: Person, whole: set[str], redacti
     return spared
 
 
+def inherited_id_cuts(session: Session, staying: set[str], erased: set[str]) -> Cuts:
+    """What was forwarded in a message, or attached to it, has the message's id within its own."""
+    query = """SELECT part.episode_id, whole.id FROM stored_episodes AS part
+        JOIN stored_episodes AS whole USING (namespace, source)
+        WHERE whole.id = whole_of(part.id) AND part.episode_id IN $1 AND whole.episode_id IN (SELECT unnest($2))"""
+    wholes = dict(session.db.execute(query, [list(staying), list(erased)]).fetchall()) if staying and erased else {}
+    parts = stored_episodes(session, wholes)
+    return {each: {TextCut("field", part.digest("id", wholes[each]))} for each, part in parts.items()}
+
+
 def _is(wanted: Row, triple: Row) -> bool:
     """An earlier revision's triples are in no fact, so they are known by their words."""
     if wanted["stands"]:

@@ -3,6 +3,9 @@
 import csv
 import re
 from collections.abc import Iterable
+from itertools import zip_longest
+
+from citegraph.core.records import Episode
 
 Cells = list[tuple[str, str]]
 """Labels and values."""
@@ -15,6 +18,9 @@ _NUMBER = re.compile(rf"{_ROLE}(?:id|no|number|ref)|{_ROLE}?(?:mrn|ssn|nhs(?:no|
 _SPEAKER = re.compile("speaker(?:id)?|sender|author|from")
 # The JSON may be damaged. Of an object, such as `about_id`, the first value counts.
 _JSON_PAIR = re.compile(r'"([\w .-]+)"\s*:\s*(?:\{\s*"has_(\w+)"\s*:\s*)?(?:"([^"]*)|(\d+))')
+_VOICE = re.compile(r"<v\S*\s([^<>]+)>|^([^\W\d][^:<\n]{0,50}): ", re.MULTILINE)
+_DATE = re.compile(r"\d{1,4}([-/.])\d\d?\1\d{1,4}(?:\D.*)?|\d\d?:\d\d.*")
+_CODE = re.compile(r"(?=..)(?:\S*\d\S*|[\d ]+)")
 
 
 def cells_of_episode(content: str) -> Cells:
@@ -28,10 +34,14 @@ def cells_of_json(text: str) -> Cells:
     ]
 
 
+def cells_of_cue(text: str) -> Cells:
+    return [("speaker", voice or label) for voice, label in _VOICE.findall(text)]
+
+
 def cells_of_row(header: str, row: str) -> Cells:
     delimiter = max(",;\t|", key=header.count)
     labels, values = (next(csv.reader(text.splitlines()[:1], delimiter=delimiter), []) for text in (header, row))
-    return list(zip(labels, values, strict=False))
+    return list(zip_longest(labels, values, fillvalue=""))
 
 
 def holders(cells: Cells) -> tuple[list[str], dict[str, str]]:
@@ -44,6 +54,17 @@ def holders(cells: Cells) -> tuple[list[str], dict[str, str]]:
 
 def speakers(cells: Cells) -> list[str]:
     return [value for _, value in _labelled(cells, _SPEAKER)]
+
+
+def unexplained(cells: Cells) -> list[str]:
+    """The values that could say whose it is, under a label that is not known. An episode's own keys are known."""
+    is_episode = any(label == "content" for label, _ in cells)
+    return [value.strip() for label, value in cells if not (is_episode and label in Episode.model_fields)]
+
+
+def may_be_a_number(value: str) -> bool:
+    """Such as a patient's. A date is not, and one digit is a count."""
+    return bool(_CODE.fullmatch(value)) and not _DATE.fullmatch(value)
 
 
 def _labelled(cells: Iterable[tuple[str, str]], wanted: re.Pattern[str]) -> Cells:

@@ -12,6 +12,7 @@ from typing import Literal
 from citegraph.core.database import Row
 from citegraph.core.names import unaccented
 from citegraph.core.records import predicate_name
+from citegraph.erase.garbling import MOJIBAKE, WORD_BREAK
 from citegraph.erase.handles import MAY_TIE
 from citegraph.erase.names import Identifier, Span, Words, as_written, fits, name_pattern, words_of
 from citegraph.erase.own_records import Ownership
@@ -52,7 +53,8 @@ class Person:
         rows = [{"predicate": predicate, "value": value} for predicate, value in names.identifiers]
         session.load_rows("their_identifiers", rows, {"predicate": "VARCHAR", "value": "VARCHAR"})
         script = Path(__file__).with_name("subject.sql")
-        session.run(script, namespace=namespace, entity_id=entity_id, **_needles(names))
+        garbling = {"mojibake": MOJIBAKE, "word_break": WORD_BREAK}
+        session.run(script, namespace=namespace, entity_id=entity_id, **garbling, **_needles(names))
         self._recognizer = _recognizer_of(session, names)
         self._names = self._recognizer.names
         for variable, needle in _needles(self._names).items():

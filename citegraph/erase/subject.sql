@@ -75,14 +75,17 @@ WITH others AS (
 ), files AS (
     SELECT file, min(record_id) = max(record_id) AS is_only_record FROM stored_episodes GROUP BY file
 ), searched AS (
-    SELECT *, name_key(concat_ws(chr(10), content, labels, headings, file)) AS text,
-        their_names IS NOT NULL OR look_alikes IS NOT NULL AS is_mentioned
+    SELECT *, concat_ws(chr(10), content, labels, headings, file) AS written,
+        name_key(concat_ws(chr(10), written, nullif(regexp_replace(content, getvariable('word_break'), '', 'g'), content)))
+            AS text,
+        their_names IS NOT NULL OR look_alikes IS NOT NULL OR regexp_matches(written, getvariable('mojibake'))
+            AS must_be_read
     FROM labelled LEFT JOIN mentioning USING (episode_id) LEFT JOIN mentioning_look_alikes USING (episode_id)
     LEFT JOIN others USING (episode_id)
-    WHERE is_mentioned OR regexp_matches(text, getvariable('needle'))
+    WHERE must_be_read OR regexp_matches(text, getvariable('needle'))
     WINDOW company AS (PARTITION BY source, coalesce(thread, episode_id))
     -- A thread with another John, and no more of John Smith than "John", needs no reading.
-    QUALIFY bool_or(is_mentioned OR regexp_matches(text, getvariable('beyond_first_name'))) OVER company
+    QUALIFY bool_or(must_be_read OR regexp_matches(text, getvariable('beyond_first_name'))) OVER company
         OR NOT bool_or(coalesce(has_fellow OR has_first_name(speaker), false)) OVER company
 )
 SELECT episode_id, source, thread, speaker, speaker_id, speaker_role, coalesce(about, map_values(about_id)[1]) AS about,

@@ -1,29 +1,36 @@
 """The parts of kept originals and rejected files that hold given episodes."""
 
+import re
 from collections import defaultdict
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from collections.abc import Set as AbstractSet
 from pathlib import Path
 
 from citegraph.core.database import Row
-from citegraph.core.records import Episode
+from citegraph.core.records import DEFAULT, Episode
 from citegraph.erase.cuts import FileCut, piece_cuts
 from citegraph.erase.loose_files import LooseFile, kept_originals, rejected_loose_files
 from citegraph.read import is_document, read_file
 from citegraph.read.leftovers import unquoted
-from citegraph.read.pieces import Piece, key_of, kind_of
+from citegraph.read.pieces import READ_CUES, Piece, key_of, kind_of, personal_records
 from citegraph.store import Session
-from citegraph.store.loose_digests import piece_id
+from citegraph.store.loose_digests import piece_digest, piece_id
 
 _HERE = Path(__file__).parent
 
 
 def cuts_holding(
-    session: Session, erased: AbstractSet[str], redacted: AbstractSet[str] = frozenset()
+    session: Session,
+    erased: AbstractSet[str],
+    redacted: AbstractSet[str] = frozenset(),
+    *,
+    takes_skipped: bool = False,
+    names_them: Callable[[str], object] | None = None,
 ) -> tuple[set[FileCut], set[str]]:
     """The cuts, and the rejected files that are left because their part can't be cut out.
 
-    Such an original goes whole: its other episodes are in the store.
+    Such an original goes whole: its other episodes are in the store. One that loses its last episode keeps the records
+    that were skipped, unless `takes_skipped`. They go to `rejected/`, under a source that names no one erased.
     """
     cuts, left = set[FileCut](), set()
     for file, tied in _tied(session, erased | redacted):
@@ -33,11 +40,26 @@ def cuts_holding(
         found = None if file.is_attachment else _pieces_holding(session, file, tied)
         cuts.update(found or ())
         is_emptied = tied["is_all"] and erased >= set(tied["episode_ids"])
-        if (not file.source and (found is None or is_emptied)) or (has_erased and is_document(file.path)):
+        if (file.is_original and found is None) or (has_erased and is_document(file.path)):
             cuts.add(file.cut(session))
+        elif file.is_original and is_emptied and takes_skipped:
+            # Each has a cut too, whose tombstone keeps it from being set aside if the file comes again.
+            digests = (piece_digest(session, each.content) for each in personal_records(file.path))
+            cuts |= {file.cut(session), *(FileCut(file.name, digest, is_line=True) for digest in digests)}
+        elif file.is_original and has_erased and (found or is_emptied):
+            source = _handed_over_to(session, tied["episode_ids"][0])
+            cuts.add(
+                FileCut(file.name, "", is_line=True, rest_to=DEFAULT if names_them and names_them(source) else source)
+            )
         elif found is None and file.path.stat().st_size:
             left.add(file.name)
     return cuts, left
+
+
+def _handed_over_to(session: Session, episode_id: str) -> str:
+    """Its source, unless a record gave one that is no name for a folder."""
+    source: str = session.value("SELECT source FROM stored_episodes WHERE episode_id = ?", [episode_id])
+    return source if re.fullmatch(r"\w[\w .-]{0,60}", source) else DEFAULT
 
 
 def cuts_quoting(session: Session, episode_ids: AbstractSet[str]) -> tuple[set[FileCut], set[str]]:
@@ -82,6 +104,7 @@ def _pieces_holding(session: Session, file: LooseFile, tied: Row) -> dict[FileCu
     keys = _keys_by_reading(session, file, tied["unplaced_ids"], {piece.key for piece in pieces.values()})
     if None in keys:
         return None
+    keys.add(READ_CUES)
     return {
         cut: piece for cut, piece in pieces.items() if piece.key in keys or piece_id(tied["file_id"], cut.digest) in ids
     }

@@ -31,7 +31,7 @@ class Intake:
     def commit(self, session: Session) -> None:
         """Only once the episodes are durable do their files leave the inbox."""
         session.commit()
-        clear_inbox(session, self.files)
+        clear_inbox(session, self.files, self.report)
         note_given_faults(session, self.files)
 
 

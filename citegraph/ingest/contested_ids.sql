@@ -25,4 +25,5 @@ WITH contested AS (
     FROM (SELECT *, unnest(keys || in_conversation) AS key FROM keyed WHERE text_digest IS NOT NULL)
     GROUP BY sequence
 )
-SELECT *, opaque_id(keys::VARCHAR) AS own_variant FROM keyed LEFT JOIN erased_keys USING (sequence) ORDER BY sequence;
+SELECT *, opaque_id(keys::VARCHAR) AS own_variant, plain_id IN (SELECT record_id FROM stored_episodes) AS is_stored
+FROM keyed LEFT JOIN erased_keys USING (sequence) ORDER BY sequence;

@@ -4,28 +4,30 @@ What could not be read goes to `rejected/`, and what the episodes don't hold to 
 kept is tied to its own episodes, so that an erasure takes it and no other. Nothing that was erased is kept again.
 """
 
-import json
 import re
 import secrets
 import shutil
 from collections import defaultdict
 from io import BytesIO
-from itertools import count
 from pathlib import Path
 from typing import NamedTuple
 
 from citegraph.core.errors import CitegraphError
 from citegraph.ingest.copying import version
+from citegraph.ingest.report import IngestReport, Notice
 from citegraph.ingest.staging import StagedFile
 from citegraph.read import Problem, is_document, is_lookup
 from citegraph.read.leftovers import attachments_of, has_leftovers, unquoted
-from citegraph.read.pieces import Piece, key_of, kind_of, pieces_of, rewrite
+from citegraph.read.pieces import READ_CUES, Piece, key_of, kind_of, personal_records, pieces_of, rewrite
 from citegraph.store import Session
-from citegraph.store.files import flush, write_atomically
+from citegraph.store.files import flush
 from citegraph.store.loose_digests import UNREAD_MARK, file_digest, piece_digest, piece_id
-from citegraph.store.rejected import REASON_SUFFIX
+from citegraph.store.rejected import REASON_SUFFIX, reserve_rejected
 
-_NOT_KEPT = Problem("the file also holds an erased record, so it is kept empty; mend your own copy and hand it over")
+_HOLDS_ERASED = (
+    "it holds an erased record again, which can't be taken out without what was not read. "
+    "Hand over that part alone, then run `citegraph erase --file` with this path"
+)
 _LONGEST_NAME = 50
 
 
@@ -36,13 +38,13 @@ class _Record(NamedTuple):
     """Erased or expired."""
 
 
-def clear_inbox(session: Session, files: list[StagedFile]) -> None:
+def clear_inbox(session: Session, files: list[StagedFile], report: IngestReport) -> None:
     handed_over = [file for file in files if file.arrival.in_inbox and _is_as_read(file)]
     if not handed_over:
         return
     lookups = {file for file in handed_over if not file.episodes and is_lookup(file.arrival.path)}
     others = [file for file in handed_over if file not in lookups]
-    _Clearing(session).clear(others)
+    _Clearing(session, report).clear(others)
     used = {folder for file in others if file.episodes for folder in file.arrival.path.parents}
     for lookup in lookups:
         # What the messages needed of it is in their episodes. Kept, it would list people who have been erased.
@@ -67,10 +69,10 @@ def remove_empty_folders(folder: Path, top: Path) -> None:
 class _Clearing:
     """Files are written aside, and moved only once their ties are committed. Until then a crash changes nothing."""
 
-    def __init__(self, session: Session) -> None:
-        self._session = session
+    def __init__(self, session: Session, report: IngestReport) -> None:
+        self._session, self._report = session, report
         self._erased = set(session.column("SELECT digest FROM tombstones WHERE kind = 'file'"))
-        self._ties: list[tuple[str, str]] = []
+        self._ties: set[tuple[str, str]] = set()
         self._originals: list[tuple[Path, str]] = []
         self._rejected: list[tuple[Path, StagedFile, list[Problem]]] = []
 
@@ -110,6 +112,7 @@ class _Clearing:
     def _sort(self, file: StagedFile, records: list[_Record]) -> None:
         path, is_faulty = file.arrival.path, bool(file.problems or not file.episodes)
         kind, is_all_out = kind_of(path), bool(records) and all(record.is_out for record in records)
+        is_faulty = is_faulty or (is_all_out and self._has_skipped_records(file, records))
         if ((is_faulty or not kind) and self._is_erased(path)) or (is_all_out and (is_document(path) or not is_faulty)):
             return
         if _has_only_bad_lines(file):
@@ -122,13 +125,20 @@ class _Clearing:
             written, dropped = self._sort_pieces(file, records, is_faulty)
             problems = [each for each in problems if key_of(each.place) not in dropped]  # A reason may quote it.
         except CitegraphError:
-            written = path if not (file.barred or (file.expired and not is_faulty)) else None
-            if is_faulty and not written:
-                written, problems = self._written(b""), [*problems, _NOT_KEPT]
+            written = path if is_faulty or not (file.barred or file.expired) else None
+            problems = [*problems, Problem(_HOLDS_ERASED)] if file.barred else problems
         if written and is_faulty:
             self._rejected.append((written, file, problems))
         elif written:
             self._originals.append((written, file.file_id + path.suffix.lower()))
+
+    def _has_skipped_records(self, file: StagedFile, records: list[_Record]) -> bool:
+        """With no episode to tie an original to, they are set aside. Those of a file that has only expired go."""
+        keys = {key_of(record.place) for record in records}
+        pieces = personal_records(file.arrival.path) if file.barred and file.skipped and None not in keys else ()
+        return any(
+            each.key not in keys and piece_digest(self._session, each.content) not in self._erased for each in pieces
+        )
 
     def _sort_pieces(self, file: StagedFile, records: list[_Record], is_faulty: bool) -> tuple[Path | None, set[str]]:
         """What is kept, if anything, and the pieces that are not. Raises if the file can't be taken apart."""
@@ -136,7 +146,8 @@ class _Clearing:
         for record in records:
             by_piece[key_of(record.place)].append(record)
         keys = {piece.key for piece in pieces_of(path)} - {""}
-        if not keys or not by_piece.keys() <= keys:
+        is_refused_transcript = READ_CUES in keys and not file.episodes  # Its other turns are not in the store.
+        if not keys or not by_piece.keys() <= keys or is_refused_transcript:
             raise CitegraphError("there is no telling which part of it may be kept")
         faults = {key_of(problem.place) for problem in file.problems}
         unread = {key_of(problem.place) for problem in file.problems if "attachment" not in (problem.place or "")}
@@ -151,7 +162,8 @@ class _Clearing:
             if any(record.is_out for record in own) or (piece.key in faults and not is_faulty):
                 content = None
             digest = "" if content is None else piece_digest(self._session, content)
-            self._ties += [(piece_id(file.file_id, digest), id) for record in own for id in record.episode_ids]
+            tie = piece_id(file.file_id, "" if piece.key == READ_CUES else digest)
+            self._ties.update((tie, id) for record in own for id in record.episode_ids)
             if content is None or digest in self._erased:
                 dropped.add(piece.key)
                 return None
@@ -173,7 +185,7 @@ class _Clearing:
             file_id = piece_digest(self._session, f"{digest}{owners[0].episode_ids[0]}".encode())[:20]
             name = re.sub(r"[^\w.-]+", "_", attachment.name)[-_LONGEST_NAME:]
             self._originals.append((self._written(attachment.content), file_id + ("." if read else UNREAD_MARK) + name))
-            self._ties += [(file_id, episode_id) for owner in owners for episode_id in owner.episode_ids]
+            self._ties.update((file_id, episode_id) for owner in owners for episode_id in owner.episode_ids)
 
     def _reject_lines(self, file: StagedFile) -> None:
         """Of JSON Lines only the bad lines are set aside, so that they can be mended and handed over again."""
@@ -182,21 +194,19 @@ class _Clearing:
             self._rejected.append((self._written(b"".join(lines[each] for each in kept)), file, kept))
 
     def _set_aside(self, written: Path, file: StagedFile, problems: list[Problem]) -> None:
-        path, data = file.arrival.path, self._session.folder
-        folder = data.rejected / file.arrival.source
-        folder.mkdir(exist_ok=True)
-        names = (folder / (path.name if n == 1 else f"{path.stem}-{n}{path.suffix}") for n in count(1))
-        target = next(name for name in names if not name.exists())
-        causes = problems or file.skipped
-        reason = {
-            "rejected_at": self._session.now.isoformat(),
-            "file_id": None if _has_only_bad_lines(file) else file.file_id,
-            "folders": "/".join(Path(str(file.arrival.label)).parts[2:-1]),
-            "reasons": [": ".join(filter(None, (each.place, each.cause))) for each in causes] or ["it holds no record"],
-        }
-        content = json.dumps(reason, indent=1, ensure_ascii=False).encode()
-        write_atomically(target.with_name(target.name + REASON_SUFFIX), content, data.scratch)
+        arrival, data = file.arrival, self._session.folder
+        causes = [": ".join(filter(None, (each.place, each.cause))) for each in problems or file.skipped]
+        target = reserve_rejected(
+            data,
+            Path(arrival.source, arrival.path.name),
+            self._session.now,
+            causes or ["it holds no record"],
+            file_id=None if _has_only_bad_lines(file) else file.file_id,
+            folders="/".join(Path(str(arrival.label)).parts[2:-1]),
+        )
         _move(written, target)
+        if _HOLDS_ERASED in causes:
+            self._report.problems.append(Notice(str(target.relative_to(data.root)), _HOLDS_ERASED))
 
     def _is_erased(self, path: Path) -> bool:
         if not (self._erased and path.stat().st_size):

@@ -57,6 +57,8 @@ def _settle_contested(session: Session) -> list[Row]:
         else:
             whole = assigned.get(arrival["whole_sequence"], {})
             variant, is_erased = whole.get("id_variant"), bool(whole.get("is_barred") and arrival["is_id_erased"])
+            if whole.get("is_barred") and arrival["is_stored"] and not is_erased:
+                variant = None  # It outlived its message, and is the record that it was.
         row = {"sequence": arrival["sequence"], "id_variant": variant, "is_barred": is_erased or is_erased_text}
         assigned[arrival["sequence"]] = row
     return list(assigned.values())

@@ -57,8 +57,7 @@ BY_SUFFIX = {
         ".vtt": Format("WebVTT transcript", "captions.read_webvtt"),
         ".srt": Format("SRT transcript", "captions.read_srt"),
         ".csv .tsv": Format("CSV", "delimited.delimited_tables", is_table=True),
-        ".xlsx .xlsm": Format("Excel", "workbook.workbook_tables", is_table=True),
-        ".xls": Format("Excel", "workbook.old_workbook_tables", is_table=True),
+        ".xlsx .xlsm .xls": Format("Excel", "workbook.workbook_tables", is_table=True),
         ".parquet": Format("Parquet", "parquet.parquet_tables", is_table=True),
     }.items()
     for suffix in suffixes.split()

@@ -1,6 +1,7 @@
 """A file as the records that it is made of, byte for byte, so that one can be taken out and the rest left as it was.
 
 A piece is a line of JSON Lines, a row of CSV, Excel or Parquet, an item of a JSON list or bundle, or one mail.
+Of a transcript it is a cue that can't be read, or a run of those that can: a turn may start and end within a cue.
 """
 
 import json
@@ -8,24 +9,33 @@ import re
 import shutil
 from collections.abc import Callable, Iterator
 from contextlib import suppress
-from itertools import islice
+from dataclasses import replace
+from itertools import groupby, islice
 from pathlib import Path
 from typing import NamedTuple
 
 from citegraph.core.config.mapping import ReadingConfig
 from citegraph.core.errors import CitegraphError
-from citegraph.read import limits
+from citegraph.core.records import Episode
+from citegraph.read import Problem, limits
 from citegraph.read.decoding import encoding_of
 from citegraph.read.delimited import row_lengths
 from citegraph.read.file import File
 from citegraph.read.formats import format_of
-from citegraph.read.guard import as_errors
+from citegraph.read.guard import as_errors, guarded
 from citegraph.read.json_records import LINE_SUFFIXES, is_lines, wrapped_lists
 from citegraph.read.mail import is_separator
 from citegraph.read.parquet import keep_rows, parquet_tables
 from citegraph.read.table import Row
 from citegraph.read.workbook import empty_rows, workbook_rows
 
+READ_CUES = "read"
+"""The key of all that was read of a transcript."""
+
+_TIME_CODE = re.compile(r"\d\d:\d\d:\d\d")
+_SIGNATURE = re.compile(r"[\s\xef\xbb\xbf\ufeff]*(?:WEBVTT)?")
+_CUE = re.compile(r"(?s)\s*.+?(?=\r?\n[ \t\r]*\n|\Z)")
+_OWNED_RESOURCE = re.compile(rb'"(?:subject|patient|beneficiary|for)"\s*:\s*\{')
 _PLACE = re.compile(r'(?:sheet "(.*?)", )?.*?\b(?:line|row|record|entry|message|conversation) (\d+)')
 _OWN_PLACE = re.compile(r'"place"\s*:')
 _GAP = re.compile(r"[\s,\xef\xbb\xbf\ufeff]*")
@@ -43,12 +53,14 @@ class Piece(NamedTuple):
 
 def key_of(place: str | None) -> str | None:
     """The piece that a place such as "message 2, attachment" lies in."""
+    if _TIME_CODE.match(place or ""):
+        return READ_CUES
     found = _PLACE.match(place or "")
     return "/".join(filter(None, found.groups())) if found else None
 
 
 def kind_of(path: Path) -> str | None:
-    """lines, json, rows, workbook, parquet, mail or mailbox. None if it can't be taken apart."""
+    """lines, json, rows, workbook, parquet, cues, mail or mailbox. None if it can't be taken apart."""
     file, suffix = File(path, ReadingConfig()), path.suffix.lower()
     with suppress(CitegraphError), as_errors("a file"):
         if suffix in (".json", *LINE_SUFFIXES):
@@ -58,6 +70,8 @@ def kind_of(path: Path) -> str | None:
             "delimited.delimited_tables": "rows",
             "workbook.workbook_tables": "workbook",
             "parquet.parquet_tables": "parquet",
+            "captions.read_webvtt": "cues",
+            "captions.read_srt": "cues",
             "mail.read_mail": "mail",
             "mail.read_mailbox": "mailbox",
         }.get(reader)
@@ -88,6 +102,14 @@ def pieces_of(path: Path) -> Iterator[Piece]:
                 yield Piece(known, text.encode(inner), encoding if codec == inner else inner, is_sound)
 
 
+def personal_records(path: Path) -> Iterator[Piece]:
+    """The pieces that could be someone's without giving an episode: no table's header, nor a FHIR Organization."""
+    with suppress(CitegraphError):
+        for piece in pieces_of(path) if kind_of(path) in ("lines", "json", "mailbox") else ():
+            if piece.key and (b'"resourceType"' not in piece.content or _OWNED_RESOURCE.search(piece.content)):
+                yield piece
+
+
 def rewrite(path: Path, target: Path, change: Callable[[Piece], bytes | None]) -> int:
     """Write the file with each record as `change` gives it, or without it. Returns how many are left."""
     left, kind = 0, kind_of(path)
@@ -95,7 +117,7 @@ def rewrite(path: Path, target: Path, change: Callable[[Piece], bytes | None]) -
         stays = {piece.key: change(piece) is not None for piece in pieces_of(path)}
         if gone := [key.rpartition("/") for key in stays if not stays[key]]:
             with as_errors("a workbook"):
-                empty_rows(path, target, [(sheet, int(number)) for sheet, _, number in gone])
+                empty_rows(File(path, ReadingConfig()), target, [(sheet, int(number)) for sheet, _, number in gone])
         else:
             shutil.copyfile(path, target)
         return sum(stays.values())
@@ -152,6 +174,27 @@ def _mailbox(lines: Iterator[str], _: File) -> Split:
     yield str(number or ""), "".join(message), True
 
 
+def _cues(lines: Iterator[str], file: File) -> Split:
+    """Each cue has the blank line before it, so that the others stay apart when it goes."""
+    limits.refuse_over(file.size, limits.RECORD, "the file")
+    format = format_of(file)
+    has_turns = any(isinstance(each, Episode) for each in guarded(format.read(file), format.name))
+    text = "".join(lines)
+    signature = found[0] if (found := _SIGNATURE.match(text)) else ""
+
+    def is_read(cue: str) -> bool:
+        alone = replace(file, attached=f"{'WEBVTT' * ('WEBVTT' in signature)}\n\n{cue.strip()}".encode())
+        readings = list(guarded(format.read(alone), format.name)) if has_turns else []
+        return bool(readings) and not any(isinstance(each, Problem) for each in readings)
+
+    yield "", signature, True
+    for are_read, cues in groupby(_CUE.findall(text, len(signature)), is_read):
+        if are_read:
+            yield READ_CUES, "".join(cues), False
+        else:
+            yield from (("unread" if cue.strip() else "", cue, True) for cue in cues)
+
+
 def _items(lines: Iterator[str], file: File) -> Split:
     limits.refuse_over(file.size, limits.WHOLE_JSON, "the file")
     text, number = "".join(lines), 0
@@ -186,4 +229,4 @@ def _after_gap(text: str, at: int) -> int:
     return gap.end() if (gap := _GAP.match(text, at)) else at
 
 
-_SPLITTERS = {"lines": _lines, "rows": _rows, "json": _items, "mail": _mail, "mailbox": _mailbox}
+_SPLITTERS = {"lines": _lines, "rows": _rows, "json": _items, "cues": _cues, "mail": _mail, "mailbox": _mailbox}

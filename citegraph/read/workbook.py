@@ -17,20 +17,23 @@ _LAST_ROW = 1_048_576
 
 
 def workbook_tables(file: File) -> Iterator[Table]:
+    if _is_old(file):
+        return (table_in(lines.__iter__, file.settings.tables, name) for name, lines in _old_sheets(file))
     return (table_in(partial(_grid, sheet), file.settings.tables, sheet.title) for sheet in _sheets(file))
 
 
 def workbook_rows(file: File) -> Iterator[tuple[str, int, list[str]]]:
     """The sheet, number and cells of each row that is not empty."""
-    return ((sheet.title, number, cells) for sheet in _sheets(file) for number, cells in _grid(sheet) if any(cells))
+    sheets = _old_sheets(file) if _is_old(file) else ((sheet.title, _grid(sheet)) for sheet in _sheets(file))
+    return ((name, number, cells) for name, lines in sheets for number, cells in lines if any(cells))
 
 
-def empty_rows(path: Path, target: Path, rows: list[tuple[str, int]]) -> None:
+def empty_rows(file: File, target: Path, rows: list[tuple[str, int]]) -> None:
     """Formulas become their values. Charts and pivot tables go, since they keep copies of the cells."""
     from openpyxl import load_workbook
 
-    with path.open("rb") as stream:
-        book = load_workbook(stream, data_only=True, keep_links=False)
+    with file.open() as stream:
+        book = _converted(file) if _is_old(file) else load_workbook(stream, data_only=True, keep_links=False)
     for name, number in rows:
         for cell in book[name][number]:
             if cell.value is not None or cell.comment:
@@ -49,13 +52,30 @@ def _sheets(file: File) -> Iterator[Any]:
         yield from load_workbook(stream, read_only=True, data_only=True, keep_links=False).worksheets
 
 
-def old_workbook_tables(file: File) -> Iterator[Table]:
+def _is_old(file: File) -> bool:
+    return file.path.suffix.lower() == ".xls" and not file.head().startswith(b"PK")
+
+
+def _converted(file: File) -> Any:
+    """The cells of an .xls as text in today's format, since no maintained library writes the old one."""
+    from openpyxl import Workbook
+    from openpyxl.cell.cell import ILLEGAL_CHARACTERS_RE
+
+    book = Workbook()
+    book.remove(book.worksheets[0])
+    for name, lines in _old_sheets(file):
+        sheet = book.create_sheet(name)
+        for number, cells in lines:
+            for column, text in enumerate(cells, 1):
+                # A text that starts with "=" would become a formula.
+                sheet.cell(number, column, ILLEGAL_CHARACTERS_RE.sub(" ", text) or None).data_type = "s"
+    return book
+
+
+def _old_sheets(file: File) -> Iterator[tuple[str, list[tuple[int, list[str]]]]]:
     from python_calamine import CalamineWorkbook, PasswordError
 
     limits.refuse_over(file.size, limits.OLD_WORKBOOK, "the file")
-    if file.head().startswith(b"PK"):
-        yield from workbook_tables(file)
-        return
     with file.open() as stream:
         try:
             book = CalamineWorkbook.from_filelike(stream)
@@ -63,8 +83,7 @@ def old_workbook_tables(file: File) -> Iterator[Table]:
             raise CitegraphError("encrypted; save a copy without the password") from None
     for name in book.sheet_names:
         rows = book.get_sheet_by_name(name, load_merged_cells=False).to_python(skip_empty_area=False)
-        lines = [(number, list(map(cell_text, row))) for number, row in enumerate(rows, 1)]
-        yield table_in(lines.__iter__, file.settings.tables, name)
+        yield name, [(number, list(map(cell_text, row))) for number, row in enumerate(rows, 1)]
 
 
 def _grid(sheet: Any) -> Iterator[tuple[int, list[str]]]:

@@ -3,9 +3,11 @@
 import json
 from dataclasses import dataclass
 from datetime import UTC, datetime
+from itertools import count
 from pathlib import Path
 from typing import Any, NamedTuple
 
+from citegraph.store.files import write_atomically
 from citegraph.store.folder import DataFolder
 
 REASON_SUFFIX = ".reason.json"
@@ -51,6 +53,20 @@ def rejected_file(folder: DataFolder, path: Path) -> Rejected:
     at = datetime.fromisoformat(reason["rejected_at"])
     given = Given(Path(reason["given"][0]), *reason["given"][1:]) if "given" in reason else None
     return Rejected(path, source, at, reason["file_id"], reason["reasons"], given, reason.get("folders", ""))
+
+
+def reserve_rejected(
+    folder: DataFolder, name: Path, at: datetime, reasons: list[str], *, file_id: str | None = None, folders: str = ""
+) -> Path:
+    """Writes the reason for a file that is to be set aside as `SOURCE/NAME`, and returns a free path for it."""
+    wanted = folder.rejected / name
+    wanted.parent.mkdir(exist_ok=True)
+    paths = (wanted if n == 1 else wanted.with_name(f"{wanted.stem}-{n}{wanted.suffix}") for n in count(1))
+    path = next(each for each in paths if not each.exists())
+    reason = {"rejected_at": at.isoformat(), "file_id": file_id, "folders": folders, "reasons": reasons}
+    content = json.dumps(reason, indent=1, ensure_ascii=False).encode()
+    write_atomically(path.with_name(path.name + REASON_SUFFIX), content, folder.scratch)
+    return path
 
 
 def _reason(path: Path) -> Any:

@@ -34,6 +34,13 @@ ELSEWHERE = [
     ("Rui D'Souza", "[D'SOUZA Rui] sent [rui_dsouza].pdf."),
     ("John F. Marr", "[John F. Marr] is [John F Marr] and [Marr, John F]."),
     ("Ida Roy", "[Ida?Roy], [Ida%20Roy], [Ida\n> Roy], [Ida\u200bRoy]."),
+    ("Jürgen Möller", "GrÃ¼ÃŸe an [JÃ¼rgen MÃ¶ller] und Eva MÃ¶ller und [JÃœRGEN MÃ–LLER]."),
+    ("Émile Noé", "[Ã‰mile NoÃ©] rang; so did [NoÃ©]."),
+    ("Иван Петров", f"[{'Иван Петров'.encode().decode('latin-1')}] rang."),
+    ("王伟明", f"[{'王伟明'.encode().decode('latin-1')}] rang."),
+    ("Marta Lindqvist", "Ask [Marta Lind-\nqvist], [Mar-\r\n> ta Lindqvist] or [MARTA LIND\u00ad\nQVIST]."),
+    ("Marta Lindqvist", "Ask [Lind-\nqvist], or [Marta Lindqvist]-\nshe knows."),
+    ("Eva Lind-Holt", "Ask [Eva Lind-\nHolt]."),
 ]
 IN_THEIR_COMPANY = [
     ("Tom Ward", "[Tom] agreed. Thanks, [Tom]! Dr [Ward] is late. The ward is full; see #ward and Ward 5."),
