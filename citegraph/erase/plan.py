@@ -4,6 +4,7 @@ from contextlib import suppress
 from dataclasses import dataclass
 
 from citegraph.core.errors import CitegraphError
+from citegraph.erase.lost_doubts import lost_doubts
 from citegraph.erase.orders import (
     Order,
     deferred_orders,
@@ -36,8 +37,17 @@ def plan(store: Store, request: Request, *, with_preview: bool) -> Plan:
         order = request_order(session, request, "preview", session.now)
         widen_and_hold(session, [order])
         partitions = partitions_of(session, [order])
-        preview = carry_out(session, [order])[order] if with_preview else Preview()
-        return Plan(frozenset(order.affected), partitions, preview)
+        return Plan(frozenset(order.affected), partitions, _rehearse(session, order) if with_preview else Preview())
+
+
+def _rehearse(session: Session, order: Order) -> Preview:
+    doubts = list(lost_doubts(session, order))
+    preview = carry_out(session, [order])[order]
+    preview.policies_changed += doubts
+    preview.counts["policies_changed"] += len(doubts)
+    if order.selection.person or order.subject_id:
+        preview.policies_of_others += doubts
+    return preview
 
 
 def due_without_a_request(session: Session, expiry: Expiry) -> list[Order]:
