@@ -58,7 +58,7 @@ def request_options(command: Callable[..., None]) -> Callable[..., None]:
 @options.data_option
 def erase(request: Request, dry_run: bool, yes: bool, as_json: bool, data: str | None) -> None:
     """Preview an erasure, carry it out, and print its receipt. Selectors narrow each other."""
-    from citegraph.erase.plan import plan
+    from citegraph.erase.plan import affected_episodes, plan
 
     store = Store(data)
     finished = [] if dry_run else _finish_interrupted(store, as_json)
@@ -78,7 +78,7 @@ def erase(request: Request, dry_run: bool, yes: bool, as_json: bool, data: str |
             raise CitegraphError("Nothing was erased. Without a terminal to ask at, pass --yes.")
         if not click.confirm("Erase, for good?", err=True):
             raise CitegraphError("Nothing was erased.")
-        if plan(store, request, with_preview=False).episodes != planned.episodes:
+        if affected_episodes(store, request) != planned.episodes:
             raise CitegraphError("Nothing was erased: what matches has changed since the preview. Run it again.")
     _erase(store, request, planned, show_preview=yes and not as_json, as_json=as_json)
 

@@ -16,6 +16,7 @@ from citegraph.erase.orders import (
 from citegraph.erase.preview import Preview
 from citegraph.erase.requests import Queued, Request
 from citegraph.erase.retention import retention_orders
+from citegraph.erase.selection import partitions_surely_hit
 from citegraph.erase.serve import carry_out
 from citegraph.ingest import IngestOptions, take_in
 from citegraph.ingest.expiry import Expiry
@@ -25,6 +26,7 @@ from citegraph.store import Session, Store
 @dataclass(frozen=True)
 class Plan:
     episodes: frozenset[str]
+    """With no preview, these and the partitions may be only some of them."""
     partitions: list[str]
     preview: Preview
 
@@ -34,10 +36,24 @@ def plan(store: Store, request: Request, *, with_preview: bool) -> Plan:
     store.folder.require_store()
     with store.session(rehearsal=True) as session:
         take_in(session, IngestOptions())
-        order = request_order(session, request, "preview", session.now)
-        widen_and_hold(session, [order])
+        if not with_preview and (partitions := partitions_surely_hit(session, request)):
+            return Plan(frozenset(), partitions, Preview())  # Serving it will search for them.
+        order = _order(session, request)
         partitions = partitions_of(session, [order])
         return Plan(frozenset(order.affected), partitions, _rehearse(session, order) if with_preview else Preview())
+
+
+def affected_episodes(store: Store, request: Request) -> frozenset[str]:
+    """What a preview would have now."""
+    with store.session(rehearsal=True) as session:
+        take_in(session, IngestOptions())
+        return frozenset(_order(session, request).affected)
+
+
+def _order(session: Session, request: Request) -> Order:
+    order = request_order(session, request, "preview", session.now)
+    widen_and_hold(session, [order])
+    return order
 
 
 def _rehearse(session: Session, order: Order) -> Preview:

@@ -95,13 +95,32 @@ def narrowed(session: Session, request: Request) -> set[str]:
     return set(session.column(f"SELECT episode_id {_NARROWED}", _parameters(request)))
 
 
+def partitions_surely_hit(session: Session, request: Request) -> list[str]:
+    """For a person, without searching for them: those where they take part, or have a full name that no one shares."""
+    if not request.subject or not set(request.selectors) <= {"subject", "namespace"}:
+        return []
+    _require_known(session, "namespace", request.namespace)
+    namespace, entity_id = _identify(session, request.subject, request.namespace)
+    query = """SELECT DISTINCT partition FROM mentions JOIN stored_episodes USING (episode_id)
+        WHERE entity_id = $1 AND (is_host OR ' ' IN name AND name_key(name) NOT IN (
+            SELECT key FROM names WHERE namespace = $2 AND entity_id <> $1
+        )) ORDER BY 1"""
+    return session.column(query, [entity_id, namespace]) if entity_id else []
+
+
 def find_person(session: Session, who: str, namespace: str | None) -> Person:
+    namespace, entity_id = _identify(session, who, namespace)
+    return Person(session, namespace, who, entity_id)
+
+
+def _identify(session: Session, who: str, namespace: str | None) -> tuple[str, str | None]:
+    """Their namespace, and their entity if they have one."""
     take_supplied(session, ExtractReport())  # What has only just come in may give them another name, or a namesake.
     open_lookups(session)
     namespace = next((each.namespace for each in entities_by_id(session.db, [who]) if not namespace), namespace)
     namespace = find_namespace(session.db, namespace)
     is_entity = entities_by_id(session.db, [who]) or matching_entities(session.db, who, namespace)
-    return Person(session, namespace, who, find_entity(session.db, who, namespace).entity_id if is_entity else None)
+    return namespace, find_entity(session.db, who, namespace).entity_id if is_entity else None
 
 
 def open_lookups(session: Session) -> None:

@@ -1,5 +1,6 @@
 """The preview warns of each `unknown` of another's that the erasure turns into an answer, and of no other."""
 
+from citegraph.erase.subject import Person
 from tests.erase.namespaces import note
 from tests.support import episode, triple
 
@@ -20,7 +21,7 @@ ASKED = {
 }
 
 
-def test_the_preview_shows_the_answers_that_stop_being_unknown(clinic):
+def test_the_preview_shows_the_answers_that_stop_being_unknown(clinic, monkeypatch):
     clinic.configure(POLICIES)
     clinic.build(
         *(episode(name, "2020-01-01", triple(name, "likes", "tea")) for name in ("Ida Roy", *ASKED)),
@@ -40,5 +41,8 @@ def test_the_preview_shows_the_answers_that_stop_being_unknown(clinic):
     preview = clinic.graph.preview_erasure(subject="Ida Roy")
     warned = {" ".join(row["statement"].split()[:2]).strip(",:"): row["after"] for row in preview.policies_of_others}
     assert warned == {"Otto Lind": "fails", "Pia Holt": "holds", "Una Bell": "fails"}
+    searches, search = [], Person._find
+    monkeypatch.setattr(Person, "_find", lambda *arguments: searches.append(1) or search(*arguments))
     clinic.erase(subject="Ida Roy")
+    assert len(searches) == 1, "without a preview she is searched for once"
     assert answers() == dict.fromkeys(ASKED, "unknown") | warned
