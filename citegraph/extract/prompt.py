@@ -117,7 +117,7 @@ def candidates(reply: Triples, episode: Passage, context: Sequence[Passage]) -> 
 
 def _candidate(triple: _Triple, episode: Passage, context: Sequence[Passage]) -> Candidate:
     said = episode.occurred_at
-    start, end = _date(triple.valid_at, episode), _date(triple.invalid_at, episode)
+    start, end = _date(triple.valid_at), _date(triple.invalid_at)
     unreadable_end = end is None and (triple.invalid_at or "").strip().lower() not in _NO_DATE
     today = said and datetime.combine(said.date(), time(), UTC)
     if triple.negated and end and not start and today and end <= today:
@@ -145,10 +145,8 @@ def _named(name: str, episode: Passage) -> str:
     return known.get(name.strip().lower().removeprefix("the ")) or name
 
 
-def _date(text: str | None, episode: Passage) -> datetime | None:
+def _date(text: str | None) -> datetime | None:
     try:
-        date = parse_time(text or "").astimezone(UTC) if text else None
+        return parse_time(text).astimezone(UTC) if text else None
     except (ValueError, OverflowError):
         return None
-    # With no date to count from, a year that the text doesn't give is the model's own idea of now.
-    return date if date and (episode.occurred_at or str(date.year) in episode.content) else None

@@ -1,12 +1,13 @@
 """Keeping only the triples whose words are there. It needs no model, and applies to every extractor."""
 
 import re
-from collections.abc import Iterable, Sequence
+from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass, field, replace
 
 from citegraph.core.config import Config
 from citegraph.core.config.ontology import Predicate
 from citegraph.core.records import REDACTED, predicate_name
+from citegraph.extract.inflection import is_inflected_in
 from citegraph.extract.interface import Candidate, Passage
 from citegraph.extract.names import why_not_a_name
 from citegraph.extract.spans import Text, fold
@@ -44,6 +45,8 @@ class Reflection:
     def __init__(self, config: Config, episode: Passage, context: Sequence[Passage]) -> None:
         self._config = config
         self._episode = episode
+        self._is_of_model = config.extraction.backend == "openai"
+        """The local extractor copies its names and computes its dates. A model may do neither."""
         self._content = Text(episode.content)
         self._earlier = "".join(f"{turn.content}\n" for turn in context)
         self._own = _texts_of(episode, self._content)
@@ -81,15 +84,18 @@ class Reflection:
             span = self._content.find(value, quote_start, as_code=True)
             if not span or span[1] > quote_start + len(quote):
                 raise _RejectedError("the identifier is not in the quote")
+        candidate, protected = replace(candidate, quote=quote, quote_start=quote_start), bool(entry and entry.protected)
+        if self._is_of_model:
+            from citegraph.extract.stated_dates import with_stated_dates
+
+            candidate = with_stated_dates(candidate, self._episode, protected=protected)
         return replace(
-            _with_sound_dates(candidate, protected=bool(entry and entry.protected)),
+            _with_sound_dates(candidate, protected=protected),
             subject=subject,
             subject_type=subject_type,
             predicate=predicate,
             object=value,
             object_type=object_type,
-            quote=quote,
-            quote_start=quote_start,
             context_ids=tuple(episode_id for episode_id in self._context if episode_id in cited),
         )
 
@@ -114,7 +120,10 @@ class Reflection:
         return span[0], content[span[0] : span[1]]
 
     def _name(self, given: str, kind: str, role: str, cited: set[str], *, may_be_reworded: bool) -> str:
-        name = self._as_written(" ".join(given.split()), cited)
+        given = " ".join(given.split())
+        name = self._found(given, cited, _spelling)
+        if not name and self._is_of_model:
+            name = self._found(given, cited, _uninflected)
         if not name and may_be_reworded and self._has_words_of(given, cited):
             name = given
         family = self._config.types[kind].family if kind in self._config.types else None
@@ -124,13 +133,13 @@ class Reflection:
             raise _RejectedError(f"the {role} is not named in the episode or its context")
         return name
 
-    def _as_written(self, name: str, cited: set[str]) -> str | None:
-        """The name as its source writes it. A context episode is added to `cited` if only it has the name."""
-        if written := _spelling(name, self._own):
+    def _found(self, name: str, cited: set[str], find: Callable[[str, Sequence[Text]], str | None]) -> str | None:
+        """The name to store. A context episode is added to `cited` if only it has the name."""
+        if written := find(name, self._own):
             return written
         nearest_first = list(reversed(self._context))
         for episode_id in sorted(nearest_first, key=lambda episode_id: episode_id not in cited):
-            if written := _spelling(name, self._context[episode_id]):
+            if written := find(name, self._context[episode_id]):
                 cited.add(episode_id)
                 return written
         return None
@@ -138,7 +147,7 @@ class Reflection:
     def _has_words_of(self, name: str, cited: set[str]) -> bool:
         """An open statement leaves words out, and puts "my sister" as "Ann's sister". It may add no others."""
         parts = (part.strip(",:").removesuffix("'s") for part in name.split())
-        return all(part in _REWORDINGS or self._as_written(part, cited) for part in parts if part)
+        return all(part in _REWORDINGS or self._found(part, cited, _spelling) for part in parts if part)
 
     def _predicate(self, given: str, cited: set[str]) -> str:
         name = predicate_name(given)
@@ -176,6 +185,11 @@ def _texts_of(passage: Passage, content: Text) -> list[Text]:
 def _spelling(name: str, texts: Sequence[Text]) -> str | None:
     found = [" ".join(text.text[span[0] : span[1]].split()) for text in texts if (span := text.find(name))]
     return name if name in found else next(iter(found), None)
+
+
+def _uninflected(name: str, texts: Sequence[Text]) -> str | None:
+    """The model's own form is kept, so that "в Москве" and "из Москвы" name one entity."""
+    return name if is_inflected_in(name, texts[-1].text) else None
 
 
 def _with_sound_dates(candidate: Candidate, *, protected: bool) -> Candidate:

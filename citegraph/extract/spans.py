@@ -14,6 +14,8 @@ _LETTER = rf"[[\p{{L}}\p{{M}}\p{{N}}]--[{_UNSPACED}]]"
 # Arabic and Hebrew write "and", "in" and "to" onto the front of a word.
 _AFTER_PARTICLE = rf"(?<=(?<!{_LETTER})[وفبلكובלמהשכ]{{1,2}})"
 _WITHIN_WORD = regex.compile(rf"(?V1)(?=\p{{M}})|(?<={_LETTER})(?={_LETTER})(?!{_AFTER_PARTICLE})")
+WORD_START = rf"(?:(?<!{_LETTER})|(?!{_LETTER})|{_AFTER_PARTICLE})"
+WORD_END = rf"(?:(?<!{_LETTER})|(?!{_LETTER}))"
 _JOINER = r"[-.+_@/]"
 _WITHIN_CODE = regex.compile(rf"(?V1)(?<={_LETTER})(?={_JOINER}{_LETTER})|(?<={_LETTER}{_JOINER})(?={_LETTER})")
 

@@ -39,12 +39,6 @@ def test_a_reply_needs_only_a_quote_and_the_three_parts():
     assert (triple.object, triple.negated, triple.context_ids) == ("Brandt", False, ())
 
 
-def test_an_undated_episode_gets_no_date_that_it_does_not_give():
-    undated = Passage("e", SAID.content)
-    assert read(undated, valid_at="2026-01-05").valid_at is None
-    assert read(undated, valid_at="2021-01-01").valid_at.year == 2021
-
-
 def test_the_date_offered_is_the_speakers_own():
     assert describe(SAID, (), (0, 5))["date"] == "Monday 2024-06-10"
 
