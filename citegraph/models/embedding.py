@@ -17,12 +17,27 @@ STORED_AS = np.dtype("<f2")
 
 
 def model_id(config: SearchConfig) -> str:
-    """Vectors can be compared only if this is equal. A folder is another model once its weights change."""
+    """Vectors can be compared only if this is equal. A name is another model once its weights change."""
     name = config.model or DEFAULT_MODEL
     weights = [] if config.base_url else sorted(Path(name).expanduser().glob("onnx/*.onnx"))
     versions = [(path.stat().st_size, path.stat().st_mtime_ns) for path in weights]
-    pinned = f"{name}@{DEFAULT_REVISION}" if name == DEFAULT_MODEL and not config.base_url else name
-    return hashlib.sha256(repr((pinned, config.base_url, versions)).encode()).hexdigest()[:12]
+    if not (config.base_url or weights) and (revision := _revision(name)):
+        name = f"{name.partition('@')[0]}@{revision}"
+    return hashlib.sha256(repr((name, config.base_url, versions)).encode()).hexdigest()[:12]
+
+
+def _revision(name: str) -> str | None:
+    """The commit of a Hugging Face model that this machine has fetched. Another machine may have a later one."""
+    if name == DEFAULT_MODEL:
+        return DEFAULT_REVISION
+    from huggingface_hub import try_to_load_from_cache
+
+    repository, _, revision = name.partition("@")
+    try:
+        weights = try_to_load_from_cache(repository, "onnx/model.onnx", revision=revision or None)
+    except ValueError:  # No name on the hub, which loading it will say.
+        return None
+    return Path(weights).parents[1].name if isinstance(weights, str) else None
 
 
 def load_model(config: SearchConfig, *, building: bool) -> Embed:

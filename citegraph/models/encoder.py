@@ -96,14 +96,15 @@ def load_default_encoder(download: bool = True) -> Encoder:
 
 
 def load_embedder(model: str = DEFAULT_MODEL, download: bool = True) -> Encoder:
-    """The encoder for search, from a folder or by its Hugging Face name."""
+    """The encoder for search, from a folder or by its Hugging Face name, which may end in `@revision`."""
     folder = Path(model).expanduser()
     try:
         if folder.is_dir() or folder.is_absolute() or model.startswith("."):
             return _encoder(model, *(_folder_file(model, name) for name in _OTHER_FILES))
         if model == DEFAULT_MODEL:
             return load_default_encoder(download)
-        return _encoder(model, *(_hub_file(model, name, download) for name in _OTHER_FILES))
+        repository, _, revision = model.partition("@")
+        return _encoder(model, *(_hub_file(repository, name, download, revision or None) for name in _OTHER_FILES))
     except ModelUnavailableError as error:
         raise ModelUnavailableError(f"{error} {_CHOOSE_ANOTHER}") from error
 

@@ -46,6 +46,8 @@ def _embed_what_is_missing(store: Store) -> bool:
         missing = session.db.execute(_UNEMBEDDED, [model]).fetchall()
     if missing:
         embed = load_model(store.config.search, building=True)
+        if model_id(store.config.search) != model:  # Its revision is known only now that it has been fetched.
+            return True
         size = max(_LEAST_ROUND, len(missing) // _MOST_ROUNDS)
         for first in range(0, len(missing), size):
             ids, texts = zip(*missing[first : first + size], strict=True)

@@ -137,3 +137,18 @@ def test_a_folder_without_a_sound_model_is_an_error(tmp_path):
         (tmp_path / name).write_text("cut short")
     with pytest.raises(ModelUnavailableError, match="can't be loaded"):
         load_embedder(str(tmp_path))
+
+
+def test_a_hub_model_is_another_once_its_revision_is_unless_that_is_pinned(copy, clinic, monkeypatch):
+    repository = clinic.files / "models--some--other"
+    monkeypatch.setattr("huggingface_hub.constants.HF_HUB_CACHE", str(clinic.files))
+    (repository / "refs").mkdir(parents=True)
+    first, second, ids = "a" * 40, "b" * 40, []
+    for commit in (first, second):
+        for name in ("tokenizer.json", "onnx/model.onnx"):
+            (repository / "snapshots" / commit / "onnx").mkdir(parents=True, exist_ok=True)
+            (repository / "snapshots" / commit / name).symlink_to(copy / name)
+        (repository / "refs" / "main").write_text(commit)
+        ids.append([model_id(SearchConfig(model=name)) for name in ("some/other", f"some/other@{first}")])
+    assert ids[0][0] == ids[0][1] == ids[1][1] != ids[1][0]
+    assert len(load_embedder(f"some/other@{first}", download=False).embed(["dog"])) == 1

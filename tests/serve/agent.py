@@ -42,6 +42,6 @@ def eventually(condition):
     return bool(condition())
 
 
-def over_stdio(clinic, *options):
+def over_stdio(clinic, *options, env=None):
     program, *arguments = clinic.command("mcp", *options)
-    return connected(StdioServerParameters(command=program, args=arguments))
+    return connected(StdioServerParameters(command=program, args=arguments, env=env))

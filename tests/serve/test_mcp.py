@@ -7,10 +7,13 @@ from citegraph.serve.following import Follower
 from citegraph.serve.mcp_server import AgentServer
 from citegraph.serve.pin import Pin
 from citegraph.serve.tools import Tools
+from tests.extract.oracle import oracle
+from tests.model_server import ModelServer
 from tests.serve import world
 from tests.serve.agent import connected, eventually, over_stdio
 from tests.serve.world import INES, fact_about
 from tests.support import episode, triple
+from tests.test_docs import ROOT, blocks
 
 
 def in_process(clinic, namespace):
@@ -173,3 +176,13 @@ def test_it_does_not_start_with_the_reserved_source_or_an_empty_pin(clinic, opti
     refused = clinic.cli("mcp", *options)
     assert (refused.exit_code, refused.stdout) == (2, "")
     assert "reserved" in refused.stderr or "must not be empty" in refused.stderr
+
+
+def test_the_settings_in_the_docs_pass_the_key_of_a_model_server(clinic):
+    environment = json.loads(blocks(ROOT / "docs" / "agents.md", "json")[0])["mcpServers"]["memory"]["env"]
+    with ModelServer(oracle) as server:
+        clinic.configure(server.config('api_key_env = "OPENAI_API_KEY"'))
+        with over_stdio(clinic, env=environment) as agent:
+            added = agent.call("add", content="Ines lives in Ayr.")
+            assert added["state"] == "done" or eventually(lambda: len(server.requests) == 2)
+    assert server.requests[0].headers["authorization"] == f"Bearer {environment['OPENAI_API_KEY']}"
