@@ -13,7 +13,7 @@ from queue import Empty, SimpleQueue
 
 from citegraph.core.config import Config
 from citegraph.extract.backlog import Job
-from citegraph.extract.budget import CLAIMS_IN_A_BATCH, Budget, BudgetError, reading_cost, verifying_cost
+from citegraph.extract.cost import CLAIMS_IN_A_BATCH, reading_cost, verifying_cost
 from citegraph.extract.interface import failure_reason
 from citegraph.extract.model import ModelExtractor, cut
 from citegraph.extract.outbox import FINDINGS, Outbox
@@ -21,11 +21,11 @@ from citegraph.extract.prompt import Triples
 from citegraph.extract.reflection import Findings, Reflection
 from citegraph.extract.spans import Span
 from citegraph.extract.standing import Standing
+from citegraph.models.budget import Budget, BudgetError
 from citegraph.models.chat import ChatClient, prompt_tokens
-from citegraph.models.errors import ExtractorUnavailableError, RequestError
+from citegraph.models.errors import MOST_ERRORS_IN_A_ROW, ExtractorUnavailableError, RequestError
 from citegraph.models.usage import Usage
 
-_MOST_ERRORS_IN_A_ROW = 3
 _MOST_WAITING_NAMESPACES = 64
 _POLL_SECONDS = 0.25
 
@@ -63,7 +63,7 @@ class _GoneError(Exception):
 
 def extract_with_model(config: Config, jobs: Iterable[Job], outbox: Outbox, standing: Standing, shards: int) -> None:
     """Raises ExtractorUnavailableError, once the calls in flight are in, if the run had to stop."""
-    with ChatClient(config.extraction) as client:
+    with ChatClient(config.extraction, outbox.usage) as client:
         _Calls(config, client, outbox, standing, Budget(config.extraction, shards, outbox.usage), jobs).run()
 
 
@@ -81,7 +81,6 @@ class _Calls:
         self._standing, self._budget = standing, budget
         self._extractor = ModelExtractor(config, client)
         self._prompt_tokens = prompt_tokens(self._extractor.prompt.system, Triples)
-        self._spent_before = outbox.usage
         self._pieces: Iterator[_Piece] = (piece for job in jobs for piece in self._pieces_of(job))
         self._deferred: _Piece | None = None
         self._waiting: dict[str, _Call] = {}
@@ -108,7 +107,7 @@ class _Calls:
             else:
                 self._in_flight -= 1
                 limit = self._config.extraction.concurrency
-                self._outbox.usage = self._spent()
+                self._outbox.usage = self._client.usage
                 self._take(call, result)
             self._outbox.commit_if_due()
         for piece, error in self._suspects:
@@ -138,7 +137,7 @@ class _Calls:
                 yield piece
 
     def _next_call(self) -> _Call | None:
-        if (self._stop and not isinstance(self._stop, BudgetError)) or len(self._suspects) >= _MOST_ERRORS_IN_A_ROW:
+        if (self._stop and not isinstance(self._stop, BudgetError)) or len(self._suspects) >= MOST_ERRORS_IN_A_ROW:
             return None
         while not self._to_verify and not self._stop and (piece := self._deferred or next(self._pieces, None)):
             try:
@@ -170,7 +169,7 @@ class _Calls:
 
     def _make(self, call: _Call) -> None:
         def before_send() -> None:
-            self._budget.require_some_left(self._spent())
+            self._budget.require_some_left(self._client.usage)
             if not all(map(self._stands, call)):
                 raise _GoneError
 
@@ -249,6 +248,3 @@ class _Calls:
 
     def _stands(self, piece: _Piece) -> bool:
         return self._standing.holds(piece.job.episode_ids, piece.job.expires_at)
-
-    def _spent(self) -> Usage:
-        return self._spent_before + self._client.usage

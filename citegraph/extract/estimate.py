@@ -3,7 +3,7 @@
 from dataclasses import dataclass
 
 from citegraph.extract.backlog import Redo, define_backlog
-from citegraph.extract.budget import reading_cost, verifying_cost
+from citegraph.extract.cost import reading_cost, verifying_cost
 from citegraph.extract.run import current_method, is_idle
 from citegraph.store import Store
 

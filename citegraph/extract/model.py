@@ -1,6 +1,7 @@
 """The `openai` extractor's two calls: one reads a piece of an episode, and one verifies a batch of what was read."""
 
 from collections.abc import Callable, Sequence
+from dataclasses import replace
 
 from semantic_text_splitter import TextSplitter
 
@@ -12,7 +13,7 @@ from citegraph.extract.prompt import VERIFICATION, Prompt, Triples, as_json, can
 from citegraph.extract.reflection import Findings, Reflection
 from citegraph.extract.spans import Span
 from citegraph.models.chat import ChatClient
-from citegraph.models.errors import TooLongError
+from citegraph.models.errors import FlaggedError, TooLongError
 
 _MOST_SPLITS = 2
 _SHORTEST_TO_SPLIT = 100
@@ -55,6 +56,11 @@ class ModelExtractor:
         text = as_json(describe(job.episode, job.context, piece))
         try:
             reply = self._client.ask(self.prompt.system, text, Triples, before_send).reply
+        except FlaggedError:
+            if not job.context:
+                raise
+            # The cause may be an earlier turn, which would fail every turn that has it for context.
+            return self._propose(replace(job, context=()), piece, before_send, splits_left)
         except TooLongError:
             length = piece[1] - piece[0]
             if not splits_left or length < _SHORTEST_TO_SPLIT:

@@ -13,6 +13,7 @@ from citegraph.extract.reflection import Findings, Rejection
 from citegraph.extract.report import ExtractReport
 from citegraph.extract.spans import Span
 from citegraph.extract.standing import redacted_contents, still_standing
+from citegraph.models.budget import note_spending
 from citegraph.models.usage import Usage, record_usage
 from citegraph.store import Session, Store
 from citegraph.store.catalog import tables
@@ -34,7 +35,14 @@ class _Outcome:
 
 
 class Outbox:
-    def __init__(self, store: Store, method: Method, report: ExtractReport, on_outcome: Callable[[], None]) -> None:
+    def __init__(
+        self,
+        store: Store,
+        method: Method,
+        report: ExtractReport,
+        shard: tuple[int, int],
+        on_outcome: Callable[[], None],
+    ) -> None:
         self.settled: set[str] = set()
         """The episodes whose outcome has been committed."""
         self.usage = Usage()
@@ -42,6 +50,7 @@ class Outbox:
         self._store = store
         self._method = method
         self._report = report
+        self._shard = shard
         self._on_outcome = on_outcome
         self._recorded = Usage()
         self._outcomes: list[_Outcome] = []
@@ -90,6 +99,7 @@ class Outbox:
             if outcomes:
                 self._write(session, outcomes)
             record_usage(session, "extraction", self.usage - self._recorded)
+            note_spending(session, self._shard, self.usage)
         self._outcomes, self._drafts, self._recorded = [], {}, self.usage
         self.settled.update(outcome.job.episode.episode_id for outcome in outcomes)
         pause = (time.monotonic() - started) * _WORK_TO_COMMIT_RATIO

@@ -95,7 +95,7 @@ def _work_through_backlog(
     redo: Redo | None,
 ) -> None:
     finished, total = count(1), 0
-    outbox = Outbox(store, method, report, lambda: on_progress(min(next(finished), total), total))
+    outbox = Outbox(store, method, report, shard, lambda: on_progress(min(next(finished), total), total))
     standing = Standing(store)
     for passes in count():
         with store.session() as session:

@@ -1,36 +1,31 @@
-"""Reaching an OpenAI-compatible server, and making one structured call to it.
-
-A server's errors and a model's replies may quote the prompt, so no message raised here repeats either.
-"""
+"""One structured call to a chat model. Its replies may quote the prompt, so no message raised here repeats one."""
 
 import json
 import os
 import re
 import threading
 from collections.abc import Callable
-from contextvars import ContextVar
 from dataclasses import dataclass
 from functools import cache
 from typing import Any, Generic, Self, TypeVar
-from urllib.parse import urlsplit
 
 import openai
 from pydantic import BaseModel, Field, JsonValue, ValidationError
 
 from citegraph.core.config.extraction import ExtractionConfig
-from citegraph.models.errors import EpisodeError, ExtractorUnavailableError, RequestError, TooLongError
+from citegraph.models.errors import EpisodeError, ExtractorUnavailableError, FlaggedError, RequestError, TooLongError
+from citegraph.models.server import Cause, Server, cause_of, is_openai, mentions
 from citegraph.models.usage import Usage, tokens_in
 
 Reply = TypeVar("Reply", bound=BaseModel)
 
-# Servers print 0.0.0.0 as their address, and users copy it.
-_THIS_MACHINE = re.compile(r"(.+\.)?localhost\.?|127(\.\d+){1,3}|0\.0\.0\.0|::1?")
 # A server that doesn't enforce the schema passes on the model's reasoning, and its Markdown.
-_REASONING = re.compile(r"\A(?!\s*[{`]).*?</think>", re.DOTALL)
+_REASONING = re.compile(r"\A(?!\s*[{`]).*?</(?:think|thought)>", re.DOTALL)
 _FENCED = re.compile(r"^```(?:json)?\s*(\{.*\})\s*```", re.DOTALL | re.IGNORECASE | re.MULTILINE)
-_TOO_LONG = re.compile(r"context[ _](length|size|window)|maximum model length", re.IGNORECASE)
-_NO_SUCH_MODEL = re.compile(r"model_not_found|invalid model|model\b.{0,80}\b(not found|does not exist)", re.IGNORECASE)
-_before_send: ContextVar[Callable[[], None]] = ContextVar("before_send")
+_FORMAT = r"response[_ ]?(format|schema)|json[_ ](schema|object|mode)|structured[_ -]outputs?"
+_UNEXPLAINED = "its log says why, and extraction.model or extraction.parameters may be the cause"
+_CONCESSIONS = {"store": "store", "json_schema": _FORMAT, "json_object": _FORMAT}
+"""What a request can do without, in the order in which it is given up, and the words of an error that ask for that."""
 
 
 @dataclass(frozen=True)
@@ -39,64 +34,27 @@ class Answer(Generic[Reply]):
     usage: Usage
 
 
-def connect(
-    base_url: str, key: str | None, timeout: float, retries: int, before_send: Callable[[], None] = lambda: None
-) -> tuple[openai.OpenAI, dict[str, str | openai.Omit]]:
-    """A client, and the headers to give each of its requests. `before_send` runs before each attempt."""
-    # The SDK fills these from OPENAI_* variables, which are meant for OpenAI alone.
-    custom = re.findall(r"^\s*([^:\s]+)\s*:", os.environ.get("OPENAI_CUSTOM_HEADERS", ""), re.MULTILINE)
-    unsent = [] if _is_openai(base_url) else ["OpenAI-Organization", "OpenAI-Project", *custom]
-    headers: dict[str, str | openai.Omit] = dict.fromkeys(unsent, openai.omit)
-    headers["Authorization"] = f"Bearer {key}" if key else openai.omit
-    client = openai.OpenAI(
-        base_url=base_url,
-        api_key=key or "none",
-        max_retries=retries,
-        timeout=openai.Timeout(timeout, connect=min(timeout, 10)),
-        http_client=openai.DefaultHttpxClient(
-            # Neither a redirect nor a proxy may carry text meant for this machine to another.
-            follow_redirects=False,
-            trust_env=not is_this_machine(base_url),
-            event_hooks={"request": [lambda _: before_send()]},
-        ),
-    )
-    return client, headers
-
-
-def is_this_machine(base_url: str) -> bool:
-    return bool(_THIS_MACHINE.fullmatch(urlsplit(base_url).hostname or ""))
-
-
-def _is_openai(base_url: str) -> bool:
-    address = urlsplit(base_url)
-    return (address.scheme, address.hostname) == ("https", "api.openai.com")
-
-
 class ChatClient:
-    """Safe to share between threads. The SDK alone retries. Use it in a `with` block."""
+    """Safe to share between threads. Use it in a `with` block."""
 
-    def __init__(self, settings: ExtractionConfig) -> None:
+    def __init__(self, settings: ExtractionConfig, spent: Usage | None = None) -> None:
         if not settings.model or not settings.base_url:
             raise ExtractorUnavailableError("No model server is named: set model and base_url under [extraction].")
         self._settings = settings
         self._lock = threading.Lock()
-        self.usage = Usage()
-        """Of every call that was answered, including those whose reply was of no use."""
+        self.usage = spent or Usage()
+        """What was spent before, and every call that was answered, including those whose reply was of no use."""
 
-        self._key_variable = settings.api_key_env or ("OPENAI_API_KEY" if _is_openai(settings.base_url) else None)
-        self._client, self._headers = connect(
-            settings.base_url,
-            _key_in(self._key_variable) if self._key_variable else None,
-            settings.timeout_seconds,
-            settings.max_retries,
-            before_send=lambda: _before_send.get()(),
-        )
+        self._key_variable = settings.api_key_env or ("OPENAI_API_KEY" if is_openai(settings.base_url) else None)
+        key = _key_in(self._key_variable) if self._key_variable else None
+        self._server = Server(settings.base_url, key, settings.timeout_seconds, settings.max_retries)
+        self._given_up: tuple[str, ...] = ()
 
     def __enter__(self) -> Self:
         return self
 
     def __exit__(self, *_: object) -> None:
-        self._client.close()
+        self._server.close()
 
     def ask(
         self, system: str, text: str, reply_model: type[Reply], before_send: Callable[[], None] = lambda: None
@@ -106,29 +64,21 @@ class ChatClient:
         Some servers never show the schema to the model, so `system` should describe the fields too. `before_send`
         runs before each attempt, retries included, and may raise to withhold the text.
         """
-        request = {
-            **self._settings.parameters,
-            "model": self._settings.model,
-            "messages": [{"role": "system", "content": system}, {"role": "user", "content": text}],
-            "response_format": response_format(reply_model),
-            "store": False,
-        }
-        _before_send.set(before_send)
-        completion = self._post(request)
+        messages = [{"role": "system", "content": system}, {"role": "user", "content": text}]
+        completion = self._complete(messages, reply_model, before_send, self._given_up)
         choice = completion.choices[0]
-        content = choice.message.text
+        content, ending = choice.message.text, choice.finish_reason or ""
         counted = completion.usage if isinstance(completion.usage, _Counts) else _Counts()
-        usage = Usage(
-            calls=1,
-            input_tokens=counted.prompt_tokens or prompt_tokens(system + text, reply_model),
-            output_tokens=counted.completion_tokens or tokens_in(content),
-        )
+        sent = counted.prompt_tokens or prompt_tokens(system + text, reply_model)
+        # Some servers count a model's thinking only in the total, and charge for it as output.
+        received = max(counted.completion_tokens or tokens_in(content), (counted.total_tokens or 0) - sent)
+        usage = Usage(1, sent, received)
         with self._lock:
             self.usage += usage
-        if choice.finish_reason == "length":
+        if ending in ("length", "model_length"):
             raise TooLongError("the model's reply was cut off at its length limit")
-        if choice.message.refusal or choice.finish_reason == "content_filter":
-            raise EpisodeError("the model refused to answer")
+        if choice.message.refusal or ending.startswith(("content_filter", "refusal")):
+            raise FlaggedError("the model refused to answer")
         if not content.strip():
             raise EpisodeError("the model's reply was empty")
         try:
@@ -139,16 +89,29 @@ class ChatClient:
             fault = f"has no valid {place}" if place else "is not a JSON object"
             raise EpisodeError(f"the model's reply did not follow the schema: it {fault}") from None
 
-    def _post(self, request: dict[str, Any]) -> "_Completion":
-        # Given a body, or through `chat.completions.create`, the SDK would walk the whole schema at every call.
-        content = json.dumps(request, ensure_ascii=False).encode()
+    def _complete(
+        self,
+        messages: list[dict[str, str]],
+        reply_model: type[BaseModel],
+        before_send: Callable[[], None],
+        given_up: tuple[str, ...],
+    ) -> "_Completion":
+        """Asks again more plainly if the server refuses a field by name, and keeps to what then works."""
+        request = {**self._settings.parameters, "model": self._settings.model, "messages": messages}
+        if "store" not in given_up:
+            request["store"] = False
+        if "json_schema" not in given_up:
+            request["response_format"] = response_format(reply_model)
+        elif "json_object" not in given_up:
+            request["response_format"] = {"type": "json_object"}
         try:
-            body = self._client.post(
-                "/chat/completions", cast_to=bytes, content=content, options={"headers": self._headers}
-            )
-            return _Completion.model_validate_json(body)
+            completion = _Completion.model_validate_json(self._server.post("/chat/completions", request, before_send))
         except openai.APIStatusError as error:
-            raise self._explain(error) from None
+            explained = self._explain(error)
+            refused = [name for name, words in _CONCESSIONS.items() if name not in given_up and mentions(error, words)]
+            if refused and isinstance(explained, RequestError):
+                return self._complete(messages, reply_model, before_send, (*given_up, refused[0]))
+            raise explained from None
         except openai.APITimeoutError:
             message = "the model server did not answer in time; see extraction.timeout_seconds and base_url"
             raise RequestError(message, server_fault=True) from None
@@ -157,30 +120,36 @@ class ChatClient:
         except ValidationError:
             message = "the server's answer was not a chat completion; check extraction.base_url"
             raise RequestError(message, server_fault=False) from None
+        self._given_up = given_up
+        return completion
 
     def _explain(self, error: openai.APIStatusError) -> EpisodeError | ExtractorUnavailableError:
-        status, said = error.status_code, f"{error.code} {error.type} {error.message}"
+        status, cause = error.status_code, cause_of(error)
         answered = f"the model server answered {status}"
-        if status in (401, 403):
-            sent = f"to the API key in ${self._key_variable}" if self._key_variable else "and was sent no API key"
-            return ExtractorUnavailableError(f"{answered} {sent}; extraction.api_key_env names the variable to use")
-        if status in (502, 503):
-            return ExtractorUnavailableError(f"{answered}; check that the server at extraction.base_url is up")
-        if status == 402 or error.code == "insufficient_quota":
+        if status == 402 or cause is Cause.QUOTA:
             return ExtractorUnavailableError(f"{answered}: the account's quota is spent")
         if status == 429:
             return ExtractorUnavailableError(f"{answered} (rate limit); try later, or lower extraction.concurrency")
-        if status in (404, 405) or status < 400 or error.param == "model" or _NO_SUCH_MODEL.search(said):
+        if status in (503, 529):
+            return ExtractorUnavailableError(f"{answered}; check that the server at extraction.base_url is up")
+        if cause is Cause.FLAGGED:
+            return FlaggedError("the server's content filter refused the text")
+        if status in (401, 403) or cause is Cause.KEY:
+            sent = f"to the API key in ${self._key_variable}" if self._key_variable else "and was sent no API key"
+            message = f"{answered} {sent}; extraction.api_key_env names the variable to use"
+            # A guardrail or a firewall gives a bare 403 to one text, and takes the next.
+            is_certain = cause is Cause.KEY or status == 401
+            return ExtractorUnavailableError(message) if is_certain else RequestError(message, server_fault=True)
+        if status in (404, 405) or status < 400 or error.param == "model" or cause is Cause.MODEL:
             return ExtractorUnavailableError(f"{answered}; check extraction.model and extraction.base_url")
-        if status == 413 or _TOO_LONG.search(said):
+        if cause is Cause.TOO_LONG:
             return TooLongError("the text is too long for the model; lower extraction.piece_characters")
-        if error.code == "content_filter":
-            return EpisodeError("the server's content filter refused the text")
         if status >= 500 or status == 408:
             return RequestError(f"{answered}; check the server at extraction.base_url", server_fault=True)
         if error.param in self._settings.parameters:
             return ExtractorUnavailableError(f"{answered}; it does not take extraction.parameters.{error.param}")
-        advice = "check extraction.parameters, and that extraction.model can reply in a JSON schema"
+        named = [name for name in self._settings.parameters if mentions(error, re.escape(name))]
+        advice = f"it objects to extraction.parameters.{named[0]}" if named else _UNEXPLAINED
         return RequestError(f"{answered}; {advice}", server_fault=False)
 
 
@@ -198,9 +167,7 @@ def response_format(reply_model: type[BaseModel]) -> dict[str, Any]:
         if "$ref" in node:
             return flat(schema["$defs"][node["$ref"].rpartition("/")[2]])
         if "anyOf" in node:
-            options = [flat(option) for option in node["anyOf"]]
-            plain = all(option.keys() == {"type"} for option in options)
-            return {"type": [option["type"] for option in options]} if plain else {"anyOf": options}
+            return {"anyOf": [flat(option) for option in node["anyOf"]]}  # Gemini refuses a list of types.
         if "properties" in node:
             fields = {name: flat(field) for name, field in node["properties"].items()}
             return {"type": "object", "properties": fields, "required": list(fields), "additionalProperties": False}
@@ -241,13 +208,14 @@ class _Message(BaseModel):
 
 
 class _Choice(BaseModel):
-    message: _Message
+    message: _Message = _Message()
     finish_reason: str | None = None
 
 
 class _Counts(BaseModel):
     prompt_tokens: int | None = Field(default=None, ge=0, lt=2**40)
     completion_tokens: int | None = Field(default=None, ge=0, lt=2**40)
+    total_tokens: int | None = Field(default=None, ge=0, lt=2**40)
 
 
 class _Completion(BaseModel):

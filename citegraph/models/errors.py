@@ -2,6 +2,9 @@
 
 from citegraph.core.errors import CitegraphError
 
+MOST_ERRORS_IN_A_ROW = 3
+"""After this many of `RequestError`, the server is taken to be at fault."""
+
 
 class EpisodeError(CitegraphError):
     """This episode can't be extracted, so it is `failed`. Others may still succeed."""
@@ -13,6 +16,10 @@ class LanguageError(EpisodeError):
 
 class TooLongError(EpisodeError):
     """The text or the reply did not fit the model. A shorter text may."""
+
+
+class FlaggedError(EpisodeError):
+    """A content filter, or the model, refused something in the prompt."""
 
 
 class RequestError(EpisodeError):

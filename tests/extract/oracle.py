@@ -17,7 +17,7 @@ def proposal(subject, predicate, object, quote, **more):
 
 
 def is_reading(request):
-    return request.schema_name == "Triples"
+    return request.text.startswith("{")
 
 
 def asked(request):

@@ -6,8 +6,9 @@ from pydantic import BaseModel
 from citegraph.core.config import load_config
 from citegraph.core.config.extraction import ExtractionConfig
 from citegraph.core.errors import CitegraphError
-from citegraph.models.chat import ChatClient, is_this_machine
+from citegraph.models.chat import ChatClient
 from citegraph.models.errors import EpisodeError, ExtractorUnavailableError, RequestError, TooLongError
+from citegraph.models.server import is_this_machine
 from tests.model_server import ModelServer, Response, completion, error
 
 SECRET = "Wrenfeather"
@@ -43,7 +44,7 @@ def test_a_request_has_a_flat_strict_schema_and_only_the_configured_parameters(s
     assert body["store"] is False
     assert body["response_format"]["json_schema"]["schema"]["properties"]["parts"]["items"] == {
         "type": "object",
-        "properties": {"note": {"type": ["string", "null"]}},
+        "properties": {"note": {"anyOf": [{"type": "string"}, {"type": "null"}]}},
         "required": ["note"],
         "additionalProperties": False,
     }

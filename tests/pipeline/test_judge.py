@@ -4,9 +4,13 @@ import sys
 
 import pytest
 
+from citegraph import runner
+from citegraph.ingest import IngestOptions
 from citegraph.pipeline.judge import JudgeReport, judge
+from citegraph.resources import Work
 from citegraph.review.decisions import split
-from tests.model_server import ModelServer, error
+from tests.extract.oracle import notes, oracle
+from tests.model_server import ModelServer, completion, error
 from tests.resolve.notes import Resolved, add, doubts, grouping, note, numbered
 from tests.support import episode, triple
 
@@ -122,3 +126,25 @@ def test_a_contradiction_ends_every_triple_of_the_earlier_claim(clinic, server):
 
     clinic.erase(episodes=["c"])
     assert (stored(clinic, "conflict_verdicts"), clinic.sql(status)[1:]) == (0, [("rents", "ended")])
+
+
+def test_a_batch_that_the_server_refuses_holds_up_no_other(clinic, server):
+    add(clinic, *(e for n in "xy" for e in numbered(*MISSPELT, namespace=n, content=f"Ida, of ward {n}.")))
+    server.handler = lambda request: error(403) if "ward x" in request.text else always("yes")(request)
+    report = judge(clinic.store)
+    assert (report.pairs_judged, report.unanswered, report.stopped) == (1, 1, None)
+
+
+@pytest.mark.parametrize("steps", ["", '[dagster]\nexecutor = "multiprocess"\nextraction_steps = 2\n'])
+def test_extraction_and_the_judge_spend_one_budget_in_a_build(clinic, server, steps):
+    def model(request):
+        reply = always("yes")(request) if request.schema_name == "Rulings" else oracle(request)
+        return completion(reply, usage={"prompt_tokens": 2_000, "completion_tokens": 500})
+
+    server.handler = model
+    clinic.configure(server.config("budget_tokens = 15_000") + ON + steps)
+    pairs = [e for n in range(8) for e in numbered(*MISSPELT, namespace=f"ward{n}")]
+    runner.build(clinic.data, Work(IngestOptions([clinic.write(*pairs, *notes(2))])))
+    spent = dict(clinic.sql("SELECT purpose, sum(input_tokens + output_tokens) FROM model_usage GROUP BY ALL"))
+    assert (spent.keys(), 12_500 <= sum(spent.values()) <= 15_000) == ({"extraction", "judge"}, True)
+    assert judge(clinic.store).calls >= 5  # The next has a budget of its own.

@@ -37,7 +37,7 @@ class ExtractionConfig(Strict):
     """For a million tokens, in any one currency."""
     budget_tokens: Annotated[int, Field(strict=True, ge=0)] | None = None
     budget_cost: Price | None = None
-    """The most that one run may spend."""
+    """The most that one build may spend, on extraction and the judge together."""
 
     @field_validator("base_url")
     @classmethod

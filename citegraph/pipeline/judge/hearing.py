@@ -4,7 +4,7 @@ import json
 import math
 from collections import Counter
 from collections.abc import Callable, Iterator
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from itertools import groupby
 from pathlib import Path
 from typing import Literal
@@ -14,8 +14,9 @@ from pydantic import BaseModel
 
 from citegraph.core.database import Row
 from citegraph.extract.standing import Standing, episode_files, still_standing
+from citegraph.models.budget import Budget, take_spending
 from citegraph.models.chat import ChatClient, prompt_tokens
-from citegraph.models.errors import EpisodeError, ExtractorUnavailableError, RequestError
+from citegraph.models.errors import MOST_ERRORS_IN_A_ROW, EpisodeError, ExtractorUnavailableError, RequestError
 from citegraph.models.usage import Usage, record_usage
 from citegraph.pipeline.judge.report import JudgeReport
 from citegraph.pipeline.stages import RESOLVE, refresh
@@ -25,6 +26,7 @@ from citegraph.store import Session, Store
 _HERE = Path(__file__).parent
 # A verdict goes when any episode of its call does, so a larger batch would cost more to erase from.
 _BATCH = 8
+_RULING_TOKENS = 10
 
 
 class _Ruling(BaseModel):
@@ -58,15 +60,18 @@ def hear(store: Store) -> JudgeReport:
     report = JudgeReport()
     # A second build waits here, then finds the questions answered. Erasure never takes this lock.
     with FileLock(store.folder.store / "judge.lock"):
+        with store.session() as session:
+            spent = take_spending(session)
         try:
-            with ChatClient(store.config.extraction) as client:
-                hearing = _Hearing(store, client, Standing(store), report)
+            with ChatClient(store.config.extraction, spent) as client:
+                budget = Budget(store.config.extraction, 1, spent)
+                hearing = _Hearing(store, client, budget, Standing(store), report)
                 # Identity comes first, since only the triples of one entity can contradict each other.
                 for count in hearing.run(_LOOK_ALIKES):
                     report.pairs_judged += count
                 for count in hearing.run(_CONTRADICTIONS):
                     report.conflicts_judged += count
-        except (ExtractorUnavailableError, RequestError) as error:
+        except ExtractorUnavailableError as error:
             report.stopped = str(error)
     with store.session() as session:
         _spread_conflicts(session)
@@ -84,8 +89,11 @@ def _spread_conflicts(session: Session) -> None:
 class _Hearing:
     store: Store
     client: ChatClient
+    budget: Budget
     standing: Standing
     report: JudgeReport
+    usage: Usage = field(default_factory=Usage)
+    errors_in_a_row: int = 0
 
     def run(self, subject: _Subject) -> Iterator[int]:
         """Yields the number of verdicts stored after each call."""
@@ -122,30 +130,30 @@ class _Hearing:
 
         shown = [{"number": number, "a": each["a"], "b": each["b"]} for number, each in enumerate(batch, 1)]
         text = json.dumps(shown, ensure_ascii=False)
-        self._check_budget(prompt_tokens(system + text, Rulings))
+        guess = Usage(1, prompt_tokens(system + text, Rulings), len(batch) * _RULING_TOKENS)
+        self.budget.promise(guess, self.client.usage)
         try:
             rulings = self.client.ask(system, text, Rulings, withhold_what_is_gone).reply.rulings
-        except RequestError:
-            raise
+        except RequestError as error:
+            # If a later call succeeds, this batch was at fault, and must not hold up the others in every build.
+            self.report.stopped = str(error)
+            self.errors_in_a_row += 1
+            if self.errors_in_a_row == MOST_ERRORS_IN_A_ROW:
+                raise ExtractorUnavailableError(str(error)) from None
+            return {}
         except (EpisodeError, _GoneError):
             return {}
+        finally:
+            self.budget.settle(guess)
+        self.report.stopped, self.errors_in_a_row = None, 0
         times = Counter(ruling.number for ruling in rulings)
         return {ruling.number: ruling.answer for ruling in rulings if times[ruling.number] == 1}
-
-    def _check_budget(self, tokens: int) -> None:
-        settings, usage = self.store.config.extraction, self.client.usage + Usage(input_tokens=tokens)
-        cost = settings.cost(usage.input_tokens, usage.output_tokens) or 0
-        for key, limit, spent in (
-            ("tokens", settings.budget_tokens, usage.tokens),
-            ("cost", settings.budget_cost, cost),
-        ):
-            if limit is not None and spent > limit:
-                raise ExtractorUnavailableError(f"the next call would go past extraction.budget_{key}")
 
     def _store(
         self, subject: _Subject, batch: list[Row], answers: dict[int, str], seen: list[str], usage: Usage
     ) -> int:
-        vars(self.report).update(vars(self.client.usage))
+        self.usage += usage
+        vars(self.report).update(vars(self.usage))
         with self.store.session() as session:
             record_usage(session, "judge", usage)
             if len(still_standing(session, seen)) < len(seen):

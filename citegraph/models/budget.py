@@ -1,40 +1,32 @@
-"""Guessing what extraction will cost, and starting no more than a run can pay for."""
+"""Starting no more than a build can pay for. Extraction spends first, and the judge has what is left.
 
-import math
+They may be steps in separate processes, so each slice of extraction leaves its total in the manifest.
+"""
+
 from collections.abc import Callable
+from dataclasses import astuple
 
 from citegraph.core.config.extraction import ExtractionConfig
 from citegraph.models.errors import ExtractorUnavailableError
 from citegraph.models.usage import Usage
+from citegraph.store import Session
 
-CLAIMS_IN_A_BATCH = 30
-
-# Round figures: a triple a sentence, and what one triple takes in each call's JSON.
-_BYTES_FOR_A_TRIPLE = 60
-_REPLY_TOKENS, _CLAIM_TOKENS, _VERDICT_TOKENS = 60, 30, 8
-_HEADING_TOKENS = 20
-_VERIFICATION_PROMPT_TOKENS = 280
+_SPENT = "spent_before_judge"
 
 
-def reading_cost(prompt_tokens: int, pieces: int, text_bytes: int, context_bytes: int) -> Usage:
-    sent = pieces * (prompt_tokens + _HEADING_TOKENS) + (text_bytes + context_bytes) // 4
-    return Usage(pieces, sent, _triples(pieces, text_bytes) * _REPLY_TOKENS)
+def note_spending(session: Session, shard: tuple[int, int], spent: Usage) -> None:
+    """It replaces the total of that slice's last run."""
+    if session.config.resolution.judge and spent.calls:
+        session.manifest.state.setdefault(_SPENT, {})[str(shard)] = list(astuple(spent))
 
 
-def verifying_cost(pieces: int, text_bytes: int) -> Usage:
-    triples = _triples(pieces, text_bytes)
-    calls = min(math.ceil(triples / CLAIMS_IN_A_BATCH), pieces)
-    prompts = triples * _VERIFICATION_PROMPT_TOKENS // CLAIMS_IN_A_BATCH
-    sent = prompts + pieces * _HEADING_TOKENS + text_bytes // 4 + triples * _CLAIM_TOKENS
-    return Usage(calls, sent, triples * _VERDICT_TOKENS)
-
-
-def _triples(pieces: int, text_bytes: int) -> int:
-    return max(pieces, math.ceil(text_bytes / _BYTES_FOR_A_TRIPLE))
+def take_spending(session: Session) -> Usage:
+    """What this build's extraction spent. The next build starts from nothing."""
+    return sum((Usage(*counts) for counts in session.manifest.state.pop(_SPENT, {}).values()), Usage())
 
 
 class Budget:
-    """A piece is started only if reading and verifying it look affordable, so that what is paid for gets finished.
+    """Work is started only if all of it looks affordable, so that what is paid for gets finished.
 
     A reply's length isn't known beforehand, so the calls in flight can take a run a little past its budget.
     """
