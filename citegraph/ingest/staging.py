@@ -19,7 +19,7 @@ from citegraph.ingest.copying import version
 from citegraph.ingest.record_ids import assign_records
 from citegraph.ingest.report import IngestReport, Notice
 from citegraph.read import is_document, read_file
-from citegraph.read.interface import Problem, Reading, Skipped
+from citegraph.read.interface import Mended, Problem, Reading, Skipped
 from citegraph.store import Session
 
 _BATCH_BYTES = 16_000_000
@@ -121,6 +121,9 @@ class Staging:
         fields["about"] = episode.about or options.about
         if options.tags or episode.tags is not None:
             fields["tags"] = dict(sorted({**options.tags, **(episode.tags or {})}.items())) or None
+        # An erased document may have been stored with its struck text, and only then would its tombstone know it.
+        if isinstance(episode, Mended) and self._is_erased(episode.namespace, episode.as_written["content"]):
+            fields.update(episode.as_written)
         record = episode.model_dump_json(exclude_none=True, exclude=_NOT_IDENTIFYING)
         if file.arrival.in_inbox and not episode.id and is_document(file.arrival.path):
             fields["id"] = self._inbox_document_id(str(file.arrival.label), episode)
@@ -138,11 +141,17 @@ class Staging:
     def _inbox_document_id(self, label: str, episode: Episode) -> str | None:
         """Equal texts under two paths are two records. One that is stored under its bare digest keeps that id."""
         # The date follows from the path and the text, and documents were once stored without it.
-        record = episode.model_dump_json(exclude_none=True, exclude={*_NOT_IDENTIFYING, "occurred_at"})
+        written = episode.model_copy(update=episode.as_written) if isinstance(episode, Mended) else episode
+        record = written.model_dump_json(exclude_none=True, exclude={*_NOT_IDENTIFYING, "occurred_at"})
         digest = hashlib.md5(record.encode(), usedforsecurity=False).hexdigest()
         if (label, digest) in self._inbox_documents:
-            return digest if episode.occurred_at else None
+            return digest if episode.occurred_at or written is not episode else None
         return hashlib.sha256(f"{label}\n{record}".encode()).hexdigest()[:32]
+
+    def _is_erased(self, namespace: str | None, content: str) -> bool:
+        query = """SELECT true FROM tombstones
+            WHERE digest = content_digest(?::VARCHAR, NULL::TIMESTAMPTZ, NULL::VARCHAR, ?::VARCHAR) LIMIT 1"""
+        return bool(self._session.manifest.rows("tombstones") and self._session.column(query, [namespace, content]))
 
     @cached_property
     def _inbox_documents(self) -> set[tuple[str, str]]:

@@ -51,8 +51,11 @@ BY_SUFFIX = {
         ".md .markdown": Format("Markdown", "document.read_markdown", is_document=True),
         ".pdf": Format("PDF", "pdf.read_pdf", is_document=True),
         ".docx": Format("Word", "word.read_word", is_document=True),
+        ".pptx": Format("PowerPoint", "slides.read_slides", is_document=True),
+        ".odt": Format("OpenDocument text", "opendocument.read_opendocument", is_document=True),
+        ".rtf": Format("RTF", "richtext.read_richtext", is_document=True),
         ".html .htm .xhtml": Format("HTML", "webpage.read_webpage", is_document=True),
-        ".eml": Format("mail", "mail.read_mail"),
+        ".eml .msg": Format("mail", "mail.read_mail"),
         ".mbox .mbx": Format("mailbox", "mail.read_mailbox"),
         ".vtt": Format("WebVTT transcript", "captions.read_webvtt"),
         ".srt": Format("SRT transcript", "captions.read_srt"),
@@ -75,9 +78,10 @@ _ADVICE = {
     ".zip .gz .tgz .tar .bz2 .xz .zst .7z .rar": "an archive; unpack it first",
     ".png .jpg .jpeg .gif .tif .tiff .heic .webp .bmp": "a picture; if it is a scan, run OCR on it first",
     ".mp3 .m4a .wav .mp4 .mov": "a recording; give its transcript, as .vtt or .srt",
-    ".doc .rtf .odt .pages": "not a format that is read; save it as .docx",
+    ".doc .pages": "not a format that is read; save it as .docx",
+    ".ppt .odp .key": "not a format that is read; save it as .pptx",
     ".ods .xlsb .numbers": "not a format that is read; save it as .xlsx",
-    ".msg .pst .ost": "Outlook's own format; export it as .eml or .mbox",
+    ".pst .ost": "a whole Outlook mailbox; export its mail as .msg, .eml or .mbox",
 }
 
 

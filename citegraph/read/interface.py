@@ -1,6 +1,9 @@
 """What a reader yields beside episodes."""
 
 from dataclasses import dataclass
+from typing import Any
+
+from pydantic import Field
 
 from citegraph.core.records import Episode
 
@@ -22,6 +25,13 @@ class Skipped:
 
     cause: str
     place: str | None = None
+
+
+class Mended(Episode):
+    """A document whose struck text was left out, or whose broken words were joined."""
+
+    as_written: dict[str, Any] = Field(exclude=True)
+    """Its content and sections before that. They identify it, and are not stored."""
 
 
 Reading = Episode | Problem | Skipped

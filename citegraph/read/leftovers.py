@@ -48,8 +48,9 @@ def unquoted(mail: bytes) -> bytes | None:
     with suppress(CitegraphError), as_errors("mail"):
         message = _parse(mail)
         parts = list(mime.parts(message))
-        body = split_body("\n\n".join(mime.body_text(part) for part in parts if mime.is_body(part)))
-        is_reply = is_reply_subject(mime.words(mime.header(message, "subject")))
+        subject = mime.words(mime.header(message, "subject"))
+        body = split_body("\n\n".join(mime.body_text(part) for part in parts if mime.is_body(part)), subject)
+        is_reply = is_reply_subject(subject)
         if (is_reply or body.quotes) and not body.own.strip() and all(map(mime.is_body, parts)):
             return None
         if body.quotes:

@@ -13,7 +13,8 @@ WHOLE_JSON = 128 * MB
 PDF = 512 * MB
 PDF_PAGES = 20_000
 OFFICE = 256 * MB
-"""A Word or Excel file, as stored."""
+"""A Word, PowerPoint, OpenDocument or Excel file, as stored."""
+RICH_TEXT = 64 * MB
 OLD_WORKBOOK = 64 * MB
 UNPACKED_WORD = 64 * MB
 UNPACKED_WORKBOOK = 512 * MB

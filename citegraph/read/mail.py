@@ -13,14 +13,15 @@ from typing import cast
 from citegraph.core.errors import CitegraphError
 from citegraph.core.records import Episode, Participant
 from citegraph.read import limits, mime
+from citegraph.read.discarded_mail import discarded_as
 from citegraph.read.file import File, storable
 from citegraph.read.formats import BY_SUFFIX
 from citegraph.read.guard import counted, guarded
 from citegraph.read.interface import Problem, Reading, Skipped
+from citegraph.read.mail_words import FORWARD, REPLY
+from citegraph.read.office import COMPOUND_FILE
 from citegraph.read.quoting import RECIPIENT_FIELDS, Quote, split_body
 
-_REPLY = re.compile(r"(\[[^\]]*\] ?)*(re|res|r|aw|sv|antw|odp|回复|答复)(\[\d+\])? ?[:：]", re.IGNORECASE)
-_FORWARD = re.compile(r"(\[[^\]]*\] ?)*(fwd?|wg|tr|rv|enc|vb|doorst|vl|ilt|pd|转发|転送|전달) ?[:：]", re.IGNORECASE)
 _MESSAGE_ID = re.compile(r"<([^<>\s]+)>")
 # A line of prose may start with "From " too, so the time of day is required. A garbled address has spaces.
 _SEPARATOR = re.compile(rb"From (\S* .{0,60}\d\d:\d\d.{0,40}|.{0,200} \w{3} \w{3} [ \d]\d [\d:]{8} \d{4}|-?)\s*")
@@ -28,13 +29,27 @@ _ESCAPED_FROM = re.compile(rb"^>(>*From )", re.MULTILINE)
 
 
 def read_mail(file: File) -> Iterator[Reading]:
-    limits.refuse_over(file.size, limits.MESSAGE, "the mail")
     left_out: Counter[str] = Counter()
+    yield from _read(mime.parse(mail_bytes(file)), "message 1", file, left_out)
+    yield from counted(left_out)
+
+
+def is_outlook(file: File) -> bool:
+    """Other programs give the suffix .msg to ordinary mail."""
+    return file.head().startswith(COMPOUND_FILE)
+
+
+def mail_bytes(file: File) -> bytes:
+    limits.refuse_over(file.size, limits.MESSAGE, "the mail")
+    if is_outlook(file):
+        from citegraph.read.outlook import as_mime
+
+        with file.open() as stream:
+            return as_mime(stream.read())
     data = bytearray()
     for line in _lines(file):
         data += line
-    yield from _read(mime.parse(bytes(data).lstrip()), "message 1", file, left_out)
-    yield from counted(left_out)
+    return bytes(data).lstrip()
 
 
 def read_mailbox(file: File) -> Iterator[Reading]:
@@ -79,16 +94,20 @@ def _messages(file: File) -> Iterator[bytearray]:
 def _read(message: Message, place: str, file: File, left_out: Counter[str]) -> Iterator[Reading]:
     if file.depth > limits.ATTACHED_DEPTH:
         raise CitegraphError(f"mail within mail, deeper than the limit of {limits.ATTACHED_DEPTH} levels")
+    if kind := discarded_as(message, file.path):
+        left_out[kind] += 1
+        return
     parts = list(mime.parts(message))
     text = "\n\n".join(mime.body_text(part) for part in parts if mime.is_body(part))
     limits.refuse_over(len(text), limits.RECORD, "its text")
     limits.refuse_lines(text.count("\n"))
-    body, subject = split_body(text), mime.words(mime.header(message, "subject"))
+    subject = mime.words(mime.header(message, "subject"))
+    body = split_body(text, subject)
     key = mime.header(message, "message-id").strip("<> ") or None
     earlier = _MESSAGE_ID.findall(mime.header(message, "references") + mime.header(message, "in-reply-to"))
     # A list's archive takes "Re:" off, and each language has its own.
     is_taken_over = subject.startswith("[") or any(subject.endswith(f": {each.subject}") for each in body.quotes)
-    if earlier and is_taken_over and not _FORWARD.match(subject):
+    if earlier and is_taken_over and not FORWARD.match(subject):
         subject = f"Re: {subject}"
     speaker, speaker_id = mime.sender(mime.header(message, "from"))
     recipients = _recipients({role: ";".join(mime.headers(message, role)) for role in RECIPIENT_FIELDS})
@@ -105,9 +124,9 @@ def _read(message: Message, place: str, file: File, left_out: Counter[str]) -> I
     left_out["mails with no words of their own"] += not content
 
     # A reply's history is dropped: kept, it would outlive the erasure of the mail that it quotes.
-    is_reply = bool(_REPLY.match(subject) if subject else earlier)
+    is_reply = bool(REPLY.match(subject) if subject else earlier)
     # Under a changed subject, only a quotation with headers of its own may be a forward.
-    may_reply = bool(earlier) and not _FORWARD.match(subject)
+    may_reply = bool(earlier) and not FORWARD.match(subject)
     kept = [quote for quote in body.quotes if quote.is_forward or not (is_reply or (may_reply and not quote.subject))]
     left_out["quotations of earlier mail in replies"] += len(body.quotes) > len(kept)
     for number, episode in enumerate(_forwarded(kept, recipients, file), 1):
@@ -137,12 +156,12 @@ def is_separator(line: bytes) -> bool:
 
 
 def is_reply_subject(subject: str) -> bool:
-    return bool(_REPLY.match(subject))
+    return bool(REPLY.match(subject))
 
 
 def _content(subject: str, own: str) -> str:
     """A subject after "Re:" or "Fwd:" is someone else's words."""
-    is_own = subject and not (_REPLY.match(subject) or _FORWARD.match(subject))
+    is_own = subject and not (REPLY.match(subject) or FORWARD.match(subject))
     return storable(f"Subject: {subject}\n\n{own}".strip() if is_own else own)
 
 
@@ -159,10 +178,10 @@ def _first_sent(quotes: list[Quote], subject: str) -> Quote | None:
     """The message that a forward, or a forward of a forward, passes on."""
     found = None
     for _ in range(limits.FORWARDED_DEPTH):
-        if not (quote := next((each for each in quotes if each.is_forward or _FORWARD.match(subject)), None)):
+        if not (quote := next((each for each in quotes if each.is_forward or FORWARD.match(subject)), None)):
             break
         found, subject = quote, quote.subject
-        quotes = [] if _REPLY.match(subject) else split_body(quote.text).quotes
+        quotes = [] if REPLY.match(subject) else split_body(quote.text, subject).quotes
     return found
 
 
@@ -171,7 +190,7 @@ def _forwarded(quotes: list[Quote], recipients: list[Participant], file: File) -
     waiting = [(quote, 1) for quote in reversed(quotes)]
     while waiting:
         quote, depth = waiting.pop()
-        body = split_body(quote.text)
+        body = split_body(quote.text, quote.subject)
         speaker, speaker_id = mime.sender(quote.author)
         if depth > limits.FORWARDED_DEPTH:
             body.own, body.quotes, speaker, speaker_id = quote.text, [], None, None

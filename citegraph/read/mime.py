@@ -1,7 +1,7 @@
 """The headers and parts of one mail, as text."""
 
 import re
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from contextlib import suppress
 from datetime import UTC, datetime
 from email import message_from_bytes
@@ -18,6 +18,7 @@ from citegraph.core.records import Participant
 from citegraph.read import limits
 from citegraph.read.decoding import decode, trusted_encoding
 from citegraph.read.file import storable, unix_lines
+from citegraph.read.omissions import STRUCK, as_meant
 
 _ENCODED_WORDS = re.compile(r"=\?[^?\s]+\?[bq]\?[^?]*\?=(?: =\?[^?\s]+\?[bq]\?[^?]*\?=)*", re.IGNORECASE)
 _ADDRESS = re.compile(r"[\w.+'=-]{1,64}@[\w.-]+\w")
@@ -30,6 +31,7 @@ _SHARED_SENDER = re.compile(r"\bvia\b|no.?reply|not.?reply|notifications?@|maile
 # A comma ends a recipient only after an address, since "Lee, Ann" often comes unquoted.
 _RECIPIENT = re.compile(r'(?:"[^"]*"|[^";@])*(?:@(?:\([^()]*\)|[^,;])*)?')
 _GROUP_NAME = re.compile(r'^[^"<\[@:]*:')
+_MAY_STRIKE = re.compile(r"<(?:s|strike|del)[\s>]|line-through", re.IGNORECASE)
 _LONGEST_HEADER = 10_000
 
 
@@ -118,7 +120,9 @@ def parts(message: Message) -> Iterator[Message]:
     leaves = [leaf for part in inner for leaf in parts(part)]
     if kind == "multipart/alternative":
         has_plain = any(leaf.get_content_type() == "text/plain" and payload(leaf).strip() for leaf in leaves)
-        unwanted = "text/html" if has_plain else "text/plain"
+        # The plain version has struck words as if they stood.
+        pages = (_text(leaf) for leaf in leaves if is_body(leaf) and leaf.get_content_type() == "text/html")
+        unwanted = "text/html" if has_plain and not any(map(has_struck_text, pages)) else "text/plain"
         leaves = [leaf for leaf in leaves if not (is_body(leaf) and leaf.get_content_type() == unwanted)]
     yield from leaves
 
@@ -132,12 +136,47 @@ def payload(part: Message) -> bytes:
     return cast(bytes, part.get_payload(decode=True) or b"")
 
 
-def body_text(part: Message) -> str:
-    text = unix_lines(decode(payload(part), trusted_encoding(part.get_content_charset())))
+def body_text(part: Message, render: Callable[[str], str] = as_meant) -> str:
+    text = _text(part)
     if text.lstrip().startswith("-----BEGIN PGP MESSAGE-----"):
         raise CitegraphError("encrypted; save it as plain mail")
     if part.get_content_type() == "text/html":
-        from citegraph.read.webpage import mail_text
-
-        text = mail_text(text)
+        text = render(_marked(text))
+    elif str(part.get_param("format")).lower() == "flowed":
+        text = "\n".join(_unflowed(text, deletes_space=str(part.get_param("delsp")).lower() == "yes"))
     return storable(text)
+
+
+def has_struck_text(html: str) -> bool:
+    return bool(_MAY_STRIKE.search(html)) and STRUCK in _marked(html)
+
+
+def _text(part: Message) -> str:
+    return unix_lines(decode(payload(part), trusted_encoding(part.get_content_charset())))
+
+
+def _marked(html: str) -> str:
+    from citegraph.read.webpage import mail_text
+
+    return mail_text(html)
+
+
+def _unflowed(text: str, deletes_space: bool) -> Iterator[str]:
+    """RFC 3676: a line that ends in a space goes on in the next, if that is quoted to the same depth."""
+    pieces, open_marks = list[str](), ""
+    for line in text.split("\n"):
+        words = line.lstrip(">")
+        marks = line[: len(line) - len(words)]
+        # A line's first space is padding. Before ">" it stays, or the line would read as quoted.
+        words = words if words.startswith(" >") and not marks else words.removeprefix(" ")
+        if pieces and (marks != open_marks or words in ("", "-- ")):
+            yield "".join(pieces)
+            pieces = []
+        flows = words.endswith(" ") and words != "-- "
+        pieces += "" if pieces or not marks else f"{marks} ", words[:-1] if flows and deletes_space else words
+        open_marks = marks
+        if not flows:
+            yield "".join(pieces)
+            pieces = []
+    if pieces:
+        yield "".join(pieces)

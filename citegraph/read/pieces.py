@@ -24,7 +24,7 @@ from citegraph.read.file import File
 from citegraph.read.formats import format_of
 from citegraph.read.guard import as_errors, guarded
 from citegraph.read.json_records import LINE_SUFFIXES, is_lines, wrapped_lists
-from citegraph.read.mail import is_separator
+from citegraph.read.mail import is_outlook, is_separator, mail_bytes
 from citegraph.read.parquet import keep_rows, parquet_tables
 from citegraph.read.table import Row
 from citegraph.read.workbook import empty_rows, workbook_rows
@@ -93,6 +93,9 @@ def pieces_of(path: Path) -> Iterator[Piece]:
             rows = (row for table in parquet_tables(file) for row in table.rows() if isinstance(row, Row))
             yield from (Piece(str(n), json.dumps(row.cells, default=str).encode()) for n, row in enumerate(rows, 1))
             return
+        if kind == "mail" and is_outlook(file):
+            yield Piece("1", mail_bytes(file))
+            return
         encoding, codec = _encodings(path)
         # Latin-1 gives each byte back as it was, whatever the file's real encoding.
         inner = "latin-1" if codec == "latin-1" else "utf-8"
@@ -141,7 +144,7 @@ def rewrite(path: Path, target: Path, change: Callable[[Piece], bytes | None]) -
 def _encodings(path: Path) -> tuple[str, str]:
     """The file's own, and one in which its lines can be found."""
     with path.open("rb") as stream:
-        encoding = encoding_of(stream)
+        encoding = "utf-8" if is_outlook(File(path, ReadingConfig())) else encoding_of(stream)
     return encoding, encoding if encoding.lower().startswith("utf-16") else "latin-1"
 
 

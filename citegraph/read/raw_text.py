@@ -3,6 +3,7 @@
 import bz2
 import codecs
 import gzip
+import html
 import json
 import lzma
 import re
@@ -20,8 +21,11 @@ from citegraph.core.config.mapping import ReadingConfig
 from citegraph.core.errors import CitegraphError
 from citegraph.core.records import Episode
 from citegraph.read import Problem, is_document, mime, read_file
+from citegraph.read.guard import as_errors, silence
+from citegraph.read.office import COMPOUND_FILE
+from citegraph.read.omissions import as_written
 
-MAIL_SUFFIXES = (".eml", ".mbox", ".mbx")
+MAIL_SUFFIXES = (".eml", ".msg", ".mbox", ".mbx")
 STATED_NAMESPACE = re.compile(r'"namespace"\s*:\s*"([^"]+)"')
 _CHUNK_BYTES = 8_000_000
 _OVERLAP_BYTES = 40_000
@@ -31,6 +35,11 @@ _HEAD_BYTES = 65_536
 _WORKBOOK_SUFFIXES = (".xlsx", ".xlsm", ".xls")
 _BINARY = re.compile(rb"[\x00-\x08]")
 _SEALED = re.compile(rb"\A%PDF|-----BEGIN (PGP MESSAGE|AGE ENCRYPTED)")
+_MARKUP_SUFFIXES = (".xml", ".html", ".htm", ".xhtml")
+_TAG = re.compile(r"<[^<>]*+>")
+_SPACING_TAG = re.compile(
+    r"</?(?:\w+:)?(?:p|h\d?|br|line-break|tab|td|li|div|si|c|creator)\b[^<>]*+>|<text:s\b[^<>]*+>"
+)
 _ENCODINGS = ("utf-8", "cp1252", "utf-16-le", "utf-16-be")
 _ESCAPE = re.compile(r"(?:\\+u[0-9a-fA-F]{4})+|\\+[nrt\"]")
 _QUOTE_MARKS = re.compile(r"^[> ]+", re.MULTILINE)
@@ -109,11 +118,34 @@ def unescaped(text: str) -> str:
 
 def _unpacked(file: IO[bytes], name: str, depth: int) -> Iterator[str]:
     yield from raw_texts(file)
+    with suppress(CitegraphError), as_errors("a document"):
+        yield from _document_texts(file, name)
     # A damaged container has had its bytes searched, which is all that can be done.
     with suppress(*_DAMAGE):
         for inner_name, content in _members(file, name) if depth else ():
             yield inner_name
             yield from _unpacked(BytesIO(content), inner_name, depth - 1)
+
+
+def _document_texts(file: IO[bytes], name: str) -> Iterator[str]:
+    """With what no episode holds, such as struck text, though markup or compression breaks up its words."""
+    file.seek(0)
+    head = file.read(8)
+    file.seek(0)
+    if name.lower().endswith(_MARKUP_SUFFIXES):
+        for text in raw_texts(file):
+            yield html.unescape(_TAG.sub("", _SPACING_TAG.sub(" ", text)))
+    elif head.startswith(rb"{\rtf"):
+        from citegraph.read.richtext import all_text
+
+        yield all_text(file.read())
+    elif head.startswith(b"%PDF"):
+        from pypdf import PdfReader
+
+        silence("pypdf")
+        for page in PdfReader(file).pages:
+            yield (text := page.extract_text())
+            yield text.replace("-\n", "")
 
 
 def _members(file: IO[bytes], name: str) -> Iterator[tuple[str, bytes]]:
@@ -134,6 +166,11 @@ def _members(file: IO[bytes], name: str) -> Iterator[tuple[str, bytes]]:
 
         for batch in ParquetFile(file).iter_batches():
             yield "", json.dumps(batch.to_pylist(), default=str).encode()
+    elif head.startswith(COMPOUND_FILE) and name.lower().endswith(MAIL_SUFFIXES):
+        from citegraph.read.outlook import as_mime
+
+        with suppress(CitegraphError), as_errors("mail"):
+            yield from _mail_parts(as_mime(file.read()))
     elif name.lower().endswith(MAIL_SUFFIXES) or head.startswith(b"From "):
         for message in re.split(rb"\n(?=From .*\d\d:\d\d)", file.read()):
             yield from _mail_parts(message.removeprefix(b"\xef\xbb\xbf").lstrip())
@@ -147,6 +184,6 @@ def _mail_parts(message: bytes) -> Iterator[tuple[str, bytes]]:
             continue
         if mime.is_body(part):
             with suppress(CitegraphError):  # Encrypted.
-                yield "", _QUOTE_MARKS.sub("", mime.body_text(part)).encode(errors="replace")
+                yield "", _QUOTE_MARKS.sub("", mime.body_text(part, as_written)).encode(errors="replace")
         else:
             yield part.get_filename(""), mime.payload(part)

@@ -134,7 +134,7 @@ def test_describe(write):
 
 
 def test_no_parser_is_imported_until_it_is_needed():
-    parsers = {"pypdf", "lxml", "openpyxl", "pyarrow", "chardet", "dateutil", "clevercsv"}
+    parsers = {"pypdf", "lxml", "openpyxl", "pyarrow", "chardet", "dateutil", "clevercsv", "pptx", "odfdo", "olefile"}
     code = f"import sys, citegraph.read; print(sorted(sys.modules.keys() & {parsers}))"
     assert subprocess.check_output([sys.executable, "-c", code], text=True).strip() == "[]"
 

@@ -174,3 +174,85 @@ def test_attached_turns_that_start_in_one_second_have_their_own_ids(read):
     cues = "WEBVTT\n\n00:01.000 --> 00:01.400\n<v Pia>Hi.\n\n00:01.500 --> 00:02.000\n<v Ulf>I keep bees.\n"
     message.add_attachment(cues, filename="call.vtt")
     assert len({episode.id for episode in read("a.eml", bytes(message)).episodes}) == 3
+
+
+@pytest.mark.parametrize(
+    "history",
+    [
+        "Feladó: Ulf Ek\nElküldve: 2026. március 2., hétfő 9:00\nCímzett: Pia Holt\nTárgy: Hives\n\n{}",
+        "*Od:* Ulf Ek <ulf@example.org>\n*Odesláno:* pondělí 2. března 2026 9:00\n*Komu:* a@example.org;\n"
+        "b@example.org\n*Kopie:* Bo\n*Předmět:* Honey\n\n{}",
+        "-----Alkuperäinen viesti-----\nLähettäjä: Ulf [mailto:ulf@example.org]\n"
+        "Lähetetty: 2.3.26 9.00\nAihe: Honey\n\n{}",
+        "寄件者：Ulf Ek\n寄件日期：2026年3月2日 上午 09:00\n收件者：Pia\n主旨：Hives\n{}",
+        "ma 2. maalisk. 2026 klo 9.00 Ulf Ek (ulf@example.org) kirjoitti:\n\n> {}",
+        "2026년 3월 2일 (월) 오전 9:00, Ulf Ek <\nulf@example.org>님이 작성:\n\n> {}",
+        "W dniu 2.03.2026 o 09:00, Ulf Ek pisze:\n> {}",
+        '在 2026-03-02 09:00:00，"Ulf Ek" <ulf@example.org> 写道：\n{}',
+        ">>>>> Ulf Ek\n>>>>>     on Monday writes:\n\n    > {}\n    >> Older.\n    Ulf> More.",
+    ],
+)
+def test_history_is_known_by_its_shape_in_any_language(read, history):
+    message = mail(f"Allergy: wasps\n{history.format(OLD)}\n", "YNT: Hives")
+    assert read("a.eml", bytes(message)).said == [("Pia Holt", "Allergy: wasps")]
+
+
+@pytest.mark.parametrize(
+    "body",
+    [
+        "Host: Ulf Ek <ulf@example.org>\nWhen: 2 March 2026 9:00\nRoom: 4\nTopic: Hives\n\nI am allergic to wasps.",
+        f"{'_' * 32}\nFlight: SK 12\nDeparts: 2 March 2026 9:00\nSeat: 4A\n\nI am allergic to wasps.",
+        "At 9:00 on 2 March 2026 I rang the ward (ward@example.org) about this:\nI am allergic to wasps.",
+        "Try:\n    > hives()",
+    ],
+)
+def test_own_lines_with_a_time_are_no_history(read, body):
+    assert read("a.eml", bytes(mail(body, "Re: Hives"))).said == [("Pia Holt", body)]
+
+
+@pytest.mark.parametrize(
+    ("headers", "kind"),
+    [
+        ({"X_Mozilla_Status": "0009"}, "deleted mails"),
+        ({"X_Mozilla_Status2": "00200000"}, "deleted mails"),
+        ({"X_Status": "AD"}, "deleted mails"),
+        ({"X_Gmail_Labels": "Opened,Trash"}, "deleted mails"),
+        ({"X_Gmail_Labels": "Entwürfe"}, "drafts"),
+        ({"X_Unsent": "1"}, "drafts"),
+        ({"X_Mozilla_Draft_Info": "internal/draft; vcard=0"}, "drafts"),
+        ({"X_Gmail_Labels": "Spam,Unread"}, "spam"),
+        ({"X_Spam_Flag": "YES"}, "spam"),
+        ({"X_Keywords": "$Junk"}, "spam"),
+        ({"X_Spam_Flag": "YES", "X_Gmail_Labels": "Inbox,Contract drafts"}, None),
+        ({"X_Spam_Status": "No, score=1", "X_Mozilla_Status": "0003", "X_Status": "AF"}, None),
+    ],
+)
+def test_discarded_mail_is_counted_and_left_out(read, headers, kind):
+    result = read("a.mbox", mailbox(mail(**headers), mail("Last.")))
+    assert [one.place for one in result.episodes] == ["message 1", "message 2"][bool(kind) :]
+    assert [one.cause for one in result.skipped] == ([f"left out: {kind} (1)"] if kind else [])
+
+
+def test_a_mail_programs_own_folder_says_what_it_holds(read):
+    counts = [len(read(name, mailbox(mail())).episodes) for name in ("Trash", "Drafts.mbox/mbox", "Sent")]
+    assert counts == [0, 0, 1]
+
+
+@pytest.mark.parametrize(
+    ("parameters", "body", "text"),
+    [
+        ("format=flowed; DelSp=Yes", "No amoxi \ncillin  \nfor me.\nThanks", "No amoxicillin for me.\nThanks"),
+        ("format=flowed", "No honey \nfor me. \n\n-- \nPia", "No honey for me.\n\n--\nPia"),
+        ("format=flowed", "> Old \n> words \nMine.\n From me\n >5 mg", "Mine.\nFrom me\n >5 mg"),
+        ("format=fixed", "One \ntwo", "One\ntwo"),
+    ],
+)
+def test_flowed_lines_are_joined(read, parameters, body, text):
+    head = f"From: Pia\nSubject: Re: Hives\nContent-Type: text/plain; {parameters}\n\n"
+    assert read("a.eml", head + body).said == [("Pia", text)]
+
+
+def test_struck_words_do_not_come_back_through_the_plain_version(read):
+    message = mail("I consent. I refuse.", "Re: Hives")
+    message.add_alternative("<p><s>I consent.</s> I refuse.</p>", subtype="html")
+    assert read("a.eml", bytes(message)).said == [("Pia Holt", "I refuse.")]
