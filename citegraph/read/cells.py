@@ -24,10 +24,13 @@ class Cells:
         self._values = {column_key(column): value for column, value in row.cells.items()}
 
     def value(self, column: str) -> str:
+        return "" if (value := self._written(column)) in NO_VALUE else value
+
+    def _written(self, column: str) -> str:
         value = self._values.get(column_key(column), "")
         if value.startswith("#") and _SHEET_ERROR.fullmatch(value):
             raise CitegraphError(f"column {column}: holds the spreadsheet error {value}")
-        return "" if value in NO_VALUE else value
+        return value
 
     def fill(self, template: str | None) -> str | None:
         """The template with the row's values, or None if all its columns are empty."""
@@ -46,10 +49,7 @@ class Cells:
         return self.fill(template)
 
     def meets(self, condition: Condition, columns: Callable[[Iterable[bool]], bool] = any) -> bool:
-        return columns(
-            keyword(self._values.get(column_key(column), "")) in map(keyword, values)
-            for column, values in condition.items()
-        )
+        return columns(keyword(self._written(column)) in map(keyword, values) for column, values in condition.items())
 
 
 class Dates:

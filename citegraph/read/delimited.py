@@ -2,9 +2,11 @@
 
 import csv
 import re
+from collections import deque
 from collections.abc import Iterator
+from functools import partial
 from itertools import islice
-from typing import Any
+from typing import NamedTuple
 
 from citegraph.core.errors import CitegraphError
 from citegraph.read import limits
@@ -13,66 +15,85 @@ from citegraph.read.interface import Problem
 from citegraph.read.table import Table, table_in
 
 ENDS_IN_QUOTES = "a quotation mark is unclosed, and the file ends inside its cell"
+_STRAY_QUOTE = "a quotation mark is unclosed or out of place"
 _DELIMITERS = [",", ";", "\t", "|"]
 _SAMPLE_LINES = 40
 _SAMPLE_WIDTH = 2000
+
+
+class _Row(NamedTuple):
+    cells: list[str]
+    length: int
+    """In lines."""
+    fault: str | None = None
 
 
 def delimited_tables(file: File) -> Iterator[Table]:
     delimiter = _delimiter(file)
 
     def grid() -> Iterator[tuple[int, list[str]] | Problem]:
-        reader = _reader(file, delimiter)
-        number = 0
-        while True:
-            number, first_line = number + 1, reader.line_num + 1
-            try:
-                if len(cells := next(reader)) > limits.COLUMNS:
-                    raise CitegraphError(f"row {number} is over the limit of {limits.COLUMNS:,} columns")
-                yield number, [cell.strip() for cell in cells]
-            except StopIteration:
-                return
-            except csv.Error as error:
-                cause = (
-                    ENDS_IN_QUOTES if "end of data" in str(error) else "a quotation mark is unclosed or out of place"
-                )
-                yield Problem(f"{cause}, in lines {first_line} to {reader.line_num}", f"row {number}")
+        last, has_header = 0, False
+        for number, row in enumerate(_rows(file, delimiter), 1):
+            first, last = last + 1, last + row.length
+            if len(row.cells) > limits.COLUMNS:
+                raise CitegraphError(f"row {number} is over the limit of {limits.COLUMNS:,} columns")
+            if row.fault:
+                lines = f"line {first}" if first == last else f"lines {first} to {last}"
+                if not has_header and len(row.cells) > 1:
+                    raise CitegraphError(f"in its header {_STRAY_QUOTE}, in line {first}")
+                yield Problem(f"{row.fault}, in {lines}", f"row {number}")
+            else:
+                has_header = has_header or len(row.cells) > 1
+                yield number, [cell.strip() for cell in row.cells]
 
     yield table_in(grid, file.settings.tables)
 
 
 def row_lengths(file: File) -> Iterator[tuple[int, bool]]:
     """How many lines each row takes, and whether its quotation marks are sound."""
-    reader = _reader(file, _delimiter(file))
+    return ((row.length, not row.fault) for row in _rows(file, _delimiter(file)))
+
+
+def _rows(file: File, delimiter: str) -> Iterator[_Row]:
+    csv.field_size_limit(limits.RECORD)
+    rest = (re.sub(r'" +$', '"', line) if line.endswith(" \n") else line for line in file.lines())
+    taken, again, width = list[str](), deque[str](), 0
+
+    def lines() -> Iterator[str]:
+        while (line := again.popleft() if again else next(rest, None)) is not None:
+            taken.append(line)
+            yield line
+
+    # Without strict, a quote that is never closed would silently swallow the rows after it.
+    reader_of = partial(csv.reader, delimiter=delimiter, skipinitialspace=True, strict=True)
+    reader = reader_of(lines())
     while True:
-        before, is_sound = reader.line_num, True
+        taken.clear()
         try:
-            next(reader)
+            row = _Row(next(reader), len(taken))
         except StopIteration:
             return
-        except csv.Error:
-            is_sound = False
-        yield reader.line_num - before, is_sound
-
-
-def _reader(file: File, delimiter: str) -> Any:
-    csv.field_size_limit(limits.RECORD)
-    lines = (re.sub(r'" +$', '"', line) if line.endswith(" \n") else line for line in file.lines())
-    # Without strict, a quote that is never closed would silently swallow the rows after it.
-    return csv.reader(lines, delimiter=delimiter, skipinitialspace=True, strict=True)
+        except csv.Error as error:
+            cells = taken[0].split(delimiter)
+            # The open quote has taken in later rows. Reading goes on at the first line that could start one.
+            widths = (len(next(reader_of([line], strict=False), [])) for line in taken[1:])
+            if length := next((at for at, found in enumerate(widths, 1) if found == width > 1), 0):
+                again.extendleft(reversed(taken[length:]))
+                row, reader = _Row(cells, length, _STRAY_QUOTE), reader_of(lines())
+            else:
+                row = _Row(cells, len(taken), ENDS_IN_QUOTES if "end of data" in str(error) else _STRAY_QUOTE)
+        width = width if row.fault else len(row.cells) or width
+        yield row
 
 
 def _delimiter(file: File) -> str:
     from clevercsv import Detector
 
-    sample = "".join(line[:_SAMPLE_WIDTH] for line in islice(filter(str.strip, file.lines()), _SAMPLE_LINES))
-    if "\0" in sample.partition("\n")[0]:
+    lines = [line[:_SAMPLE_WIDTH] for line in islice(filter(str.strip, file.lines()), _SAMPLE_LINES)]
+    if lines and "\0" in lines[0]:
         raise CitegraphError("not text, and so not really a CSV file")
-    if declared := re.match(r'"?sep=(.)', sample):
-        return declared[1]
-    dialect = Detector().detect(sample.replace("\0", ""), delimiters=_DELIMITERS) if sample else None
-    lines = sample.splitlines()
+    usual = "," if file.path.suffix.lower() == ".csv" else "\t"
     # A header and a row must both have it. In a single column, a stray semicolon is text.
-    if dialect and dialect.delimiter and sum(dialect.delimiter in line for line in lines) >= min(2, len(lines)):
-        return dialect.delimiter
-    return "," if file.path.suffix.lower() == ".csv" else "\t"
+    shared = [each for each in _DELIMITERS if sum(each in line for line in lines) >= min(2, len(lines))]
+    dialect = Detector().detect("".join(lines).replace("\0", ""), delimiters=shared) if lines and shared else None
+    return (dialect and dialect.delimiter) or usual

@@ -14,11 +14,20 @@ from citegraph.read import limits
 from citegraph.read.interface import Problem, Skipped
 
 TOO_MANY_CELLS = ", so a delimiter may need quoting"
+UNCALCULATED = "\ufdd3"
+"""Stands in the cell of a formula whose value was not saved."""
 _HEADER_WITHIN = 50
 _NOT_ALPHANUMERIC = re.compile(r"[\W_]+")
 _ALPHANUMERIC = re.compile(r"[^\W_]")
 # A date, a long number or a UUID: what stands in a row of data and not in a header.
 _DATUM = re.compile(r"\d{1,4}[-/.]\d\d?[-/.]\d{1,4}.*|\d{5,}|[0-9a-f]{8}-[0-9a-f-]{27}")
+_NOT_A_FIGURE = re.compile(r"[^\W\d_]|\d{4}-\d\d-|\d/\d\d?/\d")
+_TOTAL = re.compile(
+    r"(?:(?:grand|sub)[ -]?)?(?:totals?|sum|summe|gesamt|totaal|totale|totalt|summa|suma|razem"
+    r"|итого|всего|合计|合計|합계)"
+    r"(?: \w+:| (?:général|general|rows|records|count))?[\s:]*[\d\W]*",
+    re.IGNORECASE,
+)
 
 
 class Row(NamedTuple):
@@ -35,7 +44,7 @@ class Table:
     sheet: str | None = None
 
 
-Grid = Callable[[], Iterator[tuple[int, list[str]] | Problem]]
+Grid = Callable[[], Iterator[tuple[int, list[str]] | Problem | Skipped]]
 """Numbered lines of cells, among which the header is yet to be found."""
 
 
@@ -82,7 +91,7 @@ def flatten(value: object, path: str = "", depth: int = 0) -> Iterator[tuple[str
 
 def table_in(grid: Grid, mappings: Sequence[TableMapping], sheet: str | None = None) -> Table:
     """The table under the grid's header. In a sheet, a row may stop early; in a text file that is damage."""
-    lines = (line for line in grid() if not isinstance(line, Problem) and _has_words(line[1]))
+    lines = (line for line in grid() if isinstance(line, tuple) and _has_words(line[1]))
     top = list(islice(lines, _HEADER_WITHIN))
     start, header = _header(top, mappings) if top else (0, [])
     width = max((index for index, cell in enumerate(header, 1) if cell), default=0)
@@ -95,7 +104,7 @@ def table_in(grid: Grid, mappings: Sequence[TableMapping], sheet: str | None = N
         if any(number < start for number, _ in top):
             yield Skipped("what stands above the header", f"{prefix}row {top[0][0]}")
         for line in grid():
-            if isinstance(line, Problem):
+            if not isinstance(line, tuple):
                 yield line
                 continue
             number, cells = line
@@ -105,13 +114,19 @@ def table_in(grid: Grid, mappings: Sequence[TableMapping], sheet: str | None = N
             if sheet:
                 named = _distinct(header + [""] * (len(cells) - len(header))) if len(cells) > len(header) else columns
                 yield Row(place, dict(zip(named, cells, strict=False)))
-            elif len(cells) < width or any(cells[len(header) :]):
+            elif (len(cells) < width and not is_total(cells)) or any(cells[len(header) :]):
                 cause = f"has {len(cells)} cells, but the header has {width}"
                 yield Problem(cause if len(cells) < width else f"{cause}{TOO_MANY_CELLS}", place)
             else:
                 yield Row(place, dict(zip(columns, cells, strict=False)))
 
     return Table(columns, rows, sheet)
+
+
+def is_total(cells: Iterable[str]) -> bool:
+    """Whether they are a word such as "Total" and nothing else but figures."""
+    filled = filter(None, cells)
+    return bool(_TOTAL.fullmatch(next(filled, ""))) and not any(_NOT_A_FIGURE.search(cell) for cell in filled)
 
 
 def _has_words(cells: list[str]) -> bool:

@@ -9,12 +9,16 @@ from citegraph.core.config.mapping import TableMapping
 from citegraph.core.errors import CitegraphError
 from citegraph.core.records import Episode
 from citegraph.core.validation import explain
+from citegraph.core.wording import counted
 from citegraph.read.file import File
-from citegraph.read.interface import Problem, Reading
+from citegraph.read.interface import Problem, Reading, Skipped
 from citegraph.read.rows import RowMapper, row_as_text
-from citegraph.read.table import Row, Table, column_key
+from citegraph.read.table import UNCALCULATED, Row, Table, column_key, is_total
 
 Tables = Callable[[File], Iterable[Table]]
+Rows = Iterator[Row | Problem | Skipped]
+_NO_VALUE = "a formula has no saved value; open the file in a spreadsheet program and save it"
+_TOTALS = "a row of totals"
 
 
 def read_tables(file: File, tables: Tables) -> Iterator[Reading]:
@@ -26,7 +30,8 @@ def read_tables(file: File, tables: Tables) -> Iterator[Reading]:
             yield Problem(str(error), table.sheet and f'sheet "{table.sheet}"')
             continue
         convert = RowMapper(table, mapping, file.settings, seen).episode if mapping else row_as_text
-        for row in table.rows():
+        rows = _calculated(table.rows(), mapping) if table.sheet else table.rows()
+        for row in _without_totals(rows, len(table.columns)) if mapping else rows:
             try:
                 if reading := (convert(row) if isinstance(row, Row) else row):
                     yield reading
@@ -34,6 +39,39 @@ def read_tables(file: File, tables: Tables) -> Iterator[Reading]:
                 yield Problem(str(error), row.place)
             except ValidationError as error:
                 yield Problem(explain(error, Episode), row.place)
+
+
+def _calculated(rows: Rows, mapping: TableMapping | None) -> Rows:
+    """A row is read without a formula's missing value, unless the mapping needs it. One problem stands for them all."""
+    needed, places, columns = set(map(column_key, mapping.columns() if mapping else ())), [], dict[str, None]()
+    for row in rows:
+        if isinstance(row, Row) and (missing := [name for name, cell in row.cells.items() if cell == UNCALCULATED]):
+            if not is_total(row.cells.values()):
+                places.append(row.place)
+                columns |= dict.fromkeys(missing)
+                if not needed.isdisjoint(map(column_key, missing)):
+                    continue
+            row.cells.update(dict.fromkeys(missing, ""))
+        yield row
+    if places:
+        more = f", here and in {counted(len(places) - 1, 'more row')}" if places[1:] else ""
+        yield Problem(f"column {' and '.join(columns)}{more}: {_NO_VALUE}", places[0])
+
+
+def _without_totals(rows: Rows, width: int) -> Rows:
+    """A full row that has more below it is data: a company may be called Total, and a person Sum."""
+    held: Row | None = None
+    for row in rows:
+        is_sum = isinstance(row, Row) and is_total(row.cells.values())
+        if held:
+            yield Skipped(_TOTALS, held.place) if is_sum or not isinstance(row, Row) else held
+            held = None
+        if isinstance(row, Row) and is_sum and sum(map(bool, row.cells.values())) == width:
+            held = row
+        else:
+            yield Skipped(_TOTALS, row.place) if is_sum else row
+    if held:
+        yield Skipped(_TOTALS, held.place)
 
 
 def describe_tables(file: File, tables: Tables) -> str:

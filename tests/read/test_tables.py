@@ -8,6 +8,7 @@ import openpyxl
 import pyarrow as pa
 import pyarrow.parquet as pq
 import pytest
+import xlsxwriter
 import xlwt
 from pydantic import ValidationError
 
@@ -82,6 +83,7 @@ def test_a_mapping_gives_ids_tags_and_quoted_triples(read):
         CLEAN.replace("\n", ",\n"),
         CLEAN.replace(HEADER, HEADER.upper().replace(" ", "_")),
         CLEAN + HEADER,
+        CLEAN + "Total,2\n",
         CLEAN.replace("true", "TRUE"),
         CLEAN.replace(",,", ",NULL,"),
         CLEAN.replace("2024-03-04", "04/03/2024").replace("2023-11-25", "25/11/2023"),
@@ -144,6 +146,8 @@ def test_statuses_lists_and_entries_that_name_no_allergen(read):
         ("1,9,Al,egg,active,,,", "same id"),
         ("3,1.2E+15,Al,egg,active,,,", "rounded"),
         ("3,9,Al,#REF!,active,,,", "spreadsheet error"),
+        ("3,9,Al,egg,#REF!,,,", "spreadsheet error"),
+        ('3,9,"Al,egg,active,,,', "in line 4"),
         ("3,9,Al,egg", "has 4 cells"),
         ("3,9,Hay, Al,egg,active,,,true", "has 9 cells"),
         ('3,9,"Al" Hay,egg,active,,,', "quotation mark"),
@@ -286,3 +290,71 @@ def test_a_row_does_not_replace_one_of_another_sheet(read):
     book.save(stream)
     [problem] = read("a.xlsx", stream.getvalue(), LISTED).problems
     assert (problem.place, "same id" in problem.cause) == ('sheet "South", row 2', True)
+
+
+@pytest.mark.parametrize("delimiter", ",;")
+@pytest.mark.parametrize("cell", ["kiwi", '"kiwi"', '"kiwi, raw"'])
+@pytest.mark.parametrize("at", [1, 300])
+def test_an_unclosed_quote_is_one_problem_and_costs_one_row(read, delimiter, cell, at):
+    rows = ["No,Name,Allergy", *(f"{number},Tove,{cell}" for number in range(1, 400))]
+    rows[at] = f'{at},Tove,"kiwi'
+    result = read("a.csv", "\n".join(row.replace(",", delimiter, 2) for row in rows), LISTED)
+    assert [one.cause.rpartition(", ")[2] for one in result.problems] == [f"in line {at + 1}"]
+    assert len(result.episodes) == 398
+
+
+@pytest.mark.parametrize(
+    ("rows", "names", "totals"),
+    [
+        ("Pellam,5,6\nTotal,5,6", ["Pellam"], 1),
+        ("Pellam,5,6\nSubtotal,,6\nVarn,1,2\nGrand total:,6,8\nTOTAL (2),€6,8.0", ["Pellam", "Varn"], 3),
+        ("Total,5,6\nTotal Care,1,2", ["Total", "Total Care"], 0),
+        ("Sum,5,2026-03-01", ["Sum"], 0),
+    ],
+)
+def test_a_row_of_totals_is_counted_and_left_out(read, rows, names, totals):
+    result = read("a.csv", f"Name,Beds,Staff\n{rows}\n", '[[tables]]\nabout = "{Name}"')
+    assert ([one.about for one in result.episodes], result.problems) == (names, [])
+    assert [one.cause for one in result.skipped] == ["a row of totals"] * totals
+
+
+def test_a_formula_with_no_saved_value_is_reported_once(read):
+    rows = [["No", "Name", "Allergy", "Age"], [1, "Tove", "kiwi", "=3+4"], [2, "Ulf", '="e"&"gg"', 5], ["Total", "=2"]]
+    result = read("a.xlsx", saved(workbook(Ward=rows).save), LISTED)
+    assert result.said == [(None, "no: 1\nname: Tove\nallergy: kiwi")]
+    [problem] = result.problems
+    assert problem.place == 'sheet "Ward", row 2'
+    assert problem.cause.startswith("column Age and Allergy, here and in 1 more")
+
+
+def test_a_formula_is_read_as_its_saved_value(read):
+    with xlsxwriter.Workbook(stream := io.BytesIO()) as book:
+        sheet = book.add_worksheet()
+        for number, row in enumerate([["No", "Name", "Allergy"], [1, "Tove", "kiwi"], [2, "Ulf"]]):
+            sheet.write_row(number, 0, row)
+        sheet.write_formula(2, 2, '="e"&"gg"', None, "egg")
+    result = read("a.xlsx", stream.getvalue(), LISTED)
+    assert ([one.object for one in result.triples], result.problems) == (["kiwi", "egg"], [])
+
+
+def test_struck_cells_are_counted_and_left_out(read):
+    with xlsxwriter.Workbook(stream := io.BytesIO()) as book:
+        sheet, out = book.add_worksheet(), book.add_format({"font_strikeout": True})
+        for number, row in enumerate([["No", "Name", "Allergy"], [1, "Tove", "kiwi"], [2, "Ulf"], [3, "Bo"]]):
+            sheet.write_row(number, 0, row, out if number == 1 else None)
+        sheet.write(2, 2, "nut", out)
+        sheet.write_rich_string(3, 2, out, "egg", " soy")
+    result = read("a.xlsx", stream.getvalue(), LISTED)
+    assert ([one.id for one in result.episodes], result.claims) == (["2", "3"], [("Bo", "allergic_to", "soy", False)])
+    assert [one.cause for one in result.skipped] == ["left out: struck text in cells (5)"]
+
+
+def test_an_unclosed_quote_in_the_header_does_not_make_a_row_the_header(read):
+    assert "header" in read("a.csv", 'No,"Name\n1,"Tove"\n2,"Ulf"\n3,"Bo"\n').refusal
+
+
+def test_nor_does_an_unclosed_quote_turn_the_later_cells_inside_out(read):
+    rows = [f'{number},Tove,"kiwi\negg\n"\n' for number in range(50)]
+    rows[3] = rows[3].removesuffix('"\n')
+    result = read("a.csv", "No,Name,Allergy\n" + "".join(rows))
+    assert ([one.cause[-14:] for one in result.problems], len(result.episodes)) == (["lines 11 to 12"], 49)
