@@ -5,9 +5,7 @@ from collections.abc import Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from copy import copy
 from datetime import date, datetime
-from typing import TYPE_CHECKING, Any, Literal, Self
-
-import duckdb
+from typing import TYPE_CHECKING, Any, Self
 
 from citegraph.core import database
 from citegraph.core.config import CONFIG_FILE, Config, load_config
@@ -15,20 +13,23 @@ from citegraph.core.dates import utc_now
 from citegraph.core.errors import CitegraphError
 from citegraph.erase.receipt import Receipt, read_receipts
 from citegraph.erase.requests import Request, file_request
-from citegraph.query import listing, policy
+from citegraph.query import listing
 from citegraph.query.changes import Changes, last_changes
 from citegraph.query.entity import EntityAccount, explain_entity
 from citegraph.query.facts import Fact
+from citegraph.query.filters import Filters, as_known_time, as_tags, as_time
 from citegraph.query.history import History, Summary, history_of, summarise
-from citegraph.query.listing import FactFilter, as_known_time, as_tags, as_time
-from citegraph.query.lookup import find_entity, find_namespace
+from citegraph.query.lookup import find_entity, find_namespace, find_predicate
 from citegraph.query.reader import Reader
 from citegraph.query.review import Decision, Review, awaiting_review, list_decisions
+from citegraph.query.user_sql import run_query
 from citegraph.store import DataFolder, Store
 
 if TYPE_CHECKING:
     from citegraph.erase.preview import Preview
+    from citegraph.query.policy import Answer
     from citegraph.query.search import Context, FactHit, Hit, Over, Searcher, Weight
+    from citegraph.query.why import Why
 
 Time = str | date | datetime
 
@@ -68,33 +69,38 @@ class Graph:
         self,
         subject: str | None = None,
         *,
-        predicate: str | None = None,
         object: str | None = None,
         namespace: str | None = None,
-        status: Sequence[str] = (),
-        tags: Mapping[str, Any] | None = None,
-        require: Literal["any", "all"] = "any",
-        at: Time | None = None,
         known_at: Time | None = None,
         limit: int | None = None,
+        **filters: Any,
     ) -> list[Fact]:
-        """Facts with their citations. `at` keeps those that held then."""
-        wanted = FactFilter(subject, predicate, object, namespace, status, as_tags(tags), require, as_time(at), limit)
-        graph = self._as_known(known_at)
+        """Facts with their citations, of every status unless `at` keeps those that held then. See `Filters`."""
+        graph, wanted = self._as_known(known_at), Filters.of(**filters)
         with graph.reader.cursor() as db:
-            return listing.list_facts(db, self.config, wanted, graph._clock())
+            return listing.list_facts(db, self.config, subject, object, namespace, wanted, graph._clock(), limit)
+
+    def profile(
+        self, who: str, *, namespace: str | None = None, limit: int | None = None, **filters: Any
+    ) -> listing.Profile:
+        """The facts that an entity is in, on either side, the weightiest first, and how many `limit` left out."""
+        with self.reader.cursor() as db:
+            return listing.profile_of(db, self.config, who, namespace, Filters.of(**filters), self._clock(), limit)
 
     def why(
         self, fact_id: str, *, namespace: str | None = None, at: Time | None = None, known_at: Time | None = None
-    ) -> Fact:
-        """One fact with all its evidence. The id of any of its triples finds it."""
-        graph, relatives = self._as_known(known_at), []
+    ) -> "Why":
+        """One fact with all its evidence, policies, rivals and weights. The id of any of its triples finds it."""
+        from citegraph.query.why import explain_fact
+
+        graph, relatives = self._as_known(known_at, searchable=True), []
         if graph._known_at:
             # The triple that gives the fact its id today may be one that came later.
             with Reader(self.folder).cursor() as db:
                 relatives = listing.triples_of_fact(db, fact_id)
         with graph.reader.cursor() as db:
-            return listing.find_fact(db, fact_id, namespace, graph._clock(at), relatives)
+            fact = listing.find_fact(db, fact_id, namespace, graph._clock(at), relatives)
+            return explain_fact(db, self.config, fact, graph._clock(at), None if graph._known_at else self.folder)
 
     def entity(self, who: str, *, namespace: str | None = None, known_at: Time | None = None) -> EntityAccount:
         """Why an entity is one: its mentions, the rules that joined them, its tags and its look-alikes."""
@@ -110,8 +116,10 @@ class Graph:
         namespace: str | None = None,
         at: Time | None = None,
         known_at: Time | None = None,
-    ) -> policy.Answer:
+    ) -> "Answer":
         """Whether a policy of the config holds, fails or is unknown, by the clock or `at` a time."""
+        from citegraph.query import policy
+
         graph = self._as_known(known_at, searchable=True)
         folder = None if graph._known_at else self.folder
         with graph.reader.cursor() as db:
@@ -130,7 +138,7 @@ class Graph:
         """An entity's summary, and a timeline of the facts that it is in, up to `at`. `limit` keeps the latest."""
         graph = self._as_known(known_at)
         with graph.reader.cursor() as db:
-            predicate = None if predicate is None else listing.find_predicate(db, self.config, predicate)
+            predicate = find_predicate(db, self.config, predicate, namespace)
             return history_of(db, find_entity(db, who, namespace), predicate, as_time(at), graph._clock(), limit)
 
     def summary(
@@ -181,8 +189,10 @@ class Graph:
         """Raise or lower a fact's rank in search. Returns what now moves its rank."""
         from citegraph.review.feedback import record_feedback
 
-        record_feedback(self.folder, self.why(fact_id, namespace=namespace), useful, by)
-        return self.searcher.weights(fact_id, namespace=namespace)
+        with self.reader.cursor() as db:
+            fact = listing.find_fact(db, fact_id, namespace, utc_now())
+        record_feedback(self.folder, fact, useful, by)
+        return self.why(fact_id, namespace=namespace).weights
 
     @property
     def searcher(self) -> "Searcher":
@@ -194,10 +204,7 @@ class Graph:
 
     def sql(self, query: str, parameters: Sequence[Any] | Mapping[str, Any] | None = None) -> list[database.Row]:
         with self.reader.cursor() as db:
-            try:
-                return database.rows(db, query, parameters)
-            except duckdb.Error as error:
-                raise CitegraphError(str(error)) from None
+            return run_query(db, query, parameters)
 
     def add(self, content: str | Mapping[str, Any] | Sequence[Mapping[str, Any]], **fields: Any) -> int:
         """Hand over one episode, as text or a record, or a list of records. The next build takes them in.

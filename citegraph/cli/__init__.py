@@ -60,13 +60,13 @@ class _Commands(click.Group):
         except Exception as error:
             if os.environ.get("CITEGRAPH_TRACEBACK"):
                 raise
-            from citegraph.core.wording import printable
+            from citegraph.core.wording import escaped
 
             expected = isinstance(error, CitegraphError | OSError) or "No space left on device" in str(error)
             message = str(error) if expected else f"{type(error).__name__}: {error} (CITEGRAPH_TRACEBACK=1 shows where)"
             # DuckDB wraps a Ctrl-C in an error of its own.
             is_interrupt = isinstance(error.__cause__, KeyboardInterrupt)
-            click.echo(_INTERRUPTED if is_interrupt else f"Error: {printable(message, keep_lines=True)}", err=True)
+            click.echo(_INTERRUPTED if is_interrupt else f"Error: {escaped(message)}", err=True)
         raise click.exceptions.Exit(2)
 
 

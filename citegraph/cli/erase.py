@@ -115,13 +115,9 @@ def _finish_interrupted(store: Store, quietly: bool) -> list[Any]:
 @options.data_option
 def receipts(receipt_id: str | None, as_json: bool, data: str | None) -> None:
     """List past erasures, or show one by its id, number or reference."""
-    from citegraph.erase.receipt import read_receipts
-    from citegraph.query.reader import Reader
-
     store = Store(data)
     _finish_interrupted(store, quietly=True)
-    with Reader(store.folder).cursor() as db:
-        issued = read_receipts(db)
+    issued = options.graph_in(data).receipts()
     chosen = [each for each in issued if receipt_id in (None, each.receipt_id, str(each.number), each.reference)]
     if receipt_id and not chosen:
         raise unknown("receipt", receipt_id, (each.receipt_id for each in issued))

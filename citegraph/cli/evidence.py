@@ -2,15 +2,19 @@
 
 from collections.abc import Sequence
 from pathlib import PurePath
+from typing import TYPE_CHECKING
 
 from rich.text import Text
 
-from citegraph.cli.output import print_table, say
-from citegraph.core.wording import counted, printable, when
+from citegraph.cli.output import one_line, print_table, say
+from citegraph.core.wording import counted, when
 from citegraph.query.changes import Changes
 from citegraph.query.facts import PARENT_ROLES, Citation, Fact
 from citegraph.query.history import History, Summary
-from citegraph.query.policy import Answer
+
+if TYPE_CHECKING:
+    from citegraph.query.policy import Answer
+    from citegraph.query.search import Weight
 
 STATUS_STYLES = {"current": "green", "disputed": "yellow", "upcoming": "cyan", "ended": "dim"}
 _OUTCOME_STYLES = {"holds": "bold green", "fails": "bold red", "unknown": "bold yellow"}
@@ -44,7 +48,7 @@ def print_fact(fact: Fact, *, brief: bool = False) -> None:
         say(f"  {'ends' if fact.status == 'ended' else 'disputes':<9}", ("a source that has been erased", "italic"))
 
 
-def print_answer(answer: Answer) -> None:
+def print_answer(answer: "Answer") -> None:
     asked = " and ".join(filter(None, [answer.subject, answer.object]))
     say(f"Policy {answer.policy} for {asked}: ", (answer.outcome, _OUTCOME_STYLES[answer.outcome]))
     for doubt in answer.doubts:
@@ -57,6 +61,16 @@ def print_answer(answer: Answer) -> None:
         say("    ", *(f"«{' '.join(words.split())}» " for words in (denial.quote, denial.reply) if words))
     if not (answer.facts or answer.denials or answer.doubts):
         say("Nothing is recorded: no source states or denies such a fact of this subject.")
+
+
+def print_weights(weights: Sequence["Weight"]) -> None:
+    say(f"Weight in search: {1 + sum(weight.change for weight in weights):.2f}")
+    for weight in weights:
+        say(
+            f"  {weight.change:+.2f}  {weight.kind:<9}",
+            one_line(weight.cause),
+            (f"  {when(weight.at)}".rstrip(), "dim"),
+        )
 
 
 def print_summary(summary: Summary) -> None:
@@ -109,12 +123,12 @@ def _print_citation(citation: Citation, brief: bool) -> None:
     origin = [citation.source, when(citation.occurred_at), citation.speaker, file, citation.place]
     tags = " ".join(f"{key}={value}" for key, value in citation.tags.items())
     say(f"  {citation.role:<9}", ", ".join(filter(None, origin)), (f"  [{tags}]" if tags else "", "cyan"))
-    quote = printable(citation.quote)
+    quote = one_line(citation.quote)
     say(
         " " * 11,
-        (_nearest(printable(citation.before), -_SURROUNDING), "dim"),
+        (_nearest(one_line(citation.before), -_SURROUNDING), "dim"),
         (f"«{quote[:_LONGEST_QUOTE]}{'…' * (len(quote) > _LONGEST_QUOTE)}»", "black on yellow"),
-        (_nearest(printable(citation.after), _SURROUNDING), "dim"),
+        (_nearest(one_line(citation.after), _SURROUNDING), "dim"),
     )
     if citation.reason:
         say(" " * 11, (f"because {citation.reason}" if citation.role != "context" else citation.reason, "italic"))

@@ -7,7 +7,6 @@ import click
 from citegraph.cli import options
 from citegraph.cli.evidence import print_changes, print_history
 from citegraph.cli.output import print_json
-from citegraph.graph import Graph
 
 _DEFAULT_LIMIT = 200
 
@@ -28,9 +27,9 @@ _limit_option = click.option(
 def history(who: str, limit: int | None, as_json: bool, data: str | None, **scope: Any) -> None:
     """Show an entity's summary and timeline. WHO is a name, an entity id, or an identifier such as has_mrn=17."""
     if as_json:
-        print_json(Graph(data).history(who, limit=limit, **scope))
+        print_json(options.graph_in(data).history(who, limit=limit, **scope))
     else:
-        print_history(Graph(data).history(who, limit=limit or _DEFAULT_LIMIT, **scope))
+        print_history(options.graph_in(data).history(who, limit=limit or _DEFAULT_LIMIT, **scope))
 
 
 @click.command()
@@ -41,6 +40,6 @@ def history(who: str, limit: int | None, as_json: bool, data: str | None, **scop
 def changes(limit: int | None, namespace: str | None, as_json: bool, data: str | None) -> None:
     """Show what the last build changed, and the episodes responsible."""
     if as_json:
-        print_json(Graph(data).changes(namespace=namespace, limit=limit))
+        print_json(options.graph_in(data).changes(namespace=namespace, limit=limit))
     else:
-        print_changes(Graph(data).changes(namespace=namespace, limit=limit or _DEFAULT_LIMIT))
+        print_changes(options.graph_in(data).changes(namespace=namespace, limit=limit or _DEFAULT_LIMIT))

@@ -1,6 +1,22 @@
 """Options that several commands share."""
 
+from collections.abc import Callable
+from typing import TYPE_CHECKING
+
 import click
+
+if TYPE_CHECKING:
+    from citegraph.graph import Graph
+
+
+def graph_in(data: str | None) -> "Graph":
+    """To a person, a folder with no store is far more often a mistyped --data than an empty memory."""
+    from citegraph.graph import Graph
+
+    graph = Graph(data)
+    if not graph.folder.graph.exists():
+        graph.folder.require_store()
+    return graph
 
 
 def _data_folder(context: click.Context, _: click.Parameter, given: str | None) -> str | None:
@@ -8,10 +24,9 @@ def _data_folder(context: click.Context, _: click.Parameter, given: str | None) 
 
 
 def _pairs(_: click.Context, __: click.Parameter, given: tuple[str, ...]) -> dict[str, str]:
-    pairs = [pair.partition("=") for pair in given]
-    if not all(key.strip() and equals for key, equals, _value in pairs):
-        raise click.BadParameter("write it as KEY=VALUE, such as verified=true")
-    return {key.strip(): value.strip() for key, _equals, value in pairs}
+    from citegraph.query.filters import parse_tags
+
+    return parse_tags(given)
 
 
 data_option = click.option(
@@ -22,9 +37,25 @@ namespace_option = click.option("--namespace", help="The graph to use. It may be
 tag_option = click.option(
     "--tag", "tags", metavar="KEY=VALUE", multiple=True, callback=_pairs, help="A tag. Repeatable."
 )
-require_option = click.option(
-    "--require", type=click.Choice(["any", "all"]), default="any", help="Which parents must carry all the tags."
-)
 at_option = click.option("--at", metavar="DATE", help="What held at this time.")
 known_at_option = click.option("--known-at", metavar="DATE", help="Use only what had been learned by this time.")
 by_option = click.option("--by", "operator", metavar="NAME", help="Who is doing this. Default: your login name.")
+_FILTERS = (
+    click.option("--status", help="Only upcoming, current, disputed or ended, denials too. Repeatable.", multiple=True),
+    click.option("--predicate", help="Only this relation."),
+    tag_option,
+    click.option(
+        "--require", type=click.Choice(["any", "all"]), default="any", help="Which parents must carry all the tags."
+    ),
+    at_option,
+    known_at_option,
+    click.option("--since", metavar="DATE", help="Only what was said at or after this time."),
+    click.option("--until", metavar="DATE", help="Only what was said before this time."),
+    namespace_option,
+)
+
+
+def filter_options(command: Callable[..., None]) -> Callable[..., None]:
+    for option in reversed(_FILTERS):
+        command = option(command)
+    return command

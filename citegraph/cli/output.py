@@ -1,6 +1,7 @@
 """Printing. Users' text stays text: it is never read as markup, and can't send the terminal control codes."""
 
 import json
+import re
 from collections.abc import Iterable, Sequence
 from dataclasses import asdict, is_dataclass
 from datetime import date, datetime
@@ -12,7 +13,7 @@ from rich.console import Console
 from rich.table import Table
 from rich.text import Text
 
-from citegraph.core.wording import CONTROL_CODES, printable, when
+from citegraph.core.wording import escaped, when
 
 
 def console(*, stderr: bool = False) -> Console:
@@ -22,30 +23,34 @@ def console(*, stderr: bool = False) -> Console:
     return screen
 
 
+def one_line(text: str) -> str:
+    return escaped(re.sub(r"\s+", " ", text))
+
+
 def say(*parts: str | tuple[str, str], stderr: bool = False) -> None:
     """One line, of plain strings and (string, style) pairs."""
     styled = [(part, "") if isinstance(part, str) else part for part in parts]
-    line = Text.assemble(*((CONTROL_CODES.sub(" ", text.replace("\n", " ")), style) for text, style in styled))
+    line = Text.assemble(*((escaped(re.sub(r"[\t\r\n]", " ", text)), style) for text, style in styled))
     console(stderr=stderr).print(line)
 
 
 def print_table(headers: Sequence[str], rows: Iterable[Sequence[Any]]) -> None:
     table = Table(box=box.SIMPLE_HEAD, show_edge=False, pad_edge=False)
     for header in headers:
-        table.add_column(Text(printable(header)), overflow="fold", no_wrap=header.endswith("id"))
+        table.add_column(Text(one_line(header)), overflow="fold", no_wrap=header.endswith("id"))
     for row in rows:
         table.add_row(*map(_cell, row))
     console().print(table, soft_wrap=False)
 
 
 def print_json(value: Any) -> None:
-    click.echo(json.dumps(value, default=_jsonable, indent=1, ensure_ascii=False))
+    click.echo(escaped(json.dumps(value, default=_jsonable, indent=1, ensure_ascii=False)))
 
 
 def _cell(value: Any) -> Text:
     if isinstance(value, Text):
         return value
-    return Text(when(value) if isinstance(value, datetime) else "" if value is None else printable(str(value)))
+    return Text(when(value) if isinstance(value, datetime) else "" if value is None else one_line(str(value)))
 
 
 def _jsonable(value: Any) -> Any:

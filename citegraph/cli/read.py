@@ -6,12 +6,9 @@ import click
 
 from citegraph.cli import options
 from citegraph.cli.entity import print_entity
-from citegraph.cli.evidence import print_answer, print_fact, print_facts
+from citegraph.cli.evidence import print_answer, print_fact, print_facts, print_weights
 from citegraph.cli.output import print_json, print_table, say
-from citegraph.cli.search import print_weights
 from citegraph.core.errors import NotFoundError
-from citegraph.graph import Graph
-from citegraph.query.facts import STATUSES
 
 _EXIT_CODES = {"holds": 0, "fails": 1, "unknown": 3}
 _DEFAULT_LIMIT = 200
@@ -20,15 +17,9 @@ _DEFAULT_LIMIT = 200
 @click.command()
 @click.argument("who", required=False)
 @click.option("--subject", metavar="WHO", help="The same as the argument.")
-@click.option("--predicate", help="Only this relation.")
 @click.option("--object", metavar="NAME", help="Only this object.")
-@click.option("--status", type=click.Choice(STATUSES), multiple=True, help="Only this status. Repeatable.")
-@options.tag_option
-@options.require_option
-@options.at_option
-@options.known_at_option
+@options.filter_options
 @click.option("--limit", type=click.IntRange(min=1), help=f"The most to list. Default: {_DEFAULT_LIMIT}; all as JSON.")
-@options.namespace_option
 @options.json_option
 @options.data_option
 def facts(
@@ -36,10 +27,10 @@ def facts(
 ) -> None:
     """List facts. WHO is a name, an entity id, or an identifier such as has_mrn=17."""
     if as_json:
-        print_json(Graph(data).facts(who or subject, limit=limit, **filters))
+        print_json(options.graph_in(data).facts(who or subject, limit=limit, **filters))
         return
     limit = limit or _DEFAULT_LIMIT
-    found = Graph(data).facts(who or subject, limit=limit + 1, **filters)
+    found = options.graph_in(data).facts(who or subject, limit=limit + 1, **filters)
     print_facts(found[:limit]) if found else say("No fact matches.")
     if len(found) > limit:
         say(f"There are more than these {limit}: raise --limit, or use --json.", stderr=True)
@@ -54,7 +45,7 @@ def facts(
 @options.data_option
 def why(what: str, at: str | None, as_json: bool, data: str | None, **scope: Any) -> None:
     """Show a fact's sources and what ended it, or an entity's mentions and what joined them."""
-    graph = Graph(data)
+    graph = options.graph_in(data)
     try:
         fact = graph.why(what, at=at, **scope)
     except NotFoundError as no_fact:
@@ -65,14 +56,16 @@ def why(what: str, at: str | None, as_json: bool, data: str | None, **scope: Any
             raise NotFoundError(" ".join(dict.fromkeys(map(str, errors)))) from None
         print_json(account) if as_json else print_entity(account)
         return
-    # Weights rank today's search, so a look back has none.
-    weights = [] if scope["known_at"] else graph.searcher.weights(fact.fact_id, namespace=fact.namespace)
     if as_json:
-        print_json({**vars(fact), "weights": weights})
+        print_json(fact)
         return
     print_fact(fact)
-    if weights:
-        print_weights(weights)
+    for rival in fact.rivals:
+        say(f"In conflict with: {rival.statement} ({rival.status}, fact {rival.fact_id})")
+    for answer in fact.policies:
+        say(f"Policy {answer.policy}: {answer.outcome}")
+    if fact.weights:
+        print_weights(fact.weights)
 
 
 @click.command()
@@ -86,7 +79,7 @@ def why(what: str, at: str | None, as_json: bool, data: str | None, **scope: Any
 @options.data_option
 def check(policy: str, subject: str, as_json: bool, data: str | None, **scope: Any) -> None:
     """Ask whether a policy holds. Exits 0 if it does, 1 if not, 3 if that is unknown."""
-    answer = Graph(data).check(policy, subject, **scope)
+    answer = options.graph_in(data).check(policy, subject, **scope)
     if as_json:
         print_json(answer)
     else:
@@ -103,7 +96,7 @@ def check(policy: str, subject: str, as_json: bool, data: str | None, **scope: A
 @options.data_option
 def sql(query: str, as_json: bool, data: str | None) -> None:
     """Run a query on graph.duckdb, read-only."""
-    rows = Graph(data).sql(query)
+    rows = options.graph_in(data).sql(query)
     if as_json:
         print_json(rows)
     elif rows:

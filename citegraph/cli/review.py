@@ -10,7 +10,6 @@ from citegraph.cli.evidence import print_fact, print_facts
 from citegraph.cli.output import print_json, print_table, say
 from citegraph.core.dates import utc_now
 from citegraph.core.wording import counted
-from citegraph.graph import Graph
 from citegraph.query.lookup import describe_entity
 from citegraph.query.review import Decision, awaiting_review, facts_opposed_by, last_seen
 
@@ -25,7 +24,7 @@ _LONGEST_QUOTE = 80
 @options.data_option
 def review(limit: int | None, namespace: str | None, as_json: bool, data: str | None) -> None:
     """List look-alike entities and disputed facts."""
-    with Graph(data).reader.cursor() as db:
+    with options.graph_in(data).reader.cursor() as db:
         found = awaiting_review(db, namespace, utc_now(), limit or (None if as_json else _DEFAULT_LIMIT))
         if as_json:
             print_json(found)
@@ -58,7 +57,7 @@ def review(limit: int | None, namespace: str | None, as_json: bool, data: str | 
 @options.data_option
 def merge(who: str, other: str, operator: str | None, namespace: str | None, data: str | None) -> None:
     """Record that two entities are one. Each is a name, an entity id, or an identifier such as has_mrn=17."""
-    _confirm("Merged", Graph(data).merge(who, other, namespace=namespace, by=operator))
+    _confirm("Merged", options.graph_in(data).merge(who, other, namespace=namespace, by=operator))
 
 
 @click.command()
@@ -71,7 +70,7 @@ def merge(who: str, other: str, operator: str | None, namespace: str | None, dat
 @options.data_option
 def split(who: str, other: str | None, operator: str | None, data: str | None, **details: Any) -> None:
     """Record that WHO is not OTHER, or take mentions out of WHO."""
-    _confirm("Split", Graph(data).split(who, other, by=operator, **details))
+    _confirm("Split", options.graph_in(data).split(who, other, by=operator, **details))
 
 
 @click.command()
@@ -82,7 +81,7 @@ def split(who: str, other: str | None, operator: str | None, data: str | None, *
 @options.data_option
 def settle(fact_id: str, is_wrong: bool, tags: dict[str, str], operator: str | None, data: str | None) -> None:
     """Record that a disputed fact is right, which closes whatever conflicts with it."""
-    _confirm("Settled", Graph(data).settle(fact_id, is_right=not is_wrong, tags=tags, by=operator))
+    _confirm("Settled", options.graph_in(data).settle(fact_id, is_right=not is_wrong, tags=tags, by=operator))
 
 
 @click.command()
@@ -91,7 +90,7 @@ def settle(fact_id: str, is_wrong: bool, tags: dict[str, str], operator: str | N
 @options.data_option
 def reject(fact_id: str, operator: str | None, data: str | None) -> None:
     """Record that a fact's sources never said it. It leaves the graph at all dates, and their text stays."""
-    graph = Graph(data)
+    graph = options.graph_in(data)
     fact = graph.why(fact_id)
     with graph.reader.cursor() as db:
         opposed = facts_opposed_by(db, fact.fact_id)
@@ -110,7 +109,7 @@ def reject(fact_id: str, operator: str | None, data: str | None) -> None:
 @options.data_option
 def dismiss(doubt_id: str, operator: str | None, data: str | None) -> None:
     """Record that a passage which `check` quoted is no reason for doubt."""
-    _confirm("Dismissed", Graph(data).dismiss(doubt_id, by=operator))
+    _confirm("Dismissed", options.graph_in(data).dismiss(doubt_id, by=operator))
 
 
 @click.group(invoke_without_command=True)
@@ -123,7 +122,7 @@ def decisions(context: click.Context, namespace: str | None, as_json: bool, data
     if context.invoked_subcommand:
         context.find_root().obj = data
         return
-    found = Graph(data).decisions(namespace=namespace)
+    found = options.graph_in(data).decisions(namespace=namespace)
     if as_json:
         print_json(found)
     elif found:
@@ -140,7 +139,7 @@ def decisions(context: click.Context, namespace: str | None, as_json: bool, data
 @options.data_option
 def withdraw(decision_id: str, data: str | None) -> None:
     """Undo a decision."""
-    Graph(data).withdraw(decision_id)
+    options.graph_in(data).withdraw(decision_id)
     say(f"Withdrew {decision_id}.")
 
 

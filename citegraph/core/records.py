@@ -72,7 +72,10 @@ class Strict(BaseModel):
     """The base of every model at an edge: a misspelt key is an error, and errors never quote their input."""
 
     # With any length set, Pydantic also refuses half a surrogate pair, which no UTF-8 file can hold.
-    model_config = ConfigDict(extra="forbid", hide_input_in_errors=True, coerce_numbers_to_str=True, str_min_length=0)
+    # A command uses few of the models, so each is compiled on first use.
+    model_config = ConfigDict(
+        extra="forbid", hide_input_in_errors=True, coerce_numbers_to_str=True, str_min_length=0, defer_build=True
+    )
 
 
 class SuppliedTriple(Strict):

@@ -6,6 +6,7 @@ The rules are in `docs/time.md`. Each step below is a file of SQL.
 from datetime import datetime
 from pathlib import Path
 
+from citegraph.core.names import define_name_key
 from citegraph.core.records import DEFAULT, REVIEW
 from citegraph.deconflict.agents import AGENT_ID_PATTERN, AGENT_SOURCE
 from citegraph.deconflict.rivals import relate_values
@@ -21,6 +22,7 @@ BRIEF_DAYS = 180
 
 def deconflict(session: Session) -> datetime | None:
     """Leaves this stage's tables in the session, and returns when the clock alone will next change them."""
+    define_name_key(session.db)
     _run(session, "times", review=REVIEW, default_source=DEFAULT, agent_source=AGENT_SOURCE, agent_id=AGENT_ID_PATTERN)
     _run(session, "rules", "contested", crowd=CROWD)
     _run(session, "values", brief_days=BRIEF_DAYS, **SENTENCE_PATTERNS)

@@ -35,7 +35,7 @@ CREATE OR REPLACE TEMP MACRO conflict_rule(rival, a, relation) AS CASE
         THEN if(can_replace(rival, a, relation), 'single_valued', 'unclear')
 END;
 
-CREATE OR REPLACE TEMP MACRO words(name) AS regexp_extract_all(lower(strip_accents(name)), '[\pL\pN]+');
+CREATE OR REPLACE TEMP MACRO words(name) AS regexp_extract_all(name_key(name), '[\pL\pM\pN]+');
 
 -- A review closes what conflicts with it, but not what is said afterwards: a new reaction must still warn.
 -- Where an episode has no date, its arrival says which came first.

@@ -5,7 +5,6 @@ from contextlib import ExitStack
 from dataclasses import asdict
 from pathlib import Path
 
-from citegraph.core import database
 from citegraph.core.errors import CitegraphError, unknown
 from citegraph.core.login import login_name
 from citegraph.erase.issuing import unfinished
@@ -16,6 +15,7 @@ from citegraph.export.contents import Export
 from citegraph.export.markdown import write_markdown
 from citegraph.export.prov import write_prov
 from citegraph.export.target import claimed
+from citegraph.query.batches import count_facts
 from citegraph.query.lookup import find_namespace
 from citegraph.query.reader import Reader
 from citegraph.store import Session, Store
@@ -44,7 +44,7 @@ def export(
             db = stack.enter_context(Reader(store.folder).cursor())
             namespace = find_namespace(db, namespace)
             path = stack.enter_context(claimed(target, store.folder, is_folder=format == "markdown"))
-            facts = database.value(db, "SELECT count(*) FROM facts WHERE namespace = ?", [namespace])
+            facts = count_facts(db, namespace)
             logged = _log(session, format, namespace, operator, facts)
         _WRITERS[format](db, logged, path)
     return logged

@@ -7,9 +7,11 @@ from pathlib import Path, PurePath
 
 from citegraph.core.config.ontology import VALUE
 from citegraph.core.database import Connection
+from citegraph.core.names import fold
 from citegraph.core.wording import printable, when
-from citegraph.export.contents import Export, entity_batches
+from citegraph.export.contents import Export
 from citegraph.export.target import new_private_file
+from citegraph.query.batches import entity_batches, first_mentions, value_ids
 from citegraph.query.facts import Citation, Fact, select_facts
 from citegraph.query.lookup import Entity, among
 
@@ -17,8 +19,6 @@ _HEADINGS = {"disputed": "Disputed", "current": "Current", "upcoming": "Upcoming
 _SOURCES_NAMED = 3
 # Words and sentence punctuation. It opens with a letter or digit, and has no dot or colon that could make an address.
 _PLAIN = re.compile(r"(?!\d+[.)]( |$))[^\W_]([^\x00-\x7f]|[A-Za-z0-9 ,;!?'\"()%-]|[.:](?= |$))*")
-_FIRST_MENTIONS = """SELECT entity_id, arg_min((source, id), (coalesce(occurred_at, 'infinity'), source, id))
-    FROM (FROM mentions WHERE {}) JOIN episodes USING (episode_id) GROUP BY entity_id"""
 
 
 def write_markdown(db: Connection, export: Export, folder: Path) -> None:
@@ -26,11 +26,11 @@ def write_markdown(db: Connection, export: Export, folder: Path) -> None:
     pages.mkdir(0o700)
     stamp = f"citegraph export `{export.export_id}`, as of {when(export.exported_at)} UTC."
     listed = []
-    values = {row[0] for row in db.execute("SELECT entity_id FROM entities WHERE type = ?", [VALUE]).fetchall()}
+    values = value_ids(db)
     for batch in entity_batches(db, export.namespace):
         entities = [entity for entity in batch if entity.type != VALUE]
         ids = [entity.entity_id for entity in entities]
-        first_mentions = dict(db.execute(_FIRST_MENTIONS.format(among("entity_id", ids))).fetchall())
+        firsts = first_mentions(db, ids)
         facts = defaultdict(list)
         for fact in select_facts(
             db, f"{among('subject_id', ids)} OR {among('object_id', ids)}", {}, export.exported_at
@@ -38,13 +38,11 @@ def write_markdown(db: Connection, export: Export, folder: Path) -> None:
             for entity_id in {fact.subject_id, fact.object_id}:
                 facts[entity_id].append(fact)
         for entity in entities:
-            kind = f"{inert(entity.type)} [{_record(*first_mentions[entity.entity_id])}]"
+            kind = f"{inert(entity.type)} [{_record(*firsts[entity.entity_id])}]"
             with new_private_file(pages / f"{entity.entity_id}.md") as page:
                 page.write(f"# {inert(entity.name)}\n\n{stamp} [Index](../index.md)\n\n- {kind}\n")
                 page.writelines(_sections(entity, facts[entity.entity_id], values))
-            listed.append(
-                (entity.name.casefold(), f"- [{inert(entity.name)}](entities/{entity.entity_id}.md), {kind}\n")
-            )
+            listed.append((fold(entity.name), f"- [{inert(entity.name)}](entities/{entity.entity_id}.md), {kind}\n"))
     with new_private_file(folder / "index.md") as index:
         index.write(f"# {inert(export.namespace)}\n\n{stamp}\n\n")
         index.writelines(line for _, line in sorted(listed))

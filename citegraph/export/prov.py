@@ -7,7 +7,8 @@ from urllib.parse import quote
 from rdflib import PROV, RDF, RDFS, Graph, Literal, Namespace, URIRef
 
 from citegraph.core.database import Connection
-from citegraph.export.contents import Export, entity_batches
+from citegraph.export.contents import Export
+from citegraph.query.batches import entity_batches
 from citegraph.query.facts import PARENT_ROLES, Citation, Fact, select_facts
 from citegraph.query.lookup import among
 

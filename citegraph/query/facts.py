@@ -20,8 +20,9 @@ _MAKERS = "SELECT triple_id, extractor, model, prompt_version FROM triples"
 
 
 @dataclass
-class Citation:
-    role: str
+class Quote:
+    """Some words of an episode, and where they stand."""
+
     episode_id: str
     id: str
     source: str
@@ -33,6 +34,11 @@ class Citation:
     quote: str
     quote_start: int
     quote_end: int
+
+
+@dataclass
+class Citation(Quote):
+    role: str
     before: str
     after: str
     """A little of the text on either side of the quote."""
@@ -42,6 +48,13 @@ class Citation:
     prompt_version: str | None
     tags: dict[str, str]
     """The tags that this parent gives the fact. Empty for an episode that only ends or disputes it."""
+
+
+@dataclass
+class StatedFact:
+    fact_id: str
+    statement: str
+    status: str
 
 
 @dataclass

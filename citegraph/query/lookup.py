@@ -1,8 +1,9 @@
-"""From what a person typed to a namespace or an entity. A miss is an error, never an empty answer."""
+"""From what a person typed to a namespace or an entity. A miss is an error, unless there is nothing to miss."""
 
 from dataclasses import dataclass
 
 from citegraph.core import database
+from citegraph.core.config import Config
 from citegraph.core.database import Connection
 from citegraph.core.errors import CitegraphError, NotFoundError, unknown
 from citegraph.core.names import name_key
@@ -20,11 +21,23 @@ class Entity:
     type: str
 
 
+class Pinned(str):
+    """A namespace that an operator chose for a caller. Look-ups in it behave as if there were no other."""
+
+
+def is_empty(db: Connection, namespace: str | None) -> bool:
+    """True if there is no episode yet, so that no name can be told to be misspelt."""
+    query = "SELECT true FROM namespaces WHERE namespace = coalesce(?, namespace) LIMIT 1"
+    return not database.value(db, query, [_pin(namespace)])
+
+
 def find_namespace(db: Connection, given: str | None) -> str:
     """It may be left out while there is only one."""
+    if isinstance(given, Pinned):
+        return given
     names: list[str] = database.column(db, "SELECT namespace FROM namespaces")
     if given is not None:
-        if given not in names:
+        if names and given not in names:
             raise unknown("namespace", given, names)
         return given
     if len(names) > 1:
@@ -46,6 +59,15 @@ def find_entity(db: Connection, who: str, namespace: str | None = None) -> Entit
         lines = "".join(f"\n  {describe_entity(db, entity)}" for entity in found[:_MOST_LISTED])
         raise CitegraphError(f"{who!r} fits {len(found)} entities. Use an id or an identifier:{lines}")
     return found[0]
+
+
+def find_predicate(db: Connection, config: Config, given: str | None, namespace: str | None) -> str | None:
+    name = None if given is None else predicate_name(given)
+    if given is not None and name not in config.predicates:
+        query = "SELECT DISTINCT predicate FROM facts WHERE namespace = coalesce(?, namespace)"
+        if name not in (used := database.column(db, query, [_pin(namespace)])):
+            raise unknown("predicate", given, [*used, *config.predicates])
+    return name
 
 
 def matching_entities(db: Connection, who: str, namespace: str) -> list[Entity]:
@@ -84,6 +106,10 @@ def look_up(select: str, key: str, ids: list[str]) -> str:
     if not 0 < len(set(ids)) <= _MOST_LOOKED_UP:
         return f"{select} WHERE {among(key, ids)}"
     return " UNION ALL ".join(f"{select} WHERE {key} = {database.literal(each)}" for each in set(ids))
+
+
+def _pin(namespace: str | None) -> str | None:
+    return namespace if isinstance(namespace, Pinned) else None
 
 
 def _not_found(db: Connection, who: str, namespace: str) -> NotFoundError:

@@ -14,13 +14,15 @@ from citegraph.query.doubts import WIDEST_OFFSET, Doubts
 from citegraph.query.facts import HOLDING, Citation, Fact
 from citegraph.query.lookup import find_entity, find_namespace, look_up
 from citegraph.query.silence.objects import Thing
-from citegraph.query.silence.reader import Excerpt, SecondReader
+from citegraph.query.silence.permission import PermissionReader
+from citegraph.query.silence.reader import Excerpt
 from citegraph.query.silence.records import Records
-from citegraph.query.silence.unextracted import unextracted
 from citegraph.query.silence.waiting import waiting
+from citegraph.query.silence.warning import WarningReader
 from citegraph.store.folder import DataFolder
 
 Outcome = Literal["holds", "fails", "unknown"]
+_UNREAD = {"pending": "awaits extraction", "failed": "failed extraction", "unread": "could not be read"}
 
 
 @dataclass
@@ -77,7 +79,7 @@ def check(
         answer = Answer(name, who, None, thing, "unknown")
         records = Records(db, find_namespace(db, namespace), [], who)
         _read_against_silence(answer, records, config, [thing] if thing else [])
-        answer.doubts += unextracted(records, policy.predicate) + (waiting(records, folder, config) if folder else [])
+        answer.doubts += _unextracted(records, policy.predicate) + (waiting(records, folder, config) if folder else [])
         if not answer.doubts:
             raise
         return answer
@@ -93,7 +95,7 @@ def check(
     records = Records(db, subject.namespace, [subject.entity_id, *doubts.look_alikes], who)
     if doubts.has_unlisted_look_alikes:
         answer.doubts.append("too many look-alikes await review to weigh them all")
-    answer.doubts += unextracted(records, policy.predicate)
+    answer.doubts += _unextracted(records, policy.predicate)
     is_warning = rules.protected or (policy.require == "any" and not rules.blanket_objects)
     if not held:
         answer.doubts += doubts.might_satisfy(thing)
@@ -112,10 +114,18 @@ def check(
     return answer
 
 
+def _unextracted(records: Records, predicate: str) -> list[str]:
+    return [
+        f"episode {row['id']} from {row['source']} {_UNREAD[row['extraction']]} "
+        f"[doubt {row['episode_id']}:{predicate}:0-{row['characters']}]"
+        for row in records.unextracted(predicate)
+    ]
+
+
 def _read_against_silence(answer: Answer, records: Records, config: Config, names: list[str]) -> None:
     things = [Thing(tuple(names), config.vocabulary)] if names else []
     known = [Thing((fact.object,), config.vocabulary) for fact in answer.facts if not fact.negated]
-    reader = SecondReader(records, config, config.policies[answer.policy].predicate, things, withdraws=False)
+    reader = WarningReader(records, config, config.policies[answer.policy].predicate, things)
     answer.passages, answer.denials = reader.against_silence(known)
     answer.doubts += map(_quoted, answer.passages)
 
@@ -123,7 +133,7 @@ def _read_against_silence(answer: Answer, records: Records, config: Config, name
 def _read_against_permissions(records: Records, config: Config, held: list[Fact], at: datetime) -> list[list[Excerpt]]:
     """For each fact, the passages that may take it back."""
     things = [Thing((fact.object,), config.vocabulary) for fact in held]
-    reader = SecondReader(records, config, held[0].predicate, things, withdraws=True)
+    reader = PermissionReader(records, config, held[0].predicate, things)
     found = []
     for fact, thing in zip(held, things, strict=True):
         passages = reader.against_permission(thing)

@@ -11,7 +11,7 @@ from citegraph.core.dates import utc_now
 from citegraph.core.errors import CitegraphError
 from citegraph.core.records import DEFAULT, REVIEW
 from citegraph.deconflict.agents import new_agent_id
-from citegraph.query.listing import as_time
+from citegraph.query.filters import as_time
 from citegraph.query.lookup import find_namespace
 from citegraph.serve.following import Follower
 

@@ -12,14 +12,16 @@ from citegraph.core.errors import CitegraphError
 from citegraph.erase.receipt import Receipt
 from citegraph.graph import Graph
 from citegraph.query.entity import EntityAccount
+from citegraph.query.episodes import EpisodeAccount, explain_episode
 from citegraph.query.facts import Fact
+from citegraph.query.filters import parse_tags
 from citegraph.query.history import History
-from citegraph.query.listing import as_time
 from citegraph.query.lookup import find_namespace
+from citegraph.query.overview import NamespaceSize, list_namespaces
 from citegraph.query.policy import Answer
 from citegraph.query.review import Review, awaiting_review
 from citegraph.query.search import ROUTES, Context, FactHit, Hit, Over
-from citegraph.serve import accounts
+from citegraph.query.why import Why
 from citegraph.serve import arguments as arg
 
 Limit = Annotated[int, Field(ge=1, le=1000, description="The most results.")]
@@ -38,13 +40,6 @@ def current_graph(request: Request) -> Graph:
 Latest = Annotated[Graph, Depends(current_graph)]
 
 
-def parse_tags(pairs: list[str]) -> dict[str, str]:
-    parts = [pair.partition("=") for pair in pairs]
-    if not all(key.strip() and equals for key, equals, _ in parts):
-        raise CitegraphError("Write a tag as KEY=VALUE, such as verified=true.")
-    return {key.strip(): value.strip() for key, _, value in parts}
-
-
 def _filters(
     namespace: arg.InNamespace = None,
     status: Annotated[list[arg.Status] | None, Query(description=f"{arg.STATUSES_MEAN} Repeatable.")] = None,
@@ -52,13 +47,11 @@ def _filters(
     tag: Annotated[list[arg.Text] | None, Query(description="KEY=VALUE, all within one parent. Repeatable.")] = None,
     require: arg.Require = "any",
     at: arg.At = None,
+    since: arg.Since = None,
+    until: arg.Until = None,
 ) -> dict[str, Any]:
-    chosen = {"namespace": namespace, "status": status or (), "predicate": predicate, "require": require, "at": at}
-    return chosen | {"tags": parse_tags(tag or [])}
-
-
-def _period(since: arg.Since = None, until: arg.Until = None) -> dict[str, Any]:
-    return {"since": since, "until": until}
+    chosen = {"namespace": namespace, "status": status, "predicate": predicate, "require": require}
+    return chosen | {"tags": parse_tags(tag or []), "at": at, "since": since, "until": until}
 
 
 def _refuse_unknown_parameters(request: Request) -> None:
@@ -70,7 +63,6 @@ def _refuse_unknown_parameters(request: Request) -> None:
 
 
 Filters = Annotated[Mapping[str, Any], Depends(_filters)]
-Period = Annotated[Mapping[str, Any], Depends(_period)]
 
 router = APIRouter(
     prefix="/api",
@@ -83,7 +75,6 @@ router = APIRouter(
 def search(
     graph: Latest,
     filters: Filters,
-    period: Period,
     query: Annotated[str, Query(alias="q", description="Words or a question.")] = "",
     over: Annotated[Over, Query(description="What to search.")] = "facts",
     limit: Limit = 10,
@@ -91,20 +82,19 @@ def search(
     route: Annotated[list[str] | None, Query(description=f"Only these of: {', '.join(ROUTES)}.")] = None,
 ) -> list[Hit]:
     """The best hits first, each with its citations, tags and status, and how it was found."""
-    return graph.search(query, over, limit=limit, around=around, routes=route or ROUTES, **filters, **period)
+    return graph.search(query, over, limit=limit, around=around, routes=route or ROUTES, **filters)
 
 
 @router.get("/context")
 def context(
     graph: Latest,
     filters: Filters,
-    period: Period,
     query: Annotated[str, Query(alias="q", description="Words or a question.")],
     budget: arg.Budget = 1000,
     around: arg.Around = None,
 ) -> Context:
     """A block of dated, cited facts and passages for a prompt, within a token budget."""
-    return graph.context(query, budget, around=around, **filters, **period)
+    return graph.context(query, budget, around=around, **filters)
 
 
 @router.get("/facts")
@@ -120,12 +110,9 @@ def facts(
 
 
 @router.get("/facts/{fact_id}")
-def why(
-    graph: Latest, fact_id: arg.FactId, namespace: arg.InNamespace = None, at: arg.At = None
-) -> accounts.FactAccount:
-    """One fact with all its evidence, the policies on its predicate, and its weight in search."""
-    with graph.reader.cursor() as db:
-        return accounts.explain_fact(db, graph.config, graph.folder, fact_id, namespace, as_time(at) or utc_now())
+def why(graph: Latest, fact_id: arg.FactId, namespace: arg.InNamespace = None, at: arg.At = None) -> Why:
+    """One fact with all its evidence, the policies on its predicate, its rivals, and its weight in search."""
+    return graph.why(fact_id, namespace=namespace, at=at)
 
 
 @router.get("/check")
@@ -161,20 +148,18 @@ def history(
 
 
 @router.get("/neighbours")
-def neighbours(
-    graph: Latest, filters: Filters, period: Period, who: arg.Who, hops: arg.Hops = 1, limit: Limit = 50
-) -> list[FactHit]:
+def neighbours(graph: Latest, filters: Filters, who: arg.Who, hops: arg.Hops = 1, limit: Limit = 50) -> list[FactHit]:
     """The facts around an entity, nearest first."""
-    return graph.neighbours(who, hops=hops, limit=limit, **filters, **period)
+    return graph.neighbours(who, hops=hops, limit=limit, **filters)
 
 
 @router.get("/episodes/{episode_id}")
 def episode(
     graph: Latest, episode_id: Annotated[arg.Text, Field(description="The opaque id that a citation gives.")]
-) -> accounts.EpisodeAccount:
+) -> EpisodeAccount:
     """One source record in full, with the facts that cite it. Offsets count code points."""
     with graph.reader.cursor() as db:
-        return accounts.explain_episode(db, episode_id, utc_now())
+        return explain_episode(db, episode_id, utc_now())
 
 
 @router.get("/disputes")
@@ -191,7 +176,7 @@ def receipts(graph: Latest) -> list[Receipt]:
 
 
 @router.get("/namespaces")
-def namespaces(graph: Latest) -> list[accounts.NamespaceSize]:
+def namespaces(graph: Latest) -> list[NamespaceSize]:
     """Each independent graph, with its size."""
     with graph.reader.cursor() as db:
-        return accounts.list_namespaces(db)
+        return list_namespaces(db)

@@ -33,7 +33,7 @@ PolicyObject = Annotated[Text | None, Field(description="The thing asked about. 
 Hops = Annotated[int, Field(description="How many facts to follow from the entity.")]
 Budget = Annotated[int, Field(description="The most tokens.")]
 
-STATUSES_MEAN = "Facts of these statuses, negated ones too. By default, those that hold."
+STATUSES_MEAN = "Facts of these statuses, negated ones too. By default, a search keeps those that hold."
 
 
 def reworded(error: CitegraphError) -> str:

@@ -8,12 +8,12 @@ from typing import Any, Self
 
 from pydantic import BaseModel, ConfigDict, Field
 
-from citegraph.query.facts import Citation, Fact
+from citegraph.query.facts import Citation, Fact, StatedFact
 from citegraph.query.history import Event
 from citegraph.query.policy import Outcome
 from citegraph.query.search import EntityHit, FactHit, Hit, Tag, Weight
-from citegraph.query.search.hits import StatedFact
 from citegraph.query.silence.reader import Excerpt
+from citegraph.query.why import PolicyAnswer
 
 _LONGEST_QUOTE = 1500
 _MOST_BEHIND_A_WEIGHT = 10
@@ -102,21 +102,25 @@ class Hits(Brief):
         return cls(hits=[_found(hit) for hit in hits])
 
 
-class Why(Brief):
-    fact: CitedFact
+class Why(CitedFact):
+    policies: list[PolicyAnswer]
     weights: list[Weight]
+    rivals: list[StatedFact]
 
 
-class Timeline(Brief):
-    entity_id: str
-    name: str
-    summary: list[str]
-    events: list[Event]
+class Facts(Brief):
     facts: list[CitedFact]
     facts_left_out: int
 
 
-class Verdict(Brief):
+class Timeline(Facts):
+    entity_id: str
+    name: str
+    summary: list[str]
+    events: list[Event]
+
+
+class Verdict(Facts):
     outcome: Outcome = Field(description="unknown is not fails: something in `doubts` could change the answer.")
     policy: str
     subject: str
@@ -124,8 +128,6 @@ class Verdict(Brief):
     satisfied_by: list[str]
     doubts: list[str]
     denials: list[Excerpt] = Field(description="With none, and no fact, fails means only that nothing is recorded.")
-    facts: list[CitedFact]
-    facts_left_out: int
 
 
 class Weights(Brief):

@@ -12,15 +12,17 @@ from citegraph.core.errors import CitegraphError, NotFoundError
 from citegraph.erase.receipt import read_receipts
 from citegraph.graph import Graph
 from citegraph.query.entity import explain_entity
+from citegraph.query.episodes import contents_of, explain_episode
 from citegraph.query.facts import HOLDING, PARENT_ROLES, STATUSES, Citation
+from citegraph.query.filters import parse_tags
 from citegraph.query.history import history_of
 from citegraph.query.lookup import entities_by_id
+from citegraph.query.overview import frame_for, identifiers_of, list_namespaces, overview_of
 from citegraph.query.review import awaiting_review
 from citegraph.query.search import Hit, Over
-from citegraph.serve import accounts, reference
-from citegraph.serve.api import Latest, parse_tags
+from citegraph.serve import reference
+from citegraph.serve.api import Latest
 from citegraph.serve.arguments import Text, reworded
-from citegraph.serve.overview import frame_for, identifiers_of, overview_of
 from citegraph.serve.passages import passage
 from citegraph.serve.picture import draw_neighbourhood
 from citegraph.serve.rendering import render
@@ -80,22 +82,22 @@ def home(graph: Latest, form: Annotated[SearchForm, Query()]) -> HTMLResponse:
 def namespaces(graph: Latest, name: Text = "", carried: str = "") -> HTMLResponse:
     """`carried` is a query that was typed before a namespace was chosen."""
     with graph.reader.cursor() as db:
-        found = accounts.list_namespaces(db, name, _MOST_NAMESPACES)
+        found = list_namespaces(db, name, _MOST_NAMESPACES)
         return render("namespaces", frame=frame_for(db, None), found=found, name=name, carried=carried)
 
 
 @router.get("/facts/{fact_id}")
 def fact(graph: Latest, fact_id: Text, page: Annotated[int, Field(ge=1)] = 1) -> HTMLResponse:
+    why = graph.why(fact_id)
+    by_role: dict[str, list[Citation]] = defaultdict(list)
+    for citation in why.citations:
+        by_role[citation.role].append(citation)
+    pages = -(-max(map(len, by_role.values())) // _QUOTES_A_ROLE)
+    first = (min(page, pages) - 1) * _QUOTES_A_ROLE
+    shown = [each for cited in by_role.values() for each in cited[first : first + _QUOTES_A_ROLE]]
     with graph.reader.cursor() as db:
-        account = accounts.explain_fact(db, graph.config, graph.folder, fact_id, None, utc_now())
-        by_role: dict[str, list[Citation]] = defaultdict(list)
-        for citation in account.fact.citations:
-            by_role[citation.role].append(citation)
-        pages = -(-max(map(len, by_role.values())) // _QUOTES_A_ROLE)
-        first = (min(page, pages) - 1) * _QUOTES_A_ROLE
-        shown = [each for cited in by_role.values() for each in cited[first : first + _QUOTES_A_ROLE]]
-        contents = accounts.contents_of(db, [each.episode_id for each in shown])
-        frame = frame_for(db, account.fact.namespace)
+        contents, frame = contents_of(db, [each.episode_id for each in shown]), frame_for(db, why.namespace)
+    shown = [each for each in shown if each.episode_id in contents]  # An erasure may have come in between.
     quotes = defaultdict(list)
     for each in shown:
         quotes[each.role].append(
@@ -103,7 +105,7 @@ def fact(graph: Latest, fact_id: Text, page: Annotated[int, Field(ge=1)] = 1) ->
         )
     parents = list({each.episode_id: each for each in shown if each.role in PARENT_ROLES}.values())
     paging = {"page": min(page, pages), "pages": pages, "totals": {role: len(cited) for role, cited in by_role.items()}}
-    return render("fact", frame=frame, quotes=quotes, parents=parents, **vars(account), **paging)
+    return render("fact", frame=frame, quotes=quotes, parents=parents, fact=why, **paging)
 
 
 @router.get("/entities/{entity_id}")
@@ -128,7 +130,7 @@ def entity(graph: Latest, entity_id: Text, limit: Limit = 50) -> HTMLResponse:
 @router.get("/episodes/{episode_id}")
 def episode(graph: Latest, episode_id: Text, start: Offset = 0, end: Offset = 0) -> HTMLResponse:
     with graph.reader.cursor() as db:
-        found = accounts.explain_episode(db, episode_id, utc_now())
+        found = explain_episode(db, episode_id, utc_now())
         text = passage(found.content, start, end, _EPISODE_MARGIN)
         return render("episode", frame=frame_for(db, found.namespace), episode=found, text=text, step=_EPISODE_MARGIN)
 

@@ -5,37 +5,11 @@ from dataclasses import dataclass
 from datetime import datetime
 from itertools import accumulate
 
-from citegraph.core import database
 from citegraph.core.database import Connection
+from citegraph.query.overview import Neighbour, closest_neighbours
 
-_MOST_SPOKES = 16
 _NODE_HEIGHT, _ARROW = 32, 9
 _LETTER_WIDTH, _PADDING = 7.6, 24
-
-# What a reader must not miss comes first: disputes, and what is protected, such as an allergy. Values aren't drawn.
-_NEIGHBOURS = f"""
-    WITH chosen AS (
-        SELECT fact_id, statement, status, predicate, subject_id = $id AS is_outgoing,
-            if(is_outgoing, object_id, subject_id) AS entity_id, if(is_outgoing, object, subject) AS name,
-            count(*) OVER () AS total
-        FROM facts_at($at) LEFT JOIN predicates USING (predicate)
-        WHERE subject_id = $id OR object_id = $id
-        QUALIFY object_id NOT IN (SELECT entity_id FROM entities WHERE type = 'Value') OR protected
-        ORDER BY status <> 'disputed', protected IS NOT TRUE, is_open, NOT is_outgoing, parents DESC, statement
-        LIMIT {_MOST_SPOKES}
-    )
-    FROM chosen ORDER BY NOT is_outgoing, predicate, name"""
-
-
-@dataclass(frozen=True)
-class Neighbour:
-    fact_id: str
-    statement: str
-    status: str
-    predicate: str
-    is_outgoing: bool
-    entity_id: str
-    name: str
 
 
 @dataclass(frozen=True)
@@ -74,11 +48,8 @@ class Picture:
 
 
 def draw_neighbourhood(db: Connection, entity_id: str, name: str, at: datetime) -> Picture | None:
-    rows = database.rows(db, _NEIGHBOURS, {"id": entity_id, "at": at})
-    if not rows:
-        return None
-    neighbours = [Neighbour(**{key: value for key, value in row.items() if key != "total"}) for row in rows]
-    return Picture(_fan(name, neighbours), _tree(name, neighbours), rows[0]["total"])
+    neighbours, total = closest_neighbours(db, entity_id, at)
+    return Picture(_fan(name, neighbours), _tree(name, neighbours), total) if neighbours else None
 
 
 def _fan(name: str, neighbours: list[Neighbour]) -> Drawing:

@@ -1,49 +1,70 @@
 """The tools that an agent may call. Each docstring is what the agent is told."""
 
-from dataclasses import dataclass
-from typing import Annotated
+import inspect
+from collections.abc import Callable
+from dataclasses import dataclass, replace
+from typing import Annotated, Any, TypeVar
 
 from pydantic import Field
 
+from citegraph.core.errors import CitegraphError, NotFoundError
+from citegraph.erase.receipt import Receipt
+from citegraph.query.lookup import Pinned
 from citegraph.query.search import Over
 from citegraph.serve import arguments as arg
 from citegraph.serve.adding import Added, Adder
-from citegraph.serve.briefs import CitedFact, Hits, Timeline, Verdict, Weights, Why, brief_weights
+from citegraph.serve.briefs import CitedFact, Facts, Hits, Timeline, Verdict, Weights, Why, brief_weights
 from citegraph.serve.following import Follower
-from citegraph.serve.pin import Pin
 
 _LONGEST_CONTENT = 100_000
 _MOST_RESULTS = 100
 _MOST_CITED_BY_WHY = 25
 
 Limit = Annotated[int, Field(ge=1, le=_MOST_RESULTS, description="The most results.")]
-Statuses = Annotated[list[arg.Status] | None, Field(description=arg.STATUSES_MEAN)]
 Tags = Annotated[
     dict[arg.Text, arg.Text | bool | int] | None,
     Field(description='Only what has a parent with all these tags, such as {"verified": true}.'),
 ]
+_FILTERS = {
+    "status": (Annotated[list[arg.Status] | None, Field(description=arg.STATUSES_MEAN)], None),
+    "predicate": (arg.Predicate, None),
+    "tags": (Tags, None),
+    "require": (arg.Require, "any"),
+    "at": (arg.At, None),
+    "since": (arg.Since, None),
+    "until": (arg.Until, None),
+}
+_Tool = TypeVar("_Tool", bound=Callable[..., Any])
+
+
+def _filtered(tool: _Tool) -> _Tool:
+    """Spells out `**filters` in the signature, from which the SDK makes the tool's schema."""
+    signature = inspect.signature(tool)
+    *own, rest = signature.parameters.values()
+    filters = [
+        inspect.Parameter(name, rest.KEYWORD_ONLY, annotation=annotation, default=default)
+        for name, (annotation, default) in _FILTERS.items()
+    ]
+    tool.__dict__["__signature__"] = signature.replace(parameters=[*own, *filters])
+    return tool
 
 
 @dataclass(frozen=True)
 class Tools:
     follower: Follower
-    pin: Pin
+    pin: str | None
+    """The only namespace that the agent may reach or learn of."""
     adder: Adder
 
+    @_filtered
     def search(
         self,
         query: arg.Words,
         over: Annotated[Over, Field(description="Episodes are the source texts themselves.")] = "facts",
         limit: Limit = 10,
         around: arg.Around = None,
-        status: Statuses = None,
-        predicate: arg.Predicate = None,
-        tags: Tags = None,
-        require: arg.Require = "any",
-        at: arg.At = None,
-        since: arg.Since = None,
-        until: arg.Until = None,
         namespace: arg.InNamespace = None,
+        **filters: Any,
     ) -> Hits:
         """Find facts, entities or source passages, best first, each with its quotes, tags and status.
 
@@ -51,19 +72,22 @@ class Tools:
         facts give no answer, search over episodes. Finding nothing doesn't show that something is not so. Use `check`
         before you act.
         """
-        graph = self.follower.graph
-        filters = {"status": status, "predicate": predicate, "tags": tags, "require": require, "around": around}
-        with self.pin.reading(graph, namespace, predicate) as namespace:
-            period = {"at": at, "since": since, "until": until}
-            hits = graph.search(query, over, namespace, limit, known_at=None, denials=True, **filters, **period)
-        return Hits.of(hits)
+        graph, namespace = self.follower.graph, self._within(namespace)
+        return Hits.of(graph.search(query, over, namespace, limit, around=around, denials=True, **filters))
+
+    @_filtered
+    def facts(self, who: arg.Who, limit: Limit = 50, namespace: arg.InNamespace = None, **filters: Any) -> Facts:
+        """List what is known of someone or something: the facts that they are in, each with its status and quotes.
+
+        With no `status` or `at`, that includes denials and what has ended. If `facts_left_out` is not 0, narrow it.
+        """
+        found = self.follower.graph.profile(who, namespace=self._within(namespace), limit=limit, **filters)
+        return Facts(facts=[CitedFact.of(fact) for fact in found.facts], facts_left_out=found.facts_left_out)
 
     def why(self, fact_id: arg.FactId, at: arg.At = None, namespace: arg.InNamespace = None) -> Why:
-        """One fact's evidence: the quotes that support, end or dispute it, their tags, and its weight in search."""
-        graph = self.follower.graph
-        with self.pin.reading(graph, namespace) as namespace:
-            fact = CitedFact.of(graph.why(fact_id, namespace=namespace, at=at), _MOST_CITED_BY_WHY)
-            return Why(fact=fact, weights=brief_weights(graph.searcher.weights(fact_id, namespace=namespace)))
+        """One fact with the quotes that support, end or dispute it, its rivals, its policies and its weights."""
+        why = self.follower.graph.why(fact_id, namespace=self._within(namespace), at=at)
+        return Why.of(replace(why, weights=brief_weights(why.weights)), _MOST_CITED_BY_WHY)
 
     def history(
         self,
@@ -74,9 +98,8 @@ class Tools:
         namespace: arg.InNamespace = None,
     ) -> Timeline:
         """An entity's summary, and when each of its latest facts began, was disputed or ended, with the quotes."""
-        graph = self.follower.graph
-        with self.pin.reading(graph, namespace, predicate) as namespace:
-            found = graph.history(who, predicate=predicate, namespace=namespace, at=at, limit=limit)
+        graph, namespace = self.follower.graph, self._within(namespace)
+        found = graph.history(who, predicate=predicate, namespace=namespace, at=at, limit=limit)
         return Timeline(
             entity_id=found.summary.entity.entity_id,
             name=found.summary.entity.name,
@@ -98,47 +121,31 @@ class Tools:
 
         Never read unknown, or an error, as fails: the evidence is incomplete, and a person should look.
         """
-        graph = self.follower.graph
-        with self.pin.reading(graph, namespace) as namespace:
-            answer = graph.check(policy, subject, self.pin.as_object(graph, object), namespace=namespace, at=at)
+        answer = self.follower.graph.check(policy, subject, object, namespace=self._within(namespace), at=at)
         facts = sorted(answer.facts, key=lambda fact: (fact.fact_id not in answer.satisfied_by, fact.status == "ended"))
         shown = [CitedFact.of(fact) for fact in facts[:_MOST_RESULTS]]
         return Verdict(**vars(answer) | {"facts": shown, "facts_left_out": len(facts) - len(shown)})
 
+    @_filtered
     def neighbours(
-        self,
-        who: arg.Who,
-        hops: arg.Hops = 1,
-        limit: Limit = 25,
-        status: Statuses = None,
-        predicate: arg.Predicate = None,
-        tags: Tags = None,
-        require: arg.Require = "any",
-        at: arg.At = None,
-        namespace: arg.InNamespace = None,
+        self, who: arg.Who, hops: arg.Hops = 1, limit: Limit = 25, namespace: arg.InNamespace = None, **filters: Any
     ) -> Hits:
         """The facts around an entity, nearest first. Each is an edge, with the ids of both its ends."""
-        graph = self.follower.graph
-        filters = {"status": status, "predicate": predicate, "tags": tags, "require": require, "at": at}
-        with self.pin.reading(graph, namespace, predicate) as namespace:
-            return Hits.of(graph.neighbours(who, known_at=None, namespace=namespace, hops=hops, limit=limit, **filters))
+        graph, namespace = self.follower.graph, self._within(namespace)
+        return Hits.of(graph.neighbours(who, namespace=namespace, hops=hops, limit=limit, **filters))
 
+    @_filtered
     def context(
         self,
         query: arg.Words,
         budget: arg.Budget = 1000,
         around: arg.Around = None,
-        tags: Tags = None,
-        require: arg.Require = "any",
-        at: arg.At = None,
         namespace: arg.InNamespace = None,
+        **filters: Any,
     ) -> str:
         """The facts and passages that bear on a question, as one compact block with dates and numbered citations."""
-        graph = self.follower.graph
-        with self.pin.reading(graph, namespace) as namespace:
-            return graph.context(
-                query, budget, namespace=namespace, around=around, tags=tags, require=require, at=at
-            ).text
+        graph, namespace = self.follower.graph, self._within(namespace)
+        return graph.context(query, budget, namespace=namespace, around=around, **filters).text
 
     def add(
         self,
@@ -151,12 +158,43 @@ class Tools:
     ) -> Added:
         """Remember some text. Facts are extracted from it, and cite it. The operator sets its source and tags."""
         return self.adder.add(
-            content, self.pin.chosen(namespace), occurred_at, speaker=speaker, about=about, thread=thread
+            content, self._within(namespace), occurred_at, speaker=speaker, about=about, thread=thread
         )
+
+    def forget(
+        self,
+        episode_id: Annotated[arg.Text | None, Field(description="The id that `add` gave, or a citation's.")] = None,
+        fact_id: Annotated[arg.Text | None, Field(description="A fact that only your additions support.")] = None,
+        namespace: arg.InNamespace = None,
+    ) -> Receipt:
+        """Erase for good something that you added: a whole episode, or only the words that state one fact.
+
+        It can't erase what another source said, or what a legal hold keeps. What the erased words had ended or
+        disputed stays so: to correct something, `add` what is true.
+        """
+        if (episode_id is None) == (fact_id is None):
+            raise CitegraphError("Give either episode_id or fact_id.")
+        graph, namespace, source = self.follower.graph, self._within(namespace), self.adder.source
+        if fact_id is not None:
+            fact = graph.why(fact_id, namespace=namespace)
+            if any(each.role == "supports" and each.source != source for each in fact.citations):
+                raise CitegraphError("Another source supports that fact, so nothing was erased. Forget by episode_id.")
+        episodes = None if episode_id is None else [episode_id]
+        try:
+            return graph.erase(episodes=episodes, fact=fact_id, source=source, namespace=namespace, operator=source)
+        except NotFoundError:
+            # Its hints name other sources and namespaces.
+            raise CitegraphError("Nothing that you added has that id, so nothing was erased.") from None
 
     def feedback(self, fact_id: arg.FactId, useful: bool, namespace: arg.InNamespace = None) -> Weights:
         """Say whether a fact was useful. That moves its rank in search, never its status. Your last verdict counts."""
-        graph = self.follower.graph
-        with self.pin.reading(graph, namespace) as namespace:
-            changes = graph.feedback(fact_id, useful, by=self.adder.source, namespace=namespace)
+        changes = self.follower.graph.feedback(fact_id, useful, by=self.adder.source, namespace=self._within(namespace))
         return Weights(weight=round(1 + sum(each.change for each in changes), 4), changes=brief_weights(changes))
+
+    def _within(self, asked: str | None) -> str | None:
+        """The refusal is the same whether or not the namespace asked for exists."""
+        if self.pin is None:
+            return asked
+        if asked not in (None, self.pin):
+            raise CitegraphError(f"This server is pinned to the namespace {self.pin!r}. Leave namespace out.")
+        return Pinned(self.pin)

@@ -12,9 +12,10 @@ from citegraph import CitegraphError
 from citegraph.core.wording import printable
 from citegraph.erase.requests import Request, file_request
 from citegraph.erase.serve import serve
-from citegraph.export import _WRITERS, contents, export
+from citegraph.export import _WRITERS, export
 from citegraph.export.markdown import inert
 from citegraph.export.prov import CG
+from citegraph.query import batches
 from tests.support import Clinic, episode, triple
 
 HOSTILE = '../../up [x](https://x.example) ![i](i.png) <img src=x> `a` **b** [[w]] 🙂 박\r\n# h\n- """ \\ \x1b \\"'
@@ -41,7 +42,7 @@ def built(tmp_path_factory):
 
 @pytest.fixture
 def small_batches(monkeypatch):
-    monkeypatch.setattr(contents, "_ENTITIES_A_BATCH", 2)
+    monkeypatch.setattr(batches, "_ENTITIES_A_BATCH", 2)
 
 
 def logged(clinic):

@@ -6,7 +6,7 @@ from itertools import chain
 import pytest
 
 from citegraph import CitegraphError
-from citegraph.query.listing import as_known_time
+from citegraph.query.filters import as_known_time
 from citegraph.store.snapshot import read_snapshot
 from tests.deconflict.histories import CONFIG, day, histories
 from tests.project.test_tags import lend_context
@@ -72,7 +72,8 @@ def test_the_commands_take_it_while_a_build_holds_the_lock_and_write_nothing(bui
         assert built.cli("check", "consent", "--subject", "Wren", "--known-at", "2024-03-15").exit_code == 0
         assert files(built) == before
     assert (why["status"], [citation["id"] for citation in why["citations"]]) == ("current", ["form"])
-    assert [{**fact, "weights": []} for fact in history["facts"]] == [why]
+    assert [answer["outcome"] for answer in why.pop("policies")] == ["holds"]
+    assert [{**fact, "weights": [], "rivals": []} for fact in history["facts"]] == [why]
 
 
 def test_an_erasure_reaches_a_view_that_is_open_and_revives_nothing_in_it(clinic):

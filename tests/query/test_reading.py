@@ -7,6 +7,8 @@ from fpdf import FPDF
 
 from tests.support import Clinic, episode, triple
 
+CODES = "\x9b\x7f\u202e\u2067\u200f\u061c"
+
 
 @pytest.fixture(scope="module")
 def built(tmp_path_factory):
@@ -15,6 +17,7 @@ def built(tmp_path_factory):
         episode("a", "2020-01-01", triple("Wren", "lives_in", "Ayr"), content="\x1b[2J[bold]Wren is in Ayr."),
         episode("b", "2020-06-01", triple("Wren", "lives_in", "Ayr")),
         episode("c", "2022-01-01", triple("Wren", "lives_in", "Bude"), triple("Wren", "owns", "car", negated=True)),
+        episode("d", "2023-01-01", triple("Oda", "likes", f"tea{CODES}pot"), source=f"chat{CODES}room"),
     )
     return clinic
 
@@ -74,6 +77,43 @@ def test_bad_input_is_named(built, arguments, message):
     assert message in result.output
 
 
+@pytest.mark.parametrize(
+    "query",
+    [
+        "COPY facts TO '{}'",
+        "SELECT 'é'; /* then */ copy (FROM facts) TO '{}'",
+        "WITH written AS (COPY facts TO '{}') SELECT 1",
+        "COPY (PIVOT facts ON predicate) TO '{}'",
+        "EXPLAIN ANALYZE COPY facts TO '{}'",
+        "EXPORT DATABASE '{}'",
+        "ATTACH '{}' AS other",
+        "SET profiling_output = '{}'; PRAGMA enable_profiling; SELECT 1",
+        "SELECT 'é' FROM \"enable_logging\"(storage = 'file', storage_path = '{}')",
+        "FROM query('FROM enable_profiling(save_location = ''{}'')')",
+    ],
+)
+def test_sql_writes_no_file(built, tmp_path, query):
+    result = built.cli("sql", query.format(tmp_path / "out.csv"))
+    assert (result.exit_code, "read-only" in result.stderr, [*tmp_path.iterdir()]) == (2, True, [])
+
+
+@pytest.mark.parametrize(
+    "query", ["PIVOT facts ON predicate", "DESCRIBE facts", "EXPLAIN ANALYZE FROM facts", "SELECT '(copy' AS copy"]
+)
+def test_sql_runs_any_query(built, query):
+    assert built.graph.sql(query)
+
+
+@pytest.mark.parametrize(
+    "command",
+    [["facts"], ["why", "Oda"], ["search", "tea", "--over", "episodes"], ["context", "tea"], ["sql", "FROM episodes"]],
+)
+def test_control_and_direction_codes_are_escaped(built, command):
+    plain, as_json = built.cli(*command).output, built.cli(*command, "--json").output
+    assert ("\\u202e" in plain, set(CODES) & set(plain + as_json)) == (True, set())
+    assert command == ["context", "tea"] or repr(CODES)[1:-1] in repr(json.loads(as_json))
+
+
 @pytest.mark.parametrize("command", [["facts"], ["changes"], ["facts", "--known-at", "2024-01-01"]])
 def test_reading_before_any_build_says_what_to_do(clinic, command):
     assert "Run `citegraph build`" in clinic.cli(*command).output
@@ -84,5 +124,6 @@ def test_plain_reads_import_nothing_heavy(built):
     script = f"""import sys, citegraph
 graph = citegraph.Graph({str(built.data)!r})
 graph.facts(), graph.history("Wren"), graph.changes()
-print(sorted({{"dagster", "polars", "openai", "citegraph.pipeline.stages"}} & set(sys.modules)))"""
+heavy = {{"dagster", "polars", "openai", "citegraph.pipeline.stages", "citegraph.query.policy"}}
+print(sorted(heavy & set(sys.modules)))"""
     assert subprocess.check_output([sys.executable, "-c", script], text=True).strip() == "[]"

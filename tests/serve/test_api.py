@@ -13,7 +13,7 @@ def get(web, path, **parameters):
 
 def test_a_hit_leads_to_its_fact_and_to_offsets_in_its_episode(web):
     hit = get(web, "search", q="복숭아", **NORTH)[0]
-    (citation,) = get(web, f"facts/{hit['fact_id']}")["fact"]["citations"]
+    (citation,) = get(web, f"facts/{hit['fact_id']}")["citations"]
     source = get(web, f"episodes/{citation['episode_id']}")
     assert source["content"][citation["quote_start"] : citation["quote_end"]] == KOREAN_QUOTE
     assert [each["fact_id"] for each in source["cited_by"]] == [hit["fact_id"]]
@@ -32,6 +32,7 @@ def test_filters_reach_the_graph(web):
     assert objects(predicate="lives_in", at="2023-06-01") == {"Ghent"}
     assert objects(status=["ended", "disputed"]) == {"Ghent", "latex"}
     assert objects(tag="verified=true", require="all") == {"latex", "bees"}
+    assert objects(since="2024-04-01", until="2024-04-02") == {"Porto"}
     assert objects(tag=["kind=chat", "verified=true"]) == set()
 
 

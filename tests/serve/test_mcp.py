@@ -5,7 +5,6 @@ import pytest
 from citegraph.serve.adding import Adder
 from citegraph.serve.following import Follower
 from citegraph.serve.mcp_server import AgentServer
-from citegraph.serve.pin import Pin
 from citegraph.serve.tools import Tools
 from tests.extract.oracle import oracle
 from tests.model_server import ModelServer
@@ -18,7 +17,7 @@ from tests.test_docs import ROOT, blocks
 
 def in_process(clinic, namespace):
     follower = Follower(clinic.data)
-    return connected(AgentServer(Tools(follower, Pin(namespace), Adder(follower, "agent", builds=False))))
+    return connected(AgentServer(Tools(follower, namespace, Adder(follower, "agent", builds=False))))
 
 
 @pytest.fixture(scope="module")
@@ -32,8 +31,9 @@ def test_a_client_calls_every_tool_over_stdio(clinic):
     clinic.build(episode("n1", "2024-01-05", triple(INES, "allergic_to", "penicillin"), source="ehr"))
     with over_stdio(clinic, "--source", "bot") as agent:
         reads = {tool.name: tool.annotations.read_only_hint for tool in agent.tools()}
-        assert reads == dict.fromkeys(["search", "why", "history", "check", "neighbours", "context"], True) | {
+        assert reads == dict.fromkeys(["search", "facts", "why", "history", "check", "neighbours", "context"], True) | {
             "add": False,
+            "forget": False,
             "feedback": False,
         }
         assert "'allergy' is about allergic_to" in agent.client.instructions
@@ -56,6 +56,70 @@ def test_a_client_calls_every_tool_over_stdio(clinic):
         (citation,) = answer["facts"][0]["citations"]
         assert (answer["outcome"], citation["id"], citation["tags"]) == ("fails", added["id"], {"kind": "bot"})
         assert "Did you mean 'Ines Rook'?" in agent.error("history", who="Ines Rock")
+
+        receipt = agent.call("forget", episode_id=added["id"])
+        assert (receipt["outcome"], receipt["operator"]) == ("erased", "bot")
+        assert [fact["object_id"] for fact in agent.call("facts", who=INES)["facts"]] == [hit["object_id"]]
+        assert [each.hash for each in clinic.graph.receipts()] == [receipt["hash"]]
+
+
+def test_an_agent_forgets_only_what_its_own_source_added(clinic):
+    tea, figs, zinc = (triple("Wren", "likes", each, quote=f"Wren likes {each}.") for each in ("tea", "figs", "zinc"))
+    clinic.build(
+        world.north("chart", "2024-01-01", "ehr", tea, content="Wren likes tea."),
+        world.north("both", "2024-01-02", "agent", tea, figs, content="Wren likes tea.\n\nWren likes figs."),
+        world.north("held", "2024-01-03", "agent", zinc, content="Wren likes zinc."),
+        episode("far", "2024-01-04", triple("Oda", "likes", "plums"), source="agent", namespace="south"),
+    )
+    assert clinic.cli("holds", "add", "--episode", "held").exit_code == 0
+    with in_process(clinic, "north") as agent:
+        others = [agent.error("forget", episode_id=id) for id in ("chart", "far", "never")]
+        assert others == [others[0]] * 3 and "Nothing that you added" in others[0]
+        assert "No fact has the id" in agent.error("forget", fact_id=fact_about(clinic, "plums", "south").fact_id)
+        assert "Another source supports" in agent.error("forget", fact_id=fact_about(clinic, "tea").fact_id)
+        assert "either" in agent.error("forget")
+        assert clinic.graph.receipts() == []
+        assert agent.call("forget", fact_id=fact_about(clinic, "figs").fact_id)["counts"]["redacted"] == 1
+        assert "legal hold" in agent.error("forget", episode_id="held")
+    assert sorted(clinic.sql("SELECT object, parents FROM facts")) == [("plums", 1), ("tea", 2), ("zinc", 1)]
+    assert clinic.sql("SELECT count(*), count(*) FILTER ('figs' IN content) FROM episodes") == [(4, 0)]
+
+
+def test_facts_lists_what_is_known_and_cuts_an_allergy_last(pinned):
+    hub = pinned.call("facts", who="Hub", limit=3)
+    assert (hub["facts"][0]["statement"], hub["facts_left_out"]) == ("Hub is allergic to zinc", world.HUB_FACTS - 2)
+    homes = pinned.call("facts", who=INES, predicate="lives_in")["facts"]
+    assert [(fact["status"], fact["citations"][0]["id"]) for fact in homes] == [("current", "c5"), ("ended", "c4")]
+    assert pinned.call("facts", who="Porto")["facts"] == homes[:1]
+    assert pinned.call("facts", who=INES, predicate="lives_in", until="2024-01-01")["facts"] == homes[1:]
+
+
+def test_why_has_one_shape_on_every_surface(pinned, web, clinics):
+    why = clinics.graph.why(fact_about(clinics, "latex").fact_id)
+    printed = json.loads(clinics.cli("why", why.fact_id, "--json").stdout)
+    served, told = web.get(f"/api/facts/{why.fact_id}").json(), pinned.call("why", fact_id=why.fact_id)
+    assert printed.keys() == served.keys() == vars(why).keys() >= told.keys() - {"citations_left_out"}
+    for name in ("status", "policies", "weights", "rivals"):
+        assert printed[name] and printed[name] == served[name] == told[name]
+
+
+def assert_knows_nothing(agent):
+    for over in ("facts", "entities", "episodes"):
+        assert agent.call("search", query="Rook", over=over, predicate="keeps", around=INES)["hits"] == []
+    assert agent.call("neighbours", who=INES)["hits"] == agent.call("facts", who=INES)["facts"] == []
+    assert "Rook" not in agent.result("context", query="Rook").content[0].text
+    assert "goes by 'Ines Rook'" in agent.error("check", policy="allergy", subject=INES)
+
+
+def test_an_empty_store_or_pinned_namespace_gives_empty_results(clinic, clinics):
+    clinic.configure(world.CONFIG)
+    clinic.build()
+    for store, namespace in ((clinic, None), (clinic, "east"), (clinics, "east")):
+        with in_process(store, namespace) as agent:
+            assert_knows_nothing(agent)
+    graph = clinic.graph
+    assert graph.facts() == graph.facts(INES, predicate="keeps", namespace="east") == []
+    assert graph.search("Rook", namespace="east") == graph.context("Rook", namespace="east").citations == []
 
 
 def test_check_quotes_its_doubts_and_denials(pinned):
@@ -89,6 +153,7 @@ def test_an_id_from_another_namespace_is_answered_like_one_that_never_was(pinned
     calls = [
         ("why", "fact_id", theirs.fact_id, {}),
         ("feedback", "fact_id", theirs.fact_id, {"useful": True}),
+        ("facts", "who", theirs.subject_id, {}),
         ("history", "who", theirs.subject_id, {}),
         ("neighbours", "who", theirs.subject_id, {}),
         ("search", "around", theirs.subject_id, {"query": "Rook"}),
@@ -113,14 +178,17 @@ def test_no_hint_names_what_another_namespace_holds(pinned, clinics):
         pinned.error("search", query="Rook", predicate="trains_falcom"),
         pinned.error("history", who=INES, predicate="trains falcon"),
         pinned.error("neighbours", who=INES, predicate="qqq"),
+        pinned.error("facts", who=INES, predicate="trains_falcom"),
         *(
             json.dumps(pinned.call("search", query="Zebulon Rook", over=over))
             for over in ("facts", "entities", "episodes")
         ),
     ]
     with in_process(clinics, "east") as elsewhere:
-        told += [elsewhere.error("search", query="Rook"), elsewhere.error("check", policy="allergy", subject=INES)]
-    assert "holds nothing yet" in told[-1]
+        told += [
+            elsewhere.error("history", who="Zebulo Rook"),
+            elsewhere.error("check", policy="allergy", subject=INES),
+        ]
     assert [secret for secret in world.SOUTH_SECRETS for text in told if secret in text] == []
     assert pinned.call("search", query="bees", predicate="keeps")["hits"][0]["predicate"] == "keeps"
 

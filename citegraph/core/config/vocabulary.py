@@ -10,6 +10,7 @@ from typing import Annotated, NamedTuple
 
 from pydantic import AfterValidator, Field
 
+from citegraph.core.names import fold
 from citegraph.core.records import Strict
 
 _KINDS = ("drug", "food")
@@ -142,7 +143,7 @@ class _Index:
     def _add(self, entry: str) -> str:
         """Makes one thing of its names, and of whatever they named before. Returns the key of one."""
         if "*" in entry:
-            stem = entry.lower().replace("ph", "f")
+            stem = fold(entry).replace("ph", "f")
             return self._things.setdefault(stem, stem)
         names = {name.strip().lower(): _key(name) for name in entry.split("=")}
         thing, *others = dict.fromkeys(self._things.get(key, key) for key in names.values())
@@ -166,5 +167,5 @@ def _index_with(added: str) -> _Index:
 
 def _key(name: str) -> str:
     """Without case, punctuation or plurals, and with one spelling of sulpha and sulfa, cephalexin and cefalexin."""
-    words = _WORD.findall(name.casefold().replace("ph", "f"))
+    words = _WORD.findall(fold(name).replace("ph", "f"))
     return " ".join(_PLURAL.sub("", word[:-3] + "y" if word.endswith("ies") else word) for word in words)

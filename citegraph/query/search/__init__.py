@@ -2,7 +2,7 @@
 
 from citegraph.query.search.context import Context
 from citegraph.query.search.hits import EntityHit, EpisodeHit, FactHit, Hit, Tag
-from citegraph.query.search.request import KINDS, ROUTES, Filters, Over
+from citegraph.query.search.request import KINDS, ROUTES, Over
 from citegraph.query.search.searcher import Searcher
 from citegraph.query.search.weights import Weight
 
@@ -13,7 +13,6 @@ __all__ = [
     "EntityHit",
     "EpisodeHit",
     "FactHit",
-    "Filters",
     "Hit",
     "Over",
     "Searcher",

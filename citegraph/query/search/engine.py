@@ -1,6 +1,5 @@
 """Running a search against the latest publish, with what can be kept in memory between searches."""
 
-import pickle
 import threading
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
@@ -20,11 +19,10 @@ from citegraph.core.errors import CitegraphError
 from citegraph.index.terms import terms
 from citegraph.models.embedding import Embed, load_model, model_id
 from citegraph.models.encoder import ModelUnavailableError
-from citegraph.query.listing import find_predicate
-from citegraph.query.lookup import find_entity, find_namespace
+from citegraph.query.lookup import find_entity, find_namespace, find_predicate, is_empty
 from citegraph.query.reader import Reader
 from citegraph.query.search import evidence
-from citegraph.query.search.filters import Allowed
+from citegraph.query.search.allowed import Allowed
 from citegraph.query.search.hits import EntityHit, EpisodeHit, FactHit
 from citegraph.query.search.loaded import LoadedIndex, Mask, Scores
 from citegraph.query.search.ranking import Ranked, Ranking
@@ -33,7 +31,6 @@ from citegraph.query.search.routes import similarity
 from citegraph.store.folder import DataFolder
 
 _MOST_NAMESPACES_KEPT = 32
-_MOST_HELD = 10_000
 
 _Hit = TypeVar("_Hit", FactHit, EntityHit, EpisodeHit)
 _Read = Callable[[Connection, LoadedIndex, list[int], datetime], dict[int, _Hit]]
@@ -49,31 +46,18 @@ class Search:
     at: datetime | None
 
     def facts(self, limit: int) -> list[FactHit]:
-        return self._hits(evidence.fact_hits, self.ranking.facts(limit), len(self.index.facts.weight))
+        return self._hits(evidence.fact_hits, self.ranking.facts(limit))
 
     def entities(self, limit: int) -> list[EntityHit]:
-        return self._hits(evidence.entity_hits, self.ranking.entities(limit), len(self.index.entity_words))
+        return self._hits(evidence.entity_hits, self.ranking.entities(limit))
 
     def episodes(self, limit: int) -> list[EpisodeHit]:
-        return self._hits(evidence.episode_hits, self.ranking.episodes(limit), len(self.index.passages.length))
+        return self._hits(evidence.episode_hits, self.ranking.episodes(limit))
 
-    def _hits(self, read: _Read[_Hit], ranked: list[Ranked], count: int) -> list[_Hit]:
-        hits = self._unscored(read, [each.number for each in ranked], count) if ranked else {}
+    def _hits(self, read: _Read[_Hit], ranked: list[Ranked]) -> list[_Hit]:
+        numbers = [each.number for each in ranked]
+        hits = read(self.db, self.index, numbers, self.at or self.index.loaded_at) if ranked else {}
         return [replace(hits[each.number], score=each.score, found_by=each.found_by, hops=each.hops) for each in ranked]
-
-    def _unscored(self, read: _Read[_Hit], numbers: list[int], count: int) -> dict[int, _Hit]:
-        """Reading evidence takes longer than ranking, so a small namespace that is searched again is read whole."""
-        index = self.index
-        if self.at or max(count, len(index.linked_facts)) > _MOST_HELD:
-            return read(self.db, index, numbers, self.at or index.loaded_at)
-        if (held := index.held.get(read)) is None:
-            index.held.setdefault(read, {})
-            return read(self.db, index, numbers, index.loaded_at)
-        if not held:
-            hits = read(self.db, index, list(range(count)), index.loaded_at)
-            # Pickled, so that each caller gets copies of its own.
-            held = index.held[read] = {number: pickle.dumps(hit) for number, hit in hits.items()}
-        return {number: pickle.loads(held[number]) for number in numbers}
 
 
 class _Cache:
@@ -99,18 +83,18 @@ class Engine:
     def open(self, request: Request) -> Iterator[Search]:
         # A lone surrogate, as from a terminal in another encoding, would stop DuckDB and the tokenizer.
         request = replace(request, query=request.query[:LONGEST_QUERY].encode(errors="replace").decode())
-        namespace, scope, start = request.namespace, request.scope, None
+        namespace, filters, start = request.namespace, request.filters, None
         with self._latest() as (db, cache):
-            if request.around is not None:
-                entity = find_entity(db, request.around, namespace)
-                namespace = entity.namespace
-                start = database.value(db, "SELECT number FROM search_entities WHERE entity_id = ?", [entity.entity_id])
-            if scope.predicate is not None:
-                scope = replace(scope, predicate=find_predicate(db, cache.config, scope.predicate))
+            if (filters.predicate is not None or request.around is not None) and not is_empty(db, namespace):
+                filters = replace(filters, predicate=find_predicate(db, cache.config, filters.predicate, namespace))
+                if request.around is not None:
+                    entity = find_entity(db, request.around, namespace)
+                    query = "SELECT number FROM search_entities WHERE entity_id = ?"
+                    namespace, start = entity.namespace, database.value(db, query, [entity.entity_id])
             index = self._index(db, cache, namespace)
             similar = _VectorRoute(db, index, cache, alone=set(request.routes) == {"vector"})
-            ranking = Ranking(db, index, Allowed(db, index, scope), request, similar, start)
-            yield Search(db, index, ranking, scope.at)
+            ranking = Ranking(db, index, Allowed(db, index, filters), request, similar, start)
+            yield Search(db, index, ranking, filters.at)
 
     @contextmanager
     def _latest(self) -> Iterator[tuple[Connection, _Cache]]:

@@ -9,9 +9,9 @@ import numpy as np
 
 from citegraph.core import database
 from citegraph.core.database import Connection, Row
-from citegraph.query.facts import Citation, Fact, place_in, select_facts
+from citegraph.query.facts import Citation, Fact, StatedFact, place_in, select_facts
 from citegraph.query.lookup import among, entities_by_id
-from citegraph.query.search.hits import EntityHit, EpisodeHit, FactHit, StatedFact, Tag
+from citegraph.query.search.hits import EntityHit, EpisodeHit, FactHit, Tag
 from citegraph.query.search.loaded import LoadedIndex
 
 _MENTIONS_CITED = 3

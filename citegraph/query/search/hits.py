@@ -3,7 +3,7 @@
 from dataclasses import dataclass, field
 from datetime import datetime
 
-from citegraph.query.facts import Citation, Fact
+from citegraph.query.facts import Citation, Fact, StatedFact
 
 
 @dataclass
@@ -45,13 +45,6 @@ class EntityHit(_Found):
     citations: list[Citation]
     """Its latest few mentions, with the role `mentions`."""
     status: None = None
-
-
-@dataclass
-class StatedFact:
-    fact_id: str
-    statement: str
-    status: str
 
 
 @dataclass(kw_only=True)

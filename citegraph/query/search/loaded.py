@@ -78,8 +78,7 @@ class LoadedIndex:
         self.linked_facts, self.linked_passages = map(_as_indexes, links.fetchnumpy().values())
         self._vectors: dict[tuple[str, str], Vectors | None] = {}
         self.masks: dict[object, Mask] = {}
-        self.held: dict[object, dict[int, bytes]] = {}
-        """Filters and hits that searches have worked out, kept here so that they go with the publish."""
+        """Filters that searches have worked out, kept here so that they go with the publish."""
 
     def is_fresh(self, now: datetime) -> bool:
         """False once the clock has changed some fact's status."""

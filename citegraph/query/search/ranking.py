@@ -11,7 +11,7 @@ import numpy as np
 
 from citegraph.core.database import Connection
 from citegraph.index.terms import query_terms, terms
-from citegraph.query.search.filters import Allowed
+from citegraph.query.search.allowed import Allowed
 from citegraph.query.search.loaded import LoadedIndex, Mask, Numbers, Scores
 from citegraph.query.search.request import Request
 from citegraph.query.search.routes import Matches, Walk, best_of, bm25, marked, scaled, summed, walk

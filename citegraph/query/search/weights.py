@@ -29,14 +29,13 @@ def weights_of(db: Connection, fact: Fact) -> list[Weight]:
     latest = next(each for each in fact.citations if each.episode_id == row["latest_episode_id"])
     sources = f"{fact.independent_sources} independent source{'s' * (fact.independent_sources != 1)}"
     age = f"{row['days_behind']} days before the namespace's latest episode" if latest.occurred_at else "undated"
-    query = "FROM feedback WHERE triple_id IN (SELECT unnest(?)) ORDER BY given_at"
-    triples = database.column(
-        db, "SELECT triple_id FROM citations WHERE fact_id = ? AND role = 'supports'", [fact.fact_id]
-    )
+    votes = """FROM feedback SEMI JOIN (FROM citations WHERE fact_id = ? AND role = 'supports') USING (triple_id)
+        ORDER BY given_at"""
+    has_votes = database.value(db, "SELECT true FROM feedback LIMIT 1")
     return [
         Weight("support", round(row["support"], 4), sources, parent_ids(fact)),
         Weight("recency", round(row["recency"], 4), f"last supported by {latest.id}, {age}", [latest.episode_id]),
-        *_feedback_weights(database.rows(db, query, [triples])),
+        *_feedback_weights(database.rows(db, votes, [fact.fact_id]) if has_votes else []),
     ]
 
 

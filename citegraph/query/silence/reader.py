@@ -1,23 +1,22 @@
 """The passages of a subject's that bear on a predicate, and that no triple, denial or decision accounts for."""
 
 import re
+from abc import ABC, abstractmethod
 from collections import defaultdict
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
-from datetime import datetime
 from functools import cached_property
 
 from citegraph.core import database
 from citegraph.core.config import Config
 from citegraph.core.cues import cue_term, key_words, parse_cue, plain
 from citegraph.core.database import Row
-from citegraph.query.facts import place_in
+from citegraph.query.facts import Quote, place_in
 from citegraph.query.lookup import look_up
-from citegraph.query.silence.denials import Denials
-from citegraph.query.silence.objects import Thing, substances_in
+from citegraph.query.silence.objects import Thing
 from citegraph.query.silence.passages import Passage, Sentence, passage_at, sentences_of
 from citegraph.query.silence.records import Records, Turn
-from citegraph.query.silence.words import idioms, listed, phrases, words_of
+from citegraph.query.silence.words import idioms, listed, words_of
 
 LONGEST_QUOTE = 400
 # Whoever rejects a fact that cites a whole note has not judged each of its sentences.
@@ -26,21 +25,11 @@ _JUDGED = f"""FROM (
 
 
 @dataclass
-class Excerpt:
+class Excerpt(Quote):
     """A passage that an answer rests on."""
 
     doubt_id: str
     """What `citegraph dismiss` takes."""
-    episode_id: str
-    id: str
-    source: str
-    occurred_at: datetime | None
-    speaker: str | None
-    file: str | None
-    place: str | None
-    quote: str
-    quote_start: int
-    quote_end: int
     reply: str | None
     """The next turn's words, if the quote is a question or a remark that they answer."""
 
@@ -51,51 +40,26 @@ class Finding:
     has_cue: bool
 
 
-class SecondReader:
-    """`things` are the objects in question: the one that was asked about, or those that a permission holds for.
+class SecondReader(ABC):
+    """What `WarningReader` and `PermissionReader` share. `things` are the objects in question."""
 
-    With `withdraws`, the predicate is a permission, and its cues hint at a withdrawal.
-    """
-
-    def __init__(
-        self, records: Records, config: Config, predicate: str, things: Sequence[Thing], withdraws: bool
-    ) -> None:
-        self._withdraws = withdraws
+    def __init__(self, records: Records, config: Config, predicate: str, things: Sequence[Thing]) -> None:
         self._records, self._vocabulary, self._predicate, self._things = records, config.vocabulary, predicate, things
         self._stems = tuple(config.predicates[predicate].cues)
         self._cues: dict[Sentence, list[re.Match[str]]] = {}
-        self._denials = Denials(lambda sentence: self._cues.get(sentence, []), self._names_substance)
 
-    def against_silence(self, known: Sequence[Thing]) -> tuple[list[Excerpt], list[Excerpt]]:
-        """For a warning that fails: the doubts, and the denials. `known` are the objects for which it holds."""
-        doubts, denials = [], []
-        for finding in self._findings():
-            passage = finding.passage
-            text = " ".join(each.text for each in passage.sentences)
-            names_it = not finding.has_cue or any(thing.is_hinted(text) for thing in self._things)
-            if (
-                finding.has_cue
-                and self._denials.denies(passage)
-                and (known or not self._denials.means_no_more(passage))
-            ):
-                denials += [passage] if self._is_surely_theirs(passage.sentences[-1]) else []
-            elif names_it:
-                doubts += [] if self._gave_triple(passage, self._things) else [passage]
-            elif not self._gave_triple(passage) and not any(thing.is_named(text) for thing in known):
-                doubts.append(passage)
-        return self._excerpts(doubts), [self._excerpt(passage) for passage in denials]
+    @abstractmethod
+    def _has_object(self, sentence: Sentence, before: Sentence | None) -> bool:
+        """Whether a cue that needs an object has one here."""
 
-    def against_permission(self, thing: Thing) -> list[Excerpt]:
-        """What may take back a permission, at any date."""
-        doubts = []
-        for finding in self._findings():
-            passage = finding.passage
-            own_words = [each.text for each in passage.sentences if self._is_own_words(each)]
-            if finding.has_cue and not self._gave_triple(passage):
-                doubts.append(passage)
-            elif any(map(thing.is_named, [passage.lead.text] if finding.has_cue else own_words)):
-                doubts += [] if self._gave_triple(passage, [thing]) else [passage]
-        return self._excerpts(doubts)
+    def _index_terms(self) -> Iterator[str]:
+        yield cue_term(self._predicate)
+
+    def _text_for_cues(self, sentence: Sentence) -> str:
+        return sentence.text
+
+    def _cued_passage(self, sentences: list[Sentence], index: int) -> Passage:
+        return _with_its_answer(sentences, index)
 
     def _findings(self) -> Iterator[Finding]:
         for sentences in self._sentences:
@@ -105,10 +69,10 @@ class SecondReader:
             answered: set[Sentence] = set()
             for index, sentence in enumerate(sentences):
                 has_cue = bool(self._cues[sentence])
-                if has_cue and not self._withdraws:
-                    passage = passage_at(sentences, index, self._denials.names_field(sentence))
-                elif has_cue or any(thing.is_named(sentence.text) for thing in self._things):
-                    passage = passage_at(sentences, index, False) if sentence.asks else Passage(sentence)
+                if has_cue:
+                    passage = self._cued_passage(sentences, index)
+                elif any(thing.is_named(sentence.text) for thing in self._things):
+                    passage = _with_its_answer(sentences, index)
                 else:
                     continue
                 if (has_cue or sentence not in answered) and self._may_be_theirs(passage):
@@ -117,12 +81,9 @@ class SecondReader:
 
     @cached_property
     def _sentences(self) -> list[list[Sentence]]:
-        # A permission's object alone counts only in the subject's own turns, which need no hint.
-        sought = () if self._withdraws else self._things
-        hints = [cue_term(self._predicate), *(term for thing in sought for term in thing.index_terms)]
         return [
             [sentence for turn in run if turn.speaker_role not in ("system", "tool") for sentence in sentences_of(turn)]
-            for run in self._records.conversations(hints)
+            for run in self._records.conversations(self._index_terms())
             if any(map(self._is_hinted, run))
         ]
 
@@ -131,25 +92,18 @@ class SecondReader:
         return bool(key_words(self._stems).search(text)) or any(thing.is_named(text) for thing in self._things)
 
     def _cues_in(self, sentence: Sentence, before: Sentence | None) -> Iterator[re.Match[str]]:
-        text = phrases("reservations").sub("", sentence.text) if self._withdraws else sentence.text
         # Blanks keep each cue at its place in the sentence.
-        text = idioms(self._predicate).sub(lambda idiom: " " * len(idiom[0]), text)
+        text = idioms(self._predicate).sub(lambda idiom: " " * len(idiom[0]), self._text_for_cues(sentence))
         if not key_words(self._stems).search(text):
             return
         for cue in map(parse_cue, self._stems):
             found = list(cue.lead.finditer(text))
-            if found and all(other.search(text) for other in cue.others):
-                near = f"{before.text if before else ''} {sentence.text}"
-                if not cue.needs_object or self._has_object(sentence.text if self._withdraws else near):
-                    yield from found
+            is_whole = found and all(other.search(text) for other in cue.others)
+            if is_whole and (not cue.needs_object or self._has_object(sentence, before)):
+                yield from found
 
-    def _has_object(self, text: str) -> bool:
-        if any(thing.is_hinted(text) for thing in self._things):
-            return True
-        return bool(listed("stand_ins") & {*words_of(text)}) if self._withdraws else self._names_substance(text)
-
-    def _names_substance(self, text: str) -> bool:
-        return bool(substances_in(self._vocabulary, text))
+    def _hints_at_thing(self, text: str) -> bool:
+        return any(thing.is_hinted(text) for thing in self._things)
 
     def _may_be_theirs(self, passage: Passage) -> bool:
         # An assistant's words count only as a question to which its user replies.
@@ -175,14 +129,6 @@ class SecondReader:
     def _is_a_namesakes(self, turn: Turn) -> bool:
         has_the_name = turn.mentions_namesake or any(map(self._records.naming.is_name, (turn.about, turn.speaker)))
         return has_the_name and not (turn.names or turn.is_by_subject)
-
-    def _is_own_words(self, sentence: Sentence) -> bool:
-        turn = sentence.turn
-        if turn.is_by_subject or self._records.naming.is_name(sentence.label):
-            return True
-        is_unsigned = not turn.speaker and not sentence.label and listed("first_person") & {*words_of(sentence.body)}
-        is_patient = (sentence.label or plain(turn.speaker or "")) in listed("patient_labels")
-        return turn.is_about_subject and bool(is_unsigned or is_patient)
 
     def _gave_triple(self, passage: Passage, things: Sequence[Thing] = ()) -> bool:
         return any(
@@ -235,14 +181,18 @@ class SecondReader:
         end = min(max(each.end for each in passage.sentences if each.turn is turn), start + LONGEST_QUOTE)
         reply = " ".join(each.written for each in passage.rest if each.turn is not turn)[:LONGEST_QUOTE]
         return Excerpt(
-            f"{turn.episode_id}:{self._predicate}:{start}-{passage.lead.end}",
             *(turn.episode_id, turn.id, turn.source, turn.occurred_at, turn.speaker, turn.file),
             place=place_in(vars(turn), start),
             quote=turn.content[start:end],
             quote_start=start,
             quote_end=end,
+            doubt_id=f"{turn.episode_id}:{self._predicate}:{start}-{passage.lead.end}",
             reply=reply or None,
         )
+
+
+def _with_its_answer(sentences: list[Sentence], index: int) -> Passage:
+    return passage_at(sentences, index, False) if sentences[index].asks else Passage(sentences[index])
 
 
 def _overlaps(start: int, end: int, sentence: Sentence) -> bool:

@@ -10,6 +10,7 @@ from collections.abc import Iterable
 from dataclasses import dataclass, field
 from datetime import datetime
 from functools import cached_property
+from pathlib import Path
 
 from citegraph.core import database
 from citegraph.core.database import Connection, Row
@@ -78,6 +79,15 @@ class Records:
                 runs.append([])
             runs[-1].append(turn)
         return [run for run in runs if any(map(self._names_subject, run))]
+
+    def unextracted(self, predicate: str) -> list[Row]:
+        """Those that no extractor has read, unless a person has dismissed them for this predicate."""
+        if not database.value(self.db, "SELECT true FROM episodes WHERE extraction <> 'done' LIMIT 1"):
+            return []
+        names = [*self.naming.names, *self.naming.words, *self.naming.identifiers]
+        given = {"namespace": self.namespace, "names": names, "mentioning": [*self._names_by_episode]}
+        query = Path(__file__).with_name("unextracted.sql").read_text("utf-8")
+        return database.rows(self.db, query, {**given, "predicate": predicate})
 
     @cached_property
     def _mentions(self) -> list[tuple[str, str, bool]]:

@@ -4,8 +4,8 @@ import re
 import pytest
 
 from citegraph import CitegraphError
+from citegraph.query.filters import Filters
 from citegraph.query.search.context import write_context
-from citegraph.query.search.request import Scope
 from tests.support import episode, triple
 
 
@@ -55,8 +55,8 @@ def test_a_fact_is_quoted_from_the_sources_that_were_asked_for(town, filters):
 
 def test_a_passage_is_marked_if_it_is_unverified(town):
     hearsay, checked = (town.graph.search(word, "episodes", limit=1) for word in ("sibling", "Porto"))
-    assert "(UNVERIFIED): " in write_context([], hearsay, 200, Scope()).text
-    assert "UNVERIFIED" not in write_context([], checked, 200, Scope()).text
+    assert "(UNVERIFIED): " in write_context([], hearsay, 200, Filters()).text
+    assert "UNVERIFIED" not in write_context([], checked, 200, Filters()).text
 
 
 def test_source_text_stays_inside_its_string(clinic):

@@ -22,7 +22,7 @@ def test_independent_support_and_recency_raise_a_fact_whenever_it_is_built(clini
     )
     hits = clinic.graph.search("Ida", routes=["bm25"])
     assert [hit.object for hit in hits] == ["cress", "beans", "apples"]
-    support, recency = clinic.graph.searcher.weights(hits[1].fact_id)
+    support, recency = clinic.graph.why(hits[1].fact_id).weights
     assert (support.change, support.cause, len(support.episode_ids)) == (0.05, "2 independent sources", 2)
     assert "3287 days before" in recency.cause
     assert hits[1].weight == pytest.approx(1 + support.change + recency.change)
@@ -54,7 +54,7 @@ def test_feedback_follows_its_fact_and_goes_with_an_episode_that_it_saw(clinic):
     clinic.build(likes("earlier", "2023-01-01", "beans", content="Beans, always."))
     fact_id = graph.search("beans")[0].fact_id
     assert fact_id != first_id
-    assert graph.searcher.weights(fact_id)[-1].by == "Marrowgate"
+    assert graph.why(fact_id).weights[-1].by == "Marrowgate"
     clinic.erase(episodes=["later"])
     assert graph.search("beans")[0].weight == pytest.approx(1.1)
     assert not find_text(clinic.store.folder, "Marrowgate")

@@ -1,4 +1,4 @@
-"""What surrounds each page of the explorer, and what its first page shows of a namespace."""
+"""The graph at a glance: its namespaces, one namespace, and what surrounds an entity."""
 
 from dataclasses import dataclass
 from datetime import datetime
@@ -7,10 +7,10 @@ from citegraph.core import database
 from citegraph.core.database import Connection, Row
 from citegraph.query.facts import Fact, facts_by_id
 from citegraph.query.lookup import among, find_namespace
-from citegraph.serve.accounts import NamespaceSize, list_namespaces
 
 _MOST_IN_SWITCHER = 12
 _MOST_LISTED = 8
+_MOST_NEIGHBOURS = 16
 
 _COUNTS = """
     SELECT * FROM (
@@ -26,6 +26,36 @@ _BUSIEST = f"""
 _NEWEST = f"""
     SELECT fact_id FROM facts WHERE namespace = ?
     ORDER BY created_at DESC, valid_at DESC, statement LIMIT {_MOST_LISTED}"""
+# What a reader must not miss comes first: disputes, and what is protected, such as an allergy.
+_NEIGHBOURS = f"""
+    WITH chosen AS (
+        SELECT fact_id, statement, status, predicate, subject_id = $id AS is_outgoing,
+            if(is_outgoing, object_id, subject_id) AS entity_id, if(is_outgoing, object, subject) AS name,
+            count(*) OVER () AS total
+        FROM facts_at($at) LEFT JOIN predicates USING (predicate)
+        WHERE subject_id = $id OR object_id = $id
+        QUALIFY object_id NOT IN (SELECT entity_id FROM entities WHERE type = 'Value') OR protected
+        ORDER BY status <> 'disputed', protected IS NOT TRUE, is_open, NOT is_outgoing, parents DESC, statement
+        LIMIT {_MOST_NEIGHBOURS}
+    )
+    FROM chosen ORDER BY NOT is_outgoing, predicate, name"""
+
+
+@dataclass(frozen=True)
+class Neighbour:
+    fact_id: str
+    statement: str
+    status: str
+    predicate: str
+    is_outgoing: bool
+    entity_id: str
+    name: str
+
+
+@dataclass
+class NamespaceSize:
+    namespace: str
+    episodes: int
 
 
 @dataclass
@@ -42,6 +72,17 @@ class Overview:
     counts: Row
     busiest: list[Row]
     newest: list[Fact]
+
+
+def list_namespaces(db: Connection, containing: str = "", limit: int | None = None) -> list[NamespaceSize]:
+    query = "SELECT namespace, episodes FROM namespaces WHERE contains(lower(namespace), lower(?)) ORDER BY 1 LIMIT ?"
+    return [NamespaceSize(**row) for row in database.rows(db, query, [containing, limit])]
+
+
+def closest_neighbours(db: Connection, entity_id: str, at: datetime) -> tuple[list[Neighbour], int]:
+    """A few of the entities, but not the values, that facts tie to this one; and how many such facts hold."""
+    rows = db.execute(_NEIGHBOURS, {"id": entity_id, "at": at}).fetchall()
+    return [Neighbour(*row[:-1]) for row in rows], rows[0][-1] if rows else 0
 
 
 def frame_for(db: Connection, namespace: str | None) -> Frame:
