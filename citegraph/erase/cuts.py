@@ -10,7 +10,7 @@ from pathlib import Path
 from citegraph.core.errors import CitegraphError
 from citegraph.ingest.inbox import remove_empty_folders
 from citegraph.read.pieces import Piece, kind_of, personal_records, pieces_of, rewrite
-from citegraph.read.raw_text import texts_in, texts_of, unescaped
+from citegraph.read.raw_text import texts_in, texts_of
 from citegraph.store import Session
 from citegraph.store.files import move_into_place, write_atomically
 from citegraph.store.loose_digests import file_digest, piece_digest
@@ -49,11 +49,7 @@ def piece_cuts(session: Session, path: Path, source: str) -> dict[FileCut, Piece
 
 
 def text_of(piece: Piece, kind: str | None) -> str:
-    if kind in ("mail", "mailbox"):
-        return "\n".join(texts_in(piece.content, "piece.eml"))
-    # One line may be in another encoding than the rest.
-    readings = (piece.content.decode(encoding, "replace") for encoding in (piece.encoding, "utf-8", "cp1252"))
-    return unescaped("\n".join(dict.fromkeys(readings)))
+    return "\n".join(texts_in(piece.content, "piece.eml")) if kind in ("mail", "mailbox") else piece.text
 
 
 def texts_cut(session: Session, cuts: list[FileCut]) -> Iterator[tuple[FileCut, str]]:

@@ -15,6 +15,7 @@ from citegraph.erase.row_holders import cells_of_cue, cells_of_json, cells_of_ro
 from citegraph.erase.subject import Person
 from citegraph.ingest.arrivals import inbox_files, inbox_source
 from citegraph.read import is_lookup
+from citegraph.read.archives import is_archive
 from citegraph.read.pieces import READ_CUES, kind_of
 from citegraph.read.raw_text import STATED_NAMESPACE, is_searchable, texts_of, unpacked_texts
 from citegraph.store import Session
@@ -42,6 +43,11 @@ class LooseFile:
     @property
     def is_unread_attachment(self) -> bool:
         return self.path.name.startswith(f"{self.file_id}{UNREAD_MARK}")
+
+    def came_in(self, archive: Path) -> bool:
+        """By the ZIP file's name, or its path in the inbox."""
+        labels = (f"/inbox/{self.source}/{self.folders}/", f"/inbox/{self.folders}/")
+        return is_archive(archive) and any(f"/{archive}/" in label for label in labels)
 
     def cut(self, session: Session) -> FileCut:
         return cut_of(session, self.path, self.source)
@@ -149,6 +155,7 @@ def cuts_selected(session: Session, request: Request) -> list[FileCut]:
     lookups = [file for file in _waiting(session) if is_lookup(file.path)]
     for file in rejected_loose_files(session) + lookups + (kept_originals(session) if request.file else []):
         is_named = not request.file or request.file == file.name or Path(request.file).resolve() == file.path
+        is_named = is_named or file.came_in(Path(str(request.file)))
         is_old = not request.before or (file.rejected_at and file.rejected_at < request.before)
         if not (is_named and is_old and request.source in (None, file.source)):
             continue

@@ -15,6 +15,7 @@ from citegraph.extract.run import ExtractReport, take_supplied
 from citegraph.ingest.expiry import Due, Expiry
 from citegraph.pipeline.stages import RESOLVE, refresh
 from citegraph.query.lookup import entities_by_id, find_entity, find_namespace, matching_entities
+from citegraph.read.archives import is_archive
 from citegraph.store import Session
 from citegraph.store.catalog import tables
 
@@ -23,7 +24,8 @@ _NARROWED = """
     WHERE ($episodes::VARCHAR[] IS NULL OR episode_id IN (SELECT unnest($episodes)) OR id IN (SELECT unnest($episodes)))
         AND ($source::VARCHAR IS NULL OR source = $source)
         AND ($namespace::VARCHAR IS NULL OR namespace = $namespace)
-        AND ($file::VARCHAR IS NULL OR file IN ($file, $path::VARCHAR) OR ends_with(file, '/' || $file))
+        AND ($file::VARCHAR IS NULL OR file IN ($file, $path::VARCHAR) OR ends_with(file, '/' || $file)
+            OR $is_archive AND (starts_with(file, $path || '/') OR contains('/' || file, '/' || $file || '/')))
         AND ($before::TIMESTAMPTZ IS NULL OR coalesce(occurred_at, ingested_at) < $before)"""
 
 
@@ -141,6 +143,7 @@ def _of_sources_naming(session: Session, person: Person) -> set[str]:
 
 def _parameters(request: Request) -> dict[str, object]:
     given = request.model_dump(include={"source", "namespace", "file", "before"})
+    given["is_archive"] = is_archive(Path(request.file or ""))
     return given | {"episodes": request.episodes or None, "path": request.file and str(Path(request.file).resolve())}
 
 
@@ -172,7 +175,10 @@ def _require_one_record_each(session: Session, request: Request) -> None:
 def _require_one_file(session: Session, request: Request, selection: Selection) -> None:
     """Each patient's folder may have its `notes.txt`."""
     query = "SELECT DISTINCT file FROM stored_episodes WHERE episode_id IN (SELECT unnest(?::VARCHAR[])) ORDER BY 1"
-    if len(files := session.column(query, [list(selection.episodes)])) > 1:
+    files = session.column(query, [list(selection.episodes)])
+    if is_archive(given := Path(str(request.file))):
+        files = sorted({"".join(file.partition(given.name)[:2]) for file in files})
+    if len(files) > 1:
         raise CitegraphError(f"{len(files)} files have that name. Give the path of one: {', '.join(files[:20])}")
 
 

@@ -15,6 +15,7 @@ from citegraph.ingest.participants import derive_participants
 from citegraph.ingest.report import IngestReport, Notice
 from citegraph.ingest.snapshot import admit_snapshot, age
 from citegraph.ingest.staging import StagedFile, Staging
+from citegraph.ingest.unpacking import Unpacked, with_archives_unpacked
 from citegraph.store import Session, Store
 from citegraph.store.migration import finish_migration
 
@@ -27,12 +28,13 @@ class Intake:
 
     report: IngestReport = field(default_factory=IngestReport)
     files: list[StagedFile] = field(default_factory=list)
+    archives: list[Unpacked] = field(default_factory=list)
 
     def commit(self, session: Session) -> None:
         """Only once the episodes are durable do their files leave the inbox."""
         session.commit()
-        clear_inbox(session, self.files, self.report)
-        note_given_faults(session, self.files)
+        clear_inbox(session, self.files, self.archives, self.report)
+        note_given_faults(session, self.files, self.archives)
 
 
 def ingest(
@@ -50,6 +52,7 @@ def take_in(session: Session, options: IngestOptions, on_progress: Callable[[int
     reread_if_clock_went_back(session)
     intake = Intake()
     arrivals = find_arrivals(session.folder, options, intake.report)
+    arrivals, intake.archives = with_archives_unpacked(arrivals, session.folder.scratch, intake.report)
     if not arrivals:
         return intake
     staging = Staging(session, intake.report)

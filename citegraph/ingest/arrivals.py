@@ -9,7 +9,7 @@ from citegraph.core.config import CONFIG_FILE
 from citegraph.core.records import DEFAULT
 from citegraph.ingest.copying import still_being_written, version
 from citegraph.ingest.report import IngestReport, Notice
-from citegraph.read import is_litter, is_part_of_export
+from citegraph.read import Problem, Skipped, is_litter, is_part_of_export
 from citegraph.store import DataFolder
 from citegraph.store.rejected import REASON_SUFFIX
 
@@ -35,6 +35,19 @@ class Arrival:
     source: str
     in_inbox: bool = False
     options: IngestOptions = field(default_factory=IngestOptions)
+    in_archive: tuple[Path, Path] | None = None
+    """The ZIP file that it was unpacked from, and its name there."""
+    unread: Problem | Skipped | None = None
+    """Why it is not to be opened."""
+
+    @property
+    def lasting_path(self) -> Path:
+        """The same in every build."""
+        return Path(*self.in_archive) if self.in_archive else self.path
+
+    @property
+    def given_path(self) -> Path:
+        return self.in_archive[0] if self.in_archive else self.path
 
 
 def find_arrivals(folder: DataFolder, options: IngestOptions, report: IngestReport) -> list[Arrival]:

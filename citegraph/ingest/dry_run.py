@@ -3,8 +3,10 @@
 from collections.abc import Callable
 from tempfile import TemporaryDirectory
 
+from citegraph.core.config import SourceConfig
 from citegraph.core.database import Row
 from citegraph.ingest import IngestOptions, IngestReport, take_in
+from citegraph.ingest.staging import StagedFile
 from citegraph.read import describe
 from citegraph.store import DataFolder, Session, Store
 
@@ -20,16 +22,18 @@ def dry_run(
     with store.session(rehearsal=True) as session:
         intake = take_in(session, options)
         inspect(session)
-    files = [
-        {
-            "file": file.arrival.label,
-            "source": file.arrival.source,
-            "read as": describe(file.arrival.path, store.config.source(file.arrival.source)),
-            "episodes": file.episodes,
-            "problems": len(file.problems),
-            "skipped": len(file.skipped),
-        }
-        for file in intake.files
-    ]
+        files = [_described(file, store.config.source(file.arrival.source)) for file in intake.files]
     intake.report.skipped += intake.report.litter
     return files, intake.report
+
+
+def _described(file: StagedFile, settings: SourceConfig) -> Row:
+    arrival = file.arrival
+    return {
+        "file": arrival.label,
+        "source": arrival.source,
+        "read as": f"not read: {arrival.unread.cause}" if arrival.unread else describe(arrival.path, settings),
+        "episodes": file.episodes,
+        "problems": len(file.problems),
+        "skipped": len(file.skipped),
+    }

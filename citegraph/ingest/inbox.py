@@ -16,7 +16,9 @@ from citegraph.core.errors import CitegraphError
 from citegraph.ingest.copying import version
 from citegraph.ingest.report import IngestReport, Notice
 from citegraph.ingest.staging import StagedFile
+from citegraph.ingest.unpacking import Unpacked
 from citegraph.read import Problem, is_document, is_lookup
+from citegraph.read.archives import is_archive
 from citegraph.read.leftovers import attachments_of, has_leftovers, unquoted
 from citegraph.read.pieces import READ_CUES, Piece, key_of, kind_of, personal_records, pieces_of, rewrite
 from citegraph.store import Session
@@ -38,25 +40,31 @@ class _Record(NamedTuple):
     """Erased or expired."""
 
 
-def clear_inbox(session: Session, files: list[StagedFile], report: IngestReport) -> None:
+def clear_inbox(session: Session, files: list[StagedFile], archives: list[Unpacked], report: IngestReport) -> None:
     handed_over = [file for file in files if file.arrival.in_inbox and _is_as_read(file)]
-    if not handed_over:
-        return
-    lookups = {file for file in handed_over if not file.episodes and is_lookup(file.arrival.path)}
-    others = [file for file in handed_over if file not in lookups]
-    _Clearing(session, report).clear(others)
-    used = {folder for file in others if file.episodes for folder in file.arrival.path.parents}
+    if handed_over:
+        _clear_files(session, handed_over, report)
+    cleared = [archive.arrival.path for archive in archives if archive.arrival.in_inbox and archive.is_cleared]
+    for path in cleared:
+        path.unlink()
+    for path in cleared + [file.arrival.path for file in handed_over if not file.arrival.in_archive]:
+        if path.is_relative_to(session.folder.inbox):
+            remove_empty_folders(path.parent, session.folder.inbox)
+        else:  # It was confirmed where it waited.
+            path.with_name(path.name + REASON_SUFFIX).unlink(missing_ok=True)
+
+
+def _clear_files(session: Session, files: list[StagedFile], report: IngestReport) -> None:
+    """A look-up file waits for its export's messages, unless it came in a ZIP file: no more will join it there."""
+    used = {folder for file in files if file.episodes for folder in file.arrival.path.parents}
+    lookups = {file for file in files if not file.episodes and is_lookup(file.arrival.path)}
+    lookups -= {file for file in lookups if file.arrival.in_archive and file.arrival.path.parent not in used}
+    _Clearing(session, report).clear([file for file in files if file not in lookups])
     for lookup in lookups:
         # What the messages needed of it is in their episodes. Kept, it would list people who have been erased.
         folder = lookup.arrival.path.parent
         if folder in used and all(is_lookup(path) for path in folder.rglob("*.[jJ][sS][oO][nN]")):
             lookup.arrival.path.unlink()
-    for file in handed_over:
-        path = file.arrival.path
-        if path.is_relative_to(session.folder.inbox):
-            remove_empty_folders(path.parent, session.folder.inbox)
-        else:  # It was confirmed where it waited.
-            path.with_name(path.name + REASON_SUFFIX).unlink(missing_ok=True)
 
 
 def remove_empty_folders(folder: Path, top: Path) -> None:
@@ -202,7 +210,7 @@ class _Clearing:
             self._session.now,
             causes or ["it holds no record"],
             file_id=None if _has_only_bad_lines(file) else file.file_id,
-            folders="/".join(Path(str(arrival.label)).parts[2:-1]),
+            folders=_folders_within_source(str(arrival.label)),
         )
         _move(written, target)
         if _HOLDS_ERASED in causes:
@@ -218,6 +226,12 @@ class _Clearing:
         path = self._session.folder.scratch / secrets.token_hex(8)
         path.write_bytes(content)
         return path
+
+
+def _folders_within_source(label: str) -> str:
+    """A ZIP file that lies in the inbox itself is no source."""
+    folders = Path(label).parts[1:-1]
+    return "/".join(folders if folders and is_archive(Path(folders[0])) else folders[1:])
 
 
 def _is_as_read(file: StagedFile) -> bool:

@@ -65,7 +65,7 @@ class Staging:
             self._report.problems.append(Notice(label, error.strerror or "can't be opened"))
             return None
         # An inbox reuses its names, so there a file is known by its bytes too.
-        file_id = self._keyed(os.fsencode(arrival.path), digest.encode() if arrival.in_inbox else b"")[:20]
+        file_id = self._keyed(os.fsencode(arrival.lasting_path), digest.encode() if arrival.in_inbox else b"")[:20]
         if (before := self._read_before.get(file_id)) and before["digest"] == digest:
             self._report.files_unchanged += 1
             self._report.barred += before["barred"]
@@ -74,6 +74,8 @@ class Staging:
 
         if arrival.source.casefold() == REVIEW:
             file = self.take(arrival, [Problem(f"the source {REVIEW!r} is reserved for `citegraph settle`")])
+        elif arrival.unread:
+            file = self.take(arrival, [arrival.unread])
         else:
             file = self.take(arrival, read_file(arrival.path, self._session.config.source(arrival.source), file_id))
         if arrival.in_inbox and version(arrival.path) != first_seen:
@@ -188,5 +190,5 @@ class Staging:
 
 def _document_id(arrival: Arrival) -> str:
     """An edit is then a revision, while a `notes.txt` in each patient's folder stays a record of its own."""
-    folder = hashlib.sha256(os.fsencode(arrival.path.parent)).hexdigest()[:12]
+    folder = hashlib.sha256(os.fsencode(arrival.lasting_path.parent)).hexdigest()[:12]
     return f"{Path(str(arrival.label)).name}@{folder}"

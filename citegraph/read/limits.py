@@ -1,4 +1,4 @@
-"""What is refused as too large or too deep. Each limit bounds the memory that reading takes."""
+"""What is refused as too large or too deep. Each limit bounds the memory or disk that reading takes."""
 
 from citegraph.core.errors import CitegraphError
 
@@ -19,6 +19,12 @@ OLD_WORKBOOK = 64 * MB
 UNPACKED_WORD = 64 * MB
 UNPACKED_WORKBOOK = 512 * MB
 """The XML inside such a file."""
+UNPACKED_ZIP = 8192 * MB
+ZIP_RATIO = 200
+SMALL_ZIP = 64 * MB
+"""Beyond this, a ZIP file may unpack to only `ZIP_RATIO` times its size."""
+ZIP_ENTRIES = 100_000
+ZIP_DEPTH = 3
 NESTING = 64
 """Levels of JSON in a row."""
 ATTACHED_DEPTH = 10

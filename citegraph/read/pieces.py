@@ -26,6 +26,7 @@ from citegraph.read.guard import as_errors, guarded
 from citegraph.read.json_records import LINE_SUFFIXES, is_lines, wrapped_lists
 from citegraph.read.mail import is_outlook, is_separator, mail_bytes
 from citegraph.read.parquet import keep_rows, parquet_tables
+from citegraph.read.raw_text import unescaped
 from citegraph.read.table import Row
 from citegraph.read.workbook import empty_rows, workbook_rows
 
@@ -49,6 +50,12 @@ class Piece(NamedTuple):
     encoding: str = "utf-8"
     is_sound: bool = True
     """False for the damaged end of a file, which may be many records."""
+
+    @property
+    def text(self) -> str:
+        """For searching. One line may be in another encoding than the rest."""
+        readings = (self.content.decode(encoding, "replace") for encoding in (self.encoding, "utf-8", "cp1252"))
+        return unescaped("\n".join(dict.fromkeys(readings)))
 
 
 def key_of(place: str | None) -> str | None:

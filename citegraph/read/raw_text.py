@@ -6,6 +6,7 @@ import gzip
 import html
 import json
 import lzma
+import os
 import re
 import zipfile
 import zlib
@@ -21,6 +22,7 @@ from citegraph.core.config.mapping import ReadingConfig
 from citegraph.core.errors import CitegraphError
 from citegraph.core.records import Episode
 from citegraph.read import Problem, is_document, mime, read_file
+from citegraph.read.archives import is_encrypted, most_unpacked
 from citegraph.read.guard import as_errors, silence
 from citegraph.read.office import COMPOUND_FILE
 from citegraph.read.omissions import as_written
@@ -89,8 +91,16 @@ def _is_searchable(file: IO[bytes], name: str, depth: int) -> bool:
                 return False
     except _DAMAGE:
         return False
-    is_wide_text = head.startswith((codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE))
-    return not _SEALED.search(head) and (has_members or is_wide_text or not _BINARY.search(head))
+    return not _SEALED.search(head) and (has_members or not _starts_binary(head))
+
+
+def is_binary(path: Path) -> bool:
+    with path.open("rb") as file:
+        return _starts_binary(file.read(_HEAD_BYTES))
+
+
+def _starts_binary(head: bytes) -> bool:
+    return bool(_BINARY.search(head)) and not head.startswith((codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE))
 
 
 def raw_texts(file: IO[bytes]) -> Iterator[str]:
@@ -154,10 +164,7 @@ def _members(file: IO[bytes], name: str) -> Iterator[tuple[str, bytes]]:
     head = file.read(8)
     file.seek(0)
     if head.startswith(b"PK"):
-        with zipfile.ZipFile(file) as archive:
-            for member in archive.infolist():
-                with archive.open(member) as inner:
-                    yield member.filename, inner.read(_MEMBER_BYTES)
+        yield from _zip_members(file)
     elif opener := next((opener for mark, opener in _COMPRESSED.items() if head.startswith(mark)), None):
         with opener(file) as inner:
             yield PurePath(name).stem, inner.read(_MEMBER_BYTES)
@@ -174,6 +181,18 @@ def _members(file: IO[bytes], name: str) -> Iterator[tuple[str, bytes]]:
     elif name.lower().endswith(MAIL_SUFFIXES) or head.startswith(b"From "):
         for message in re.split(rb"\n(?=From .*\d\d:\d\d)", file.read()):
             yield from _mail_parts(message.removeprefix(b"\xef\xbb\xbf").lstrip())
+
+
+def _zip_members(file: IO[bytes]) -> Iterator[tuple[str, bytes]]:
+    """What may stop the search comes last: a member that is encrypted, or takes it past the limit."""
+    left = most_unpacked(file.seek(0, os.SEEK_END))
+    with zipfile.ZipFile(file) as archive:
+        for member in sorted(archive.infolist(), key=lambda each: (is_encrypted(each), each.file_size)):
+            if left <= 0:
+                raise ValueError("past the limit")
+            left -= member.file_size
+            with archive.open(member) as inner:
+                yield member.filename, inner.read(_MEMBER_BYTES)
 
 
 def _mail_parts(message: bytes) -> Iterator[tuple[str, bytes]]:

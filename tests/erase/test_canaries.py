@@ -3,14 +3,16 @@
 import json
 
 from citegraph.erase.scan import find_text
+from tests.erase.test_remains import archive
 from tests.extract.oracle import asked, is_reading, proposal, verdicts
 from tests.model_server import ModelServer, error
 from tests.support import episode, triple
 
 FIELDS = ("content", "id", "speaker", "thread", "about", "number", "tag", "source", "revision")
 ELSEWHERE = ("filename", "foldername", "coined", "invented", "failed", "badline", "unreadable")
+IN_A_ZIP = ("zipname", "membername", "zipped", "unreadablemember")
 IN_ANOTHERS = ("sentence", "paragraph", "heading", "label", "recipient")
-CANARY = {field: f"zq{field}xv" for field in FIELDS + ELSEWHERE + IN_ANOTHERS}
+CANARY = {field: f"zq{field}xv" for field in FIELDS + ELSEWHERE + IN_A_ZIP + IN_ANOTHERS}
 
 
 def model(request):
@@ -48,6 +50,9 @@ def test_no_canary_survives_and_no_model_is_called(clinic):
     (inbox / f"{CANARY['filename']}.jsonl").write_text("\n".join(lines))
     (inbox.parent / "minutes.jsonl").write_text(json.dumps(minutes))
     (inbox / "letter.pdf").write_text(f"%PDF-1.4 Oda Brandt {CANARY['unreadable']}")
+    members = {f"{CANARY['membername']}.jsonl": json.dumps({"content": f"Oda Brandt keeps {CANARY['zipped']}"})}
+    members["inner.zip"] = archive(**{"scan.pdf": f"%PDF-1.4 Oda Brandt {CANARY['unreadablemember']}"})
+    (inbox.parent / f"{CANARY['zipname']}.zip").write_bytes(archive(**members))
     others = clinic.write(*(episode(f"n{n}", None, triple("Ivo Lund", "likes", f"tune {n}")) for n in range(101)))
 
     with ModelServer(model) as server:

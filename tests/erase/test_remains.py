@@ -168,12 +168,12 @@ def test_what_is_another_s_or_cannot_be_searched_is_left_and_listed(tmp_path):
     for name, content in {
         "crm/visit.csv": HEADER + "1,Ida Roy,Ate.,3\n" + TOMS_ROW,
         "ward/about.jsonl": lines({"content": "Ida Roy visited.", "about": "Tom Vane", "bed": 4, "triples": []}),
-        "ward/both.zip": archive(a="Ida Roy slept.", b="Oswin Thrale slept."),
-        "ward/hers.zip": archive(a="Ida Roy slept."),
+        "ward/both.jar": archive(a="Ida Roy slept.", b="Oswin Thrale slept."),
+        "ward/hers.jar": archive(a="Ida Roy slept."),
         "ward/Ida Roy/scan.png": PICTURE + b"1",
         "ward/scan.png": PICTURE + b"2",
-        "ward/scans.zip": archive(a=PICTURE),
-        "ward/words.zip": archive(a="Nothing to see."),
+        "ward/scans.jar": archive(a=PICTURE),
+        "ward/words.jar": archive(a="Nothing to see."),
     }.items():
         hand_over(clinic, name, content)
     ingest(clinic.store)
@@ -181,9 +181,9 @@ def test_what_is_another_s_or_cannot_be_searched_is_left_and_listed(tmp_path):
         selection = select(session, Request(subject="Ida Roy"))
     whole = [clinic.data / cut.path for cut in selection.files if not cut.is_line]
     assert {path.read_bytes() for path in whole} >= {PICTURE + b"1"}
-    assert len(whole) == 2 and clinic.data / "rejected/ward/hers.zip" in whole
+    assert len(whole) == 2 and clinic.data / "rejected/ward/hers.jar" in whole
     assert selection.uncertain_files == [
-        f"rejected/{name}" for name in ("crm/visit.csv", "ward/about.jsonl", "ward/both.zip")
+        f"rejected/{name}" for name in ("crm/visit.csv", "ward/about.jsonl", "ward/both.jar")
     ]
     unsearched = [(clinic.data / name).read_bytes()[:2] for name in selection.unsearched_files]
     assert sorted(unsearched) == [b"PK", PICTURE[:2]]

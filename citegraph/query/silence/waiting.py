@@ -9,6 +9,7 @@ import duckdb
 
 from citegraph.core import database
 from citegraph.core.config import Config
+from citegraph.core.errors import CitegraphError
 from citegraph.query.silence.records import Records
 from citegraph.store.folder import DataFolder
 from citegraph.store.manifest import Manifest
@@ -36,7 +37,7 @@ def waiting(records: Records, folder: DataFolder, config: Config) -> list[str]:
     doubts, left = [], _MOST_BYTES
     for file in _files(folder):
         with suppress(FileNotFoundError, NotADirectoryError):
-            left -= file.path.stat().st_size
+            left -= _size(file.path)
             if left < 0:
                 doubts.append("more input waits than can be looked through; `citegraph status` shows it")
                 break
@@ -58,6 +59,15 @@ def _files(folder: DataFolder) -> Iterator[_File]:
             yield _File(path, str(path), source, "could not be read whole", namespace, about)
         else:
             yield _File(each.path, str(each.path.relative_to(folder.root)), each.source, "was rejected")
+
+
+def _size(path: Path) -> int:
+    from citegraph.read.archives import is_archive, unpacked_size
+
+    try:
+        return unpacked_size(path) if is_archive(path) else path.stat().st_size
+    except CitegraphError:
+        return path.stat().st_size
 
 
 def _could_be_theirs(records: Records, config: Config, file: _File) -> str | None:
