@@ -2,8 +2,9 @@
 
 import dagster as dg
 
-from citegraph.pipeline.invariants import INVARIANTS, Invariant
-from citegraph.pipeline.stages import Stage, violations
+from citegraph.pipeline.invariants import INVARIANTS
+from citegraph.pipeline.shards import violations
+from citegraph.pipeline.stages import Stage
 from citegraph.resources import Work
 from citegraph.status import missing_input
 from citegraph.store import DataFolder, Session
@@ -13,16 +14,23 @@ def invariant_specs(asset: dg.AssetKey, stage: Stage) -> list[dg.AssetCheckSpec]
     """They block: if one fails, the last good graph stays in place."""
     return [
         dg.AssetCheckSpec(invariant.name, asset=asset, description=invariant.description, blocking=True)
-        for invariant in _invariants_of(stage)
+        for invariant in INVARIANTS
+        if invariant.stage == stage.name
     ]
 
 
-def check_invariants(session: Session, stage: Stage, work: Work) -> list[dg.AssetCheckResult]:
-    counts = {invariant.name: violations(session, invariant) for invariant in _invariants_of(stage)}
-    work.broken_invariants += [name for name, count in counts.items() if count]
+def check_invariants(session: Session, specs: list[dg.AssetCheckSpec], work: Work) -> list[dg.AssetCheckResult]:
+    """Each shard was checked as it was computed."""
+    counts = violations(session)
+    work.broken_invariants += [spec.name for spec in specs if counts[spec.name]]
     return [
-        dg.AssetCheckResult(check_name=name, passed=not count, metadata={"violations": count})
-        for name, count in counts.items()
+        dg.AssetCheckResult(
+            asset_key=spec.asset_key,
+            check_name=spec.name,
+            passed=not counts[spec.name],
+            metadata={"violations": counts[spec.name]},
+        )
+        for spec in specs
     ]
 
 
@@ -38,7 +46,3 @@ def input_spec(asset: dg.AssetKey) -> dg.AssetCheckSpec:
 def check_input(folder: DataFolder) -> dg.AssetCheckResult:
     counts = missing_input(folder)
     return dg.AssetCheckResult(passed=not any(counts.values()), severity=dg.AssetCheckSeverity.WARN, metadata=counts)
-
-
-def _invariants_of(stage: Stage) -> list[Invariant]:
-    return [invariant for invariant in INVARIANTS if invariant.stage == stage.name]

@@ -1,111 +1,108 @@
-"""The assets that are recomputed from what survives."""
+"""The assets that are recomputed from what survives: a step for each share of a stage's shards, then one that checks.
 
-from collections.abc import Callable
-from typing import Any
+The steps may run on different machines. Each reads the store and commits there, so only counts pass between them.
+"""
+
+from collections.abc import Iterator
+from typing import Any, NamedTuple
 
 import dagster as dg
 
-from citegraph.assets.checks import check_input, check_invariants, input_spec, invariant_specs
-from citegraph.assets.metadata import Result, row_counts, schema_of
+from citegraph.assets.checks import check_invariants, invariant_specs
+from citegraph.assets.metadata import schema_of
 from citegraph.assets.naming import ASSET_OF_STAGE, Naming, is_erasing
-from citegraph.erase.issuing import issue
-from citegraph.pipeline.stages import DECONFLICT, PROJECT, PUBLISH, RESOLVE, Stage, refresh
+from citegraph.pipeline.layers import define_derived
+from citegraph.pipeline.shards import compute, fresh_session
+from citegraph.pipeline.stages import RESOLVE, STAGES, Stage
 from citegraph.resources import JudgeResource, StoreResource, Work
-from citegraph.store import Store
-
-_Decorator = Callable[[Callable[..., Result]], dg.AssetsDefinition]
+from citegraph.store.catalog import tables
 
 
-def derived_assets(naming: Naming) -> list[dg.AssetsDefinition]:
-    def derived(stage: Stage, after: str, table: str, description: str) -> _Decorator:
-        key = naming.key(ASSET_OF_STAGE[stage.name])
-        return dg.asset(
-            key=key,
-            deps=[naming.key(after)],
-            description=description,
-            metadata=schema_of(table),
-            group_name="citegraph",
-            kinds={"duckdb"} if stage is PUBLISH else {"duckdb", "parquet"},
-            check_specs=[input_spec(key)] if stage is PUBLISH else invariant_specs(key, stage),
+class _Shown(NamedTuple):
+    table: str
+    description: str
+
+
+_SHOWN = {
+    "resolve": _Shown(
+        "entities", "One row is one entity: a set of mentions that are the same thing. A merge keeps every mention."
+    ),
+    "deconflict": _Shown(
+        "facts", "One row is one fact: the triples that agree, over one interval, with what ended or disputes it."
+    ),
+    "project": _Shown("fact_tags", "One row is one tag of one fact, with how many of the fact's parents carry it."),
+    "index": _Shown("search_passages", "One row is one passage that search can find, as it can facts and entities."),
+}
+
+
+def derived_assets(naming: Naming, steps: int) -> list[dg.AssetsDefinition]:
+    names = ["extracted_triples", *(ASSET_OF_STAGE[stage.name] for stage in STAGES)]
+    return [_asset(naming, stage, after, steps) for stage, after in zip(STAGES, names, strict=False)]
+
+
+def _asset(naming: Naming, stage: Stage, after: str, steps: int) -> dg.AssetsDefinition:
+    key, shown = naming.key(ASSET_OF_STAGE[stage.name]), _SHOWN[stage.name]
+    specs = invariant_specs(key, stage)
+    # The last step computes whatever is left, so one share needs no step of its own.
+    shares = [_share_op(naming, stage, number, steps) for number in range(steps if steps > 1 else 0)]
+    finish = _last_op(naming, stage, specs)
+
+    @dg.graph_asset(
+        key=key,
+        ins={"before": dg.AssetIn(naming.key(after), dagster_type=dg.Nothing)},
+        description=shown.description,
+        metadata=schema_of(shown.table),
+        group_name="citegraph",
+        kinds={"duckdb"},
+        check_specs=specs,
+    )
+    def derived(before: Any) -> Any:
+        outputs = finish([share(before) for share in shares] or before)
+        return (
+            dict(zip(["result", *(spec.get_python_identifier() for spec in specs)], outputs, strict=True))
+            if specs
+            else outputs
         )
 
-    @derived(
-        RESOLVE,
-        "extracted_triples",
-        "entities",
-        "One row is one entity: a set of mentions that are the same thing. A merge keeps every mention.",
-    )
-    def deduplicated_entities(
-        context: dg.AssetExecutionContext,
+    return derived
+
+
+def _share_op(naming: Naming, stage: Stage, number: int, steps: int) -> dg.OpDefinition:
+    name = naming.name(f"{stage.name}_{number + 1}_of_{steps}")
+
+    @dg.op(name=name, ins={"before": dg.In(dg.Nothing)}, out=dg.Out(dg.Nothing))
+    def compute_share(
+        context: dg.OpExecutionContext, citegraph_store: StoreResource, citegraph_work: dg.ResourceParam[Work]
+    ) -> None:
+        with citegraph_work.using(citegraph_store) as store:
+            context.add_output_metadata({"shards": compute(store, stage, (number, steps))})
+
+    return compute_share
+
+
+def _last_op(naming: Naming, stage: Stage, specs: list[dg.AssetCheckSpec]) -> dg.OpDefinition:
+    table = _SHOWN[stage.name].table
+    outputs = {name: dg.Out(dg.Nothing) for name in ["result", *(spec.get_python_identifier() for spec in specs)]}
+
+    @dg.op(name=naming.name(stage.name), ins={"before": dg.In(dg.Nothing)}, out=outputs)
+    def finish(
+        context: dg.OpExecutionContext,
         citegraph_store: StoreResource,
         citegraph_judge: JudgeResource,
         citegraph_work: dg.ResourceParam[Work],
-    ) -> Result:
-        with citegraph_work.discreetly():
-            store = citegraph_store.open()
-            if not is_erasing(context.run) and (stopped := citegraph_judge.judge(store).stopped):
-                _warn(context, citegraph_work, f"The judge stopped early, so some pairs stay apart: {stopped}")
-            return _refreshed(store, citegraph_work, RESOLVE, "entities")
-
-    @derived(
-        DECONFLICT,
-        "deduplicated_entities",
-        "facts",
-        "One row is one fact: the triples that agree, over one interval, with what ended or disputes it.",
-    )
-    def deconflicted_facts(citegraph_store: StoreResource, citegraph_work: dg.ResourceParam[Work]) -> Result:
-        with citegraph_work.discreetly():
-            return _refreshed(citegraph_store.open(), citegraph_work, DECONFLICT, "facts")
-
-    @derived(
-        PROJECT,
-        "deconflicted_facts",
-        "fact_tags",
-        "One row is one tag of one fact, with how many of the fact's parents carry it.",
-    )
-    def projected_tags(citegraph_store: StoreResource, citegraph_work: dg.ResourceParam[Work]) -> Result:
-        with citegraph_work.discreetly():
-            return _refreshed(citegraph_store.open(), citegraph_work, PROJECT, "fact_tags")
-
-    @derived(
-        PUBLISH,
-        "projected_tags",
-        "facts",
-        "graph.duckdb, built fresh and renamed into place. One row of its main table is one fact. Once "
-        "an erasure is published and checked, its receipt is issued here.",
-    )
-    def published_graph(
-        context: dg.AssetExecutionContext, citegraph_store: StoreResource, citegraph_work: dg.ResourceParam[Work]
-    ) -> Result:
+    ) -> Iterator[Any]:
         work = citegraph_work
-        with work.discreetly():
-            store = citegraph_store.open()
-            if store.config.search.vectors and not is_erasing(context.run):
-                from citegraph.pipeline.vectors import embed_new_texts
+        with work.using(citegraph_store) as store:
+            work.on_progress(f"Computing {table.replace('_', ' ')}", 0, 1)
+            if stage is RESOLVE and not is_erasing(context.run) and (stopped := citegraph_judge.judge(store).stopped):
+                work.warn(context.log, f"The judge stopped early, so some pairs stay apart: {stopped}")
+            with fresh_session(store, stage) as session:
+                define_derived(session, [tables()[table]])
+                rows = session.value(f"SELECT count(*) FROM {table}")
+                namespaces = sum(len(shard.namespaces) for shard in session.manifest.freshness.shards.values())
+                checks = check_invariants(session, specs, work)
+        metadata = {"dagster/row_count": rows, "recomputed": bool(namespaces), "namespaces recomputed": namespaces}
+        yield dg.Output(None, metadata=metadata)
+        yield from checks
 
-                for warning in embed_new_texts(store, bool(work.extraction.missing_encoder)):
-                    _warn(context, work, warning)
-            work.on_progress("Publishing", 0, 1)
-            with store.session() as session:
-                work.published = refresh(session, PUBLISH)
-                work.receipts = issue(session)
-                counts = row_counts(session, "facts", ["entities", "citations", "receipts"])
-            issued = ", ".join(receipt.receipt_id for receipt in work.receipts)
-            metadata: dict[str, Any] = counts | {"recomputed": work.published, "receipts issued": issued}
-            return dg.MaterializeResult(metadata=metadata, check_results=[check_input(store.folder)])
-
-    return [deduplicated_entities, deconflicted_facts, projected_tags, published_graph]
-
-
-def _refreshed(store: Store, work: Work, stage: Stage, table: str) -> Result:
-    work.on_progress(f"Computing {table.replace('_', ' ')}", 0, 1)
-    with store.session() as session:
-        recomputed = refresh(session, stage)
-        metadata = row_counts(session, table, stage.tables) | {"recomputed": recomputed}
-        return dg.MaterializeResult(metadata=metadata, check_results=check_invariants(session, stage, work))
-
-
-def _warn(context: dg.AssetExecutionContext, work: Work, warning: str) -> None:
-    """The warning may name a setting, and must quote no episode."""
-    work.on_notice(warning)
-    context.log.warning(warning)
+    return finish

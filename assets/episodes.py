@@ -5,7 +5,7 @@ from functools import partial
 
 import dagster as dg
 
-from citegraph.assets.metadata import Result, row_counts, schema_of
+from citegraph.assets.metadata import Result, schema_of
 from citegraph.assets.naming import Naming, is_erasing
 from citegraph.assets.partitions import last_materialized, partitioned, report
 from citegraph.erase.serve import serve
@@ -34,8 +34,7 @@ def raw_episodes_asset(naming: Naming, upstream: Upstream) -> dg.AssetsDefinitio
         context: dg.AssetExecutionContext, citegraph_store: StoreResource, citegraph_work: dg.ResourceParam[Work]
     ) -> Result:
         work, since = citegraph_work, last_materialized(context.instance, context.asset_key)
-        with work.discreetly():
-            store = citegraph_store.open()
+        with work.using(citegraph_store) as store:
             work.ingestion = ingest(store, work.options, partial(work.on_progress, "Reading"))
             work.erasure = serve(store, work.on_preview)
             if work.erasure.waiting:
@@ -48,7 +47,7 @@ def raw_episodes_asset(naming: Naming, upstream: Upstream) -> dg.AssetsDefinitio
                 changed = {*work.ingestion.partitions, *work.erasure.partitions}
                 changed.update(session.column(_INGESTED_SINCE, [since]))
                 counts = report(context.op_execution_context, naming, session, changed, _ROWS)
-                counts |= row_counts(session, "stored_episodes", []) | work.ingestion.counts()
+                counts |= {"dagster/row_count": session.manifest.rows("stored_episodes")} | work.ingestion.counts()
                 counts |= {f"erasure: {name}": count for name, count in work.erasure.counts().items()}
         return dg.MaterializeResult(metadata=counts)
 

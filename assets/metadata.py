@@ -4,7 +4,6 @@ from typing import TYPE_CHECKING, Any
 
 import dagster as dg
 
-from citegraph.store import Session
 from citegraph.store.catalog import tables
 
 if TYPE_CHECKING:
@@ -17,8 +16,3 @@ else:
 def schema_of(table: str) -> dict[str, Any]:
     columns = [dg.TableColumn(name, column.type, column.comment) for name, column in tables()[table].columns.items()]
     return {"dagster/table_name": table, "dagster/column_schema": dg.TableSchema(columns)}
-
-
-def row_counts(session: Session, main_table: str, other_tables: list[str]) -> dict[str, Any]:
-    others = {f"{table} rows": session.manifest.rows(table) for table in other_tables if table != main_table}
-    return {"dagster/row_count": session.manifest.rows(main_table), **others}

@@ -17,7 +17,7 @@ ASSET_OF_STAGE = {
     "resolve": "deduplicated_entities",
     "deconflict": "deconflicted_facts",
     "project": "projected_tags",
-    "publish": "published_graph",
+    "index": "search_index",
 }
 
 

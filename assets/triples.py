@@ -9,7 +9,7 @@ from typing import Any
 
 import dagster as dg
 
-from citegraph.assets.metadata import row_counts, schema_of
+from citegraph.assets.metadata import schema_of
 from citegraph.assets.naming import Naming, is_erasing
 from citegraph.assets.partitions import last_materialized, materialized_since, partitioned, report
 from citegraph.extract.report import ExtractReport
@@ -63,8 +63,7 @@ def _slice_op(naming: Naming, number: int, steps: int) -> dg.OpDefinition:
         if is_erasing(context.run):
             return
         work = citegraph_work
-        with work.discreetly():
-            store = citegraph_store.open()
+        with work.using(citegraph_store) as store:
             if number == 0 and (notice := citegraph_extractor.cost_notice(store)):
                 work.on_notice(notice)
                 context.log.info(notice)
@@ -85,9 +84,10 @@ def _gathering_op(naming: Naming) -> dg.OpDefinition:
     ) -> None:
         since = last_materialized(context.instance, context.asset_key)
         changed = materialized_since(context.instance, naming.key("raw_episodes"), since)
-        with citegraph_work.discreetly(), citegraph_store.open().session() as session:
+        with citegraph_work.using(citegraph_store) as store, store.session() as session:
             changed.update(session.column(_EXTRACTED_SINCE, [since]))
-            counts = report(context, naming, session, changed, _ROWS) | row_counts(session, "stored_triples", [])
+            counts = report(context, naming, session, changed, _ROWS)
+            counts["dagster/row_count"] = session.manifest.rows("stored_triples")
         context.add_output_metadata(counts | _metadata(extraction_of(context.instance, context.run_id)))
 
     return count_triples

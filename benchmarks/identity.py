@@ -18,7 +18,7 @@ from citegraph import Graph
 from citegraph.core.dates import parse_time, utc_now
 from citegraph.extract.run import extract
 from citegraph.ingest import IngestOptions, ingest
-from citegraph.pipeline.stages import PUBLISH, refresh
+from citegraph.pipeline.publish import publish
 from citegraph.store import Store
 
 
@@ -40,7 +40,7 @@ def built(episodes: list[dict[str, Any]], config: str = "") -> Iterator[Graph]:
         ingest(store, IngestOptions([path]))
         extract(store)
         with store.session() as session:
-            refresh(session, PUBLISH)
+            publish(session)
         with Graph(data) as graph:
             yield graph
 

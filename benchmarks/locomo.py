@@ -20,7 +20,7 @@ from benchmarks.local_extractor import read_lines
 from citegraph import Graph
 from citegraph.extract.run import extract
 from citegraph.ingest import IngestOptions, ingest
-from citegraph.pipeline.stages import PUBLISH, refresh
+from citegraph.pipeline.publish import publish
 from citegraph.pipeline.vectors import embed_new_texts
 from citegraph.query.search import ROUTES, Hit, Over
 from citegraph.store import Store
@@ -44,7 +44,7 @@ def build(store: Store, episodes: Path) -> Graph:
     if warning := extraction.warning or next(iter(embed_new_texts(store)), None):
         raise click.ClickException(warning)
     with store.session() as session:
-        refresh(session, PUBLISH)
+        publish(session)
     if extraction.done:
         print(f"{extraction.summary}.")
         print(f"The build took {time.process_time() - started:.0f} CPU s, {extracted - started:.0f} to extract.")

@@ -1,13 +1,9 @@
-"""Whole commands at scale, in floors: `python -m benchmarks.scale FLOOR.py [--three-years] [--ten-million]`.
+"""Whole commands at scale, in floors: `python -m benchmarks.scale`.
 
-FLOOR.py is a script with `corpus(start, stop, people)`, which yields episodes of three triples, `CONFIG`, and
-`floor_seconds(path)`, the time that DuckDB takes to do the least that a build of them must. Rewrites the table
-and the plot of docs/performance.md.
+Rewrites the table and the plot of docs/performance.md.
 """
 
-import json
 import os
-import runpy
 import statistics
 import subprocess
 import sys
@@ -16,13 +12,14 @@ from collections.abc import Callable, Iterable, Iterator
 from dataclasses import dataclass
 from datetime import timedelta
 from functools import partial
-from itertools import islice
+from itertools import count, islice
 from pathlib import Path
 from tempfile import TemporaryDirectory
 from typing import Any
 
 import click
 
+from benchmarks import corpus
 from citegraph import Graph
 from citegraph.core.dates import utc_now
 from citegraph.extract.run import extract
@@ -33,8 +30,7 @@ _DOCS = Path(__file__).parents[1] / "docs"
 _TABLE_MARK = "<!-- written by the benchmark -->\n"
 _MILLION = 333_333
 """Episodes in a million triples."""
-_POLICY = '[policies.home]\npredicate = "lives_in"\nrequire = "any"\n'
-_POLICY += '[policies.allergy]\npredicate = "allergic_to"\nrequire = "any"\n'
+_NAMESPACES, _TOUCHED = 1000, 10
 _NIGHTS, _SOURCES, _EPISODES_A_PARTITION = 1095, 5, 6
 
 
@@ -48,29 +44,27 @@ class Figure:
 
 
 class Bench:
-    def __init__(self, floor_script: Path, work: Path) -> None:
-        self._floor = runpy.run_path(str(floor_script))
+    def __init__(self, work: Path) -> None:
         self._work = work
 
-    def corpus(self, start: int, stop: int, size: int) -> Iterator[dict[str, Any]]:
-        yield from self._floor["corpus"](start, stop, size * 3 // 20)
-
     def write(self, name: str, episodes: Iterable[dict[str, Any]]) -> Path:
-        with (path := self._work / f"{name}.jsonl").open("w") as file:
-            file.writelines(json.dumps(episode) + "\n" for episode in episodes)
-        return path
+        return corpus.write(self._work / f"{name}.jsonl", episodes)
 
     def folder(self, name: str, config: str = "") -> Path:
         (data := self._work / name).mkdir()
-        (data / "citegraph.toml").write_text(self._floor["CONFIG"] + _POLICY + config)
+        (data / "citegraph.toml").write_text(corpus.CONFIG + config)
         return data
 
-    def floor(self, episodes: Path) -> float:
-        return statistics.median(float(self._floor["floor_seconds"](episodes)) for _ in range(3))
-
-    def first_build(self, name: str, size: int) -> tuple[Path, Path, float, float]:
-        episodes, data = self.write(name, self.corpus(0, size, size)), self.folder(name)
+    def first_build(self, name: str, size: int, namespaces: int = 1) -> tuple[Path, Path, float, float]:
+        episodes, data = self.write(name, corpus.episodes(range(size), size, namespaces)), self.folder(name)
         return episodes, data, *command(data, "build", episodes)
+
+
+def floors_of(episodes: Path) -> Callable[[str, float, float], Figure]:
+    floor = statistics.median(corpus.floor_seconds(episodes) for _ in range(3))
+    return lambda measure, seconds, target: Figure(
+        measure, seconds / floor, target, "floors", f"{seconds:.1f} s; a floor is {floor:.1f} s"
+    )
 
 
 def command(data: Path, *arguments: object) -> tuple[float, float]:
@@ -96,18 +90,14 @@ def warm_milliseconds(calls: list[Callable[[], object]]) -> float:
 def at_a_million(bench: Bench) -> Iterator[Figure]:
     *_, small, _ = bench.first_build("small", _MILLION // 10)
     episodes, data, seconds, memory = bench.first_build("million", _MILLION)
-    floor = bench.floor(episodes)
-
-    def in_floors(measure: str, seconds: float, target: float) -> Figure:
-        return Figure(measure, seconds / floor, target, "floors", f"{seconds:.1f} s; a floor is {floor:.1f} s")
-
-    yield in_floors("First build of 1M triples", seconds, 15)
+    in_floors = floors_of(episodes)
+    yield in_floors("First build of 1M triples", seconds, 8.9)
     yield Figure("Its peak memory", memory, 4, "GB")
     yield Figure("Its time, against 100k triples", seconds / small, 12, "times", f"100k take {small:.1f} s")
-    night = bench.write("night", bench.corpus(_MILLION, _MILLION * 101 // 100, _MILLION))
-    yield in_floors("A night that adds 1%", command(data, "build", night)[0], 8)
+    night = bench.write("night", corpus.episodes(range(_MILLION, _MILLION * 101 // 100), _MILLION))
+    yield in_floors("A night that adds 1%", command(data, "build", night)[0], 5)
     yield in_floors("A build with nothing new", command(data, "build", episodes, night)[0], 1.5)
-    yield in_floors("Erasing one episode", command(data, "erase", "--episode", "e1000", "--yes")[0], 8)
+    yield in_floors("Erasing one episode", command(data, "erase", "--episode", "e1000", "--yes")[0], 5)
 
     with Graph(data) as graph:
         facts = graph.sql("FROM (FROM facts WHERE predicate = 'has_mrn') USING SAMPLE 50 ROWS (reservoir, 1)")
@@ -123,21 +113,50 @@ def at_a_million(bench: Bench) -> Iterator[Figure]:
     yield Figure("A CLI read, start to finish", cold, 1, "s", "`citegraph why`, median")
 
 
+def in_many_namespaces(bench: Bench) -> Iterator[Figure]:
+    episodes, data, seconds, _ = bench.first_build("many", _MILLION, _NAMESPACES)
+    in_floors, where = floors_of(episodes), f"{_NAMESPACES:,} namespaces"
+    yield in_floors(f"{where}: first build of 1M triples", seconds, 8.9)
+    later = (number for number in count(_MILLION) if number % _NAMESPACES < _TOUCHED)
+    night = bench.write("ten", corpus.episodes(islice(later, _MILLION // 100), _MILLION, _NAMESPACES))
+    yield in_floors(f"{where}: a night that adds 1%, in {_TOUCHED}", command(data, "build", night)[0], 2.5)
+    yield in_floors(f"{where}: erasing one episode", command(data, "erase", "--episode", "e1000", "--yes")[0], 2.5)
+    with Graph(data) as writer, Graph(data) as reader:
+
+        def remember(namespace: str) -> None:
+            writer.remember("I live in Tromsø.", speaker="Ola Berg", namespace=namespace)
+            assert reader.facts("Ola Berg", namespace=namespace)
+
+        calls: list[Callable[[], object]] = [partial(remember, f"n{number}") for number in range(10)]
+        yield in_floors(f"{where}: a warm remember, until another reader has it", warm_milliseconds(calls) / 1000, 0.3)
+
+
+def in_a_tiny_store(bench: Bench) -> Figure:
+    """With the default config, so with the parser and vectors."""
+    data, times = bench.folder("tiny"), []
+    (data / "citegraph.toml").unlink()
+    for number, town in enumerate(("Leeds", "York", "Hull", "Bath")):
+        times.append(
+            command(data, "build", bench.write(town, [{"content": f"Ola Berg lives in {town}.", "id": number}]))[0]
+        )
+    return Figure("One sentence into a tiny store, by the command", statistics.median(times[1:]), 3.5, "s", "median")
+
+
 def after_three_years(bench: Bench) -> Figure:
     """Each night is really ingested and extracted. Only the last is published, since a publish leaves no history."""
     nightly = _SOURCES * _EPISODES_A_PARTITION
     size = _NIGHTS * nightly
     sources = "".join(f"[sources.s{number}]\n" for number in range(_SOURCES))
     history, once = bench.folder("history", sources), bench.folder("once")
-    episodes = (each | {"source": f"s{n % _SOURCES}"} for n, each in enumerate(bench.corpus(0, size, size)))
+    episodes = (each | {"source": f"s{n % _SOURCES}"} for n, each in enumerate(corpus.episodes(range(size), size)))
     for night in range(_NIGHTS):
         store = Store(history, clock=partial(lambda ago: utc_now() - timedelta(ago), _NIGHTS - night))
         ingest(store, IngestOptions([bench.write(f"night-{night}", islice(episodes, nightly))]))
         extract(store)
     _register_partitions(Store(history))
     command(history, "build")
-    command(once, "build", bench.write("all", bench.corpus(0, size, size)))
-    tonight = bench.write("tonight", bench.corpus(size, size + nightly, size))
+    command(once, "build", bench.write("all", corpus.episodes(range(size), size)))
+    tonight = bench.write("tonight", corpus.episodes(range(size, size + nightly), size))
     many, one = (command(data, "build", tonight)[0] for data in (history, once))
     detail = f"{many:.1f} s against {one:.1f} s, at {size * 3:,} triples"
     return Figure(f"A night after {_NIGHTS * _SOURCES:,} partitions, against one", many / one, 2, "times", detail)
@@ -172,11 +191,12 @@ def write_report(figures: list[Figure]) -> None:
 
 
 @click.command(help=__doc__)
-@click.argument("floor_script", type=click.Path(exists=True, path_type=Path))
 @click.option("--ten-million", is_flag=True, help="Also build 10M triples, which takes minutes and 20 GB of disk.")
 @click.option("--three-years", is_flag=True, help="Also replay three years of nights, which takes minutes.")
-def main(floor_script: Path, ten_million: bool, three_years: bool) -> None:
+def main(ten_million: bool, three_years: bool) -> None:
     def measure(bench: Bench) -> Iterator[Figure]:
+        yield in_a_tiny_store(bench)
+        yield from in_many_namespaces(bench)
         yield from at_a_million(bench)
         if three_years:
             yield after_three_years(bench)
@@ -186,7 +206,7 @@ def main(floor_script: Path, ten_million: bool, three_years: bool) -> None:
 
     figures = []
     with TemporaryDirectory() as work:
-        for figure in measure(Bench(floor_script, Path(work))):
+        for figure in measure(Bench(Path(work))):
             print(figure, flush=True)
             figures.append(figure)
     write_report(figures)

@@ -18,7 +18,8 @@ from typing import Any
 from citegraph import Graph
 from citegraph.extract.run import extract
 from citegraph.ingest import IngestOptions, ingest
-from citegraph.pipeline.stages import PROJECT, RESOLVE, refresh
+from citegraph.pipeline.shards import refresh
+from citegraph.pipeline.stages import PROJECT, RESOLVE
 from citegraph.store import Store
 
 # The set's own definition of what held. `facts_at` is scored too, since that is what users call.
@@ -80,7 +81,7 @@ def time_long_histories() -> None:
                 refresh(session, RESOLVE)
                 start = time.process_time()
                 refresh(session, PROJECT)
-                seconds, facts = time.process_time() - start, session.manifest.rows("facts")
+                seconds, facts = time.process_time() - start, session.value("SELECT count(*) FROM facts")
         print(f"{name:<28}{count:>8,} triples{facts:>8,} facts{seconds:>6.1f} CPU s")
 
 

@@ -5,6 +5,7 @@ from collections.abc import Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from copy import copy
 from datetime import date, datetime
+from pathlib import Path
 from typing import TYPE_CHECKING, Any, Self
 
 from citegraph.core import database
@@ -27,11 +28,15 @@ from citegraph.store import DataFolder, Store
 
 if TYPE_CHECKING:
     from citegraph.erase.preview import Preview
+    from citegraph.ingest.handover import Given
     from citegraph.query.policy import Answer
     from citegraph.query.search import Context, FactHit, Hit, Over, Searcher, Weight
     from citegraph.query.why import Why
+    from citegraph.remember import Remembered
+    from citegraph.resources import Work
 
 Time = str | date | datetime
+Paths = str | os.PathLike[str] | Sequence[str | os.PathLike[str]]
 
 
 class Graph:
@@ -206,17 +211,40 @@ class Graph:
         with self.reader.cursor() as db:
             return run_query(db, query, parameters)
 
-    def add(self, content: str | Mapping[str, Any] | Sequence[Mapping[str, Any]], **fields: Any) -> int:
+    def add(self, content: "Given", **fields: Any) -> int:
         """Hand over one episode, as text or a record, or a list of records. The next build takes them in.
 
         `fields` are those of an episode, for the records that lack them. Returns how many were handed over.
         """
-        from citegraph.ingest.handover import hand_over
+        from citegraph.ingest.handover import as_episodes, as_records, hand_over
 
-        given = {"content": content} if isinstance(content, str) else content
-        return hand_over(
-            self.folder, ({**fields, **each} for each in ([given] if isinstance(given, Mapping) else given))
-        )
+        hand_over(self.folder, episodes := as_episodes(as_records(content), fields))
+        return len(episodes)
+
+    def remember(self, content: "Given", **fields: Any) -> "Remembered":
+        """Store what `add` takes, or a chat's messages, and return once any reader can recall their facts.
+
+        It recomputes only their namespaces. An episode with no time is dated now, and one with neither an id nor a
+        source is from the source `agent`, which can dispute another source's facts but not end them.
+        """
+        from citegraph.remember import remember
+        from citegraph.remember.messages import episodes_to_remember
+
+        episodes = episodes_to_remember(content, fields, utc_now())
+        return remember(self._store(), self.reader, episodes)
+
+    def build(self, paths: Paths = (), **options: Any) -> "Work":
+        """What `citegraph build` does, with its options: `source`, `namespace`, `about`, `tags` and `confirm`.
+
+        A record that can't be read raises nothing. The result's `is_whole` is then false, and its reports say why.
+        """
+        from citegraph import runner
+        from citegraph.ingest import IngestOptions
+        from citegraph.resources import Work
+
+        given = [paths] if isinstance(paths, str | os.PathLike) else paths
+        wanted = IngestOptions.checked([*map(Path, given)], tags=as_tags(options.pop("tags", None)), **options)
+        return runner.build(self._store().folder.root, Work(wanted))
 
     def review(self, *, namespace: str | None = None, limit: int | None = None) -> Review:
         """The look-alike entities and disputed facts that await a person. `limit` bounds each list."""
@@ -324,10 +352,13 @@ class Graph:
     def _deciding(self) -> Iterator[Store]:
         from citegraph import runner
 
-        if self._known_at:
-            raise CitegraphError("A decision is made on today's graph, not on one as known at a time.")
-        yield Store(self.folder.root)
+        yield self._store()
         runner.publish(self.folder.root)
+
+    def _store(self) -> Store:
+        if self._known_at:
+            raise CitegraphError("A change is made on today's graph, not on one as known at a time.")
+        return Store(self.folder.root, self.config)
 
     def _as_known(self, time: Time | None, *, searchable: bool = False) -> Self:
         if time is None:

@@ -9,7 +9,7 @@ from pathlib import Path
 import dagster as dg
 from filelock import FileLock
 
-from citegraph.assets.naming import Naming, todays_partition
+from citegraph.assets.naming import ASSET_OF_STAGE, Naming, todays_partition
 from citegraph.assets.triples import extraction_of
 from citegraph.core.errors import CitegraphError
 from citegraph.core.records import DEFAULT
@@ -47,10 +47,9 @@ def build(data_dir: DataDir = None, work: Work | None = None) -> Work:
         if runs.store.config.dagster.executor == "in_process":
             runs.here("build", partition)
         else:
-            # Paths and messages can't leave this process, so only the extraction does.
+            # Paths and messages can't leave this process, so the first and the last asset stay here.
             runs.here("build", partition, only="raw_episodes")
-            runs.extract_elsewhere(partition)
-            runs.here("publish")
+            runs.here("publish", only="published_graph" if runs.elsewhere(partition) else None)
     return work
 
 
@@ -113,30 +112,31 @@ class _Runs:
         if failure:
             raise CitegraphError(f"Nothing is lost, but {failure}")
 
-    def extract_elsewhere(self, partition: str) -> None:
-        """Like a model server that is down, a failure here leaves episodes pending and raises nothing."""
+    def elsewhere(self, partition: str) -> bool:
+        """Extraction and the stages. Like a model server that is down, a failure leaves episodes pending."""
         if reason := why_no_worker_is_ready(self.store.config.dagster):
             self.work.extraction.stopped = reason
-            return
+            return False
         if notice := ExtractorResource().cost_notice(self.store):
             self.work.on_notice(notice)
-        self.work.on_progress("Extracting in other processes", 0, 1)
+        self.work.on_progress("Extracting and computing in other processes", 0, 1)
         folder = str(self.store.folder.root)
         result = dg.execute_job(
             dg.build_reconstructable_job(build_job.__module__, build_job.__name__, (folder,), None, os.sep),
             self.instance,
             run_config=_QUIET,
             tags={"dagster/partition": partition},
-            asset_selection=[dg.AssetKey("extracted_triples")],
+            asset_selection=[dg.AssetKey(name) for name in ("extracted_triples", *ASSET_OF_STAGE.values())],
         )
         self.work.extraction = extraction_of(self.instance, result.run_id)
         if failure := _failure_of(result):
             self.work.extraction.stopped = f"{failure}. `citegraph extract` does the same work in this terminal"
+        return not failure
 
 
 @contextmanager
 def _runs(data_dir: DataDir, work: Work, partition: str | None) -> Iterator[_Runs]:
-    store = Store(data_dir)
+    store = work.store = Store(data_dir)
     definitions = citegraph_definitions(data_dir, work=work)
     with store.session():
         pass  # A bad store is reported before a run is recorded.

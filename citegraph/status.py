@@ -22,7 +22,6 @@ def status(folder: DataFolder) -> dict[str, Any]:
         **_published(folder),
         "inbox": sum(path.is_file() and not path.name.startswith(".") for path in folder.inbox.rglob("*")),
         "rejected": {str(file.path.relative_to(folder.root)): file.reasons for file in rejected},
-        "doubtful_pairs": manifest.rows("doubtful_pairs"),
         "requests": len(requests),
         "refused_requests": sum(bool(queued.refusal) for queued in requests),
         "unfinished_erasures": len(manifest.state.get("unfinished_erasures", ())),
@@ -48,7 +47,7 @@ def missing_input(folder: DataFolder) -> dict[str, int]:
 def _published(folder: DataFolder) -> dict[str, Any]:
     """Read on one cursor, so that all the counts are of one publish."""
     if not folder.graph.exists():
-        counts = dict.fromkeys(("episodes", "entities", "facts", "pending", "failed", "unread"), 0)
+        counts = dict.fromkeys(("episodes", "entities", "facts", "doubtful_pairs", "pending", "failed", "unread"), 0)
         return {"published_at": None, **counts, "facts_by_status": {}, "namespaces": {}, "failures": {}}
     statuses = "SELECT status, count(*) FROM statuses_at(now()) GROUP BY 1 ORDER BY 1"
     failures = f"SELECT source || ' ' || id, failure FROM episodes WHERE extraction = 'failed' LIMIT {_MOST_FAILURES}"

@@ -16,7 +16,11 @@ def executor_of(settings: DagsterConfig) -> dg.ExecutorDefinition:
     if settings.executor == "in_process":
         return dg.in_process_executor
     if settings.executor == "multiprocess":
-        return dg.multiprocess_executor.configured({"max_concurrent": settings.extraction_steps})
+        # The libraries are imported once, since that takes longer than most steps do.
+        forked = {"forkserver": {"preload_modules": ["citegraph.definitions", "dagster._core.storage.sql"]}}
+        return dg.multiprocess_executor.configured(
+            {"max_concurrent": settings.extraction_steps, "start_method": forked}
+        )
     arguments = _celery_arguments(settings)
     from dagster_celery import celery_executor
 

@@ -1,8 +1,9 @@
 """The side channel between a command and its run."""
 
-from collections.abc import Callable
-from contextlib import AbstractContextManager
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
 from dataclasses import dataclass, field
+from logging import Logger
 
 from citegraph.erase.preview import Preview
 from citegraph.erase.receipt import Receipt
@@ -10,6 +11,8 @@ from citegraph.erase.serve import ErasureReport
 from citegraph.extract.report import ExtractReport
 from citegraph.ingest import IngestOptions, IngestReport
 from citegraph.resources.discretion import discreetly
+from citegraph.resources.store import StoreResource
+from citegraph.store import Store
 
 
 @dataclass
@@ -32,7 +35,22 @@ class Work:
     broken_invariants: list[str] = field(default_factory=list)
     published: bool = False
     error: BaseException | None = None
+    store: Store | None = None
 
-    def discreetly(self) -> AbstractContextManager[None]:
-        """Keeps the real error for the command to report."""
-        return discreetly(lambda error: setattr(self, "error", error))
+    @property
+    def is_whole(self) -> bool:
+        """Whether everything was read, extracted and served."""
+        unextracted = self.extraction.failed or self.extraction.stopped
+        return not (unextracted or self.ingestion.problems or self.erasure.refusals or self.erasure.waiting)
+
+    @contextmanager
+    def using(self, resource: StoreResource) -> Iterator[Store]:
+        """The steps of one process share a store. An error is kept here for the command, and hidden from Dagster."""
+        with discreetly(lambda error: setattr(self, "error", error)):
+            self.store = self.store or resource.open()
+            yield self.store
+
+    def warn(self, log: Logger, warning: str) -> None:
+        """The warning may name a setting, and must quote no episode."""
+        self.on_notice(warning)
+        log.warning(warning)

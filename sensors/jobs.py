@@ -17,7 +17,7 @@ class Jobs:
 
 def define_jobs(naming: Naming, build_executor: dg.ExecutorDefinition) -> Jobs:
     """Only a build leaves its process, so an erasure never waits for a worker."""
-    derived = [naming.key(asset) for asset in ASSET_OF_STAGE.values()]
+    derived = [naming.key(asset) for asset in (*ASSET_OF_STAGE.values(), "published_graph")]
     everything = [naming.key("raw_episodes"), naming.key("extracted_triples"), *derived]
 
     def job(name: str, assets: list[dg.AssetKey], description: str, **tags: str) -> Any:

@@ -18,7 +18,8 @@ from citegraph.erase.requests import Request, file_request
 from citegraph.erase.serve import serve
 from citegraph.extract.run import extract
 from citegraph.ingest import IngestOptions, ingest
-from citegraph.pipeline.stages import PUBLISH, refresh
+from citegraph.pipeline.shards import fresh_session
+from citegraph.pipeline.stages import LAST
 from citegraph.pipeline.vectors import embed_new_texts
 from citegraph.store import Store
 
@@ -84,7 +85,7 @@ class Clinic:
         self.erasure = serve(store)
         self.extraction = extract(store)
         embed_new_texts(store)
-        self.publish()
+        self.publish(store)
         return report
 
     def erase(self, **selectors):
@@ -94,11 +95,10 @@ class Clinic:
         request_id = file_request(store.folder, request, confirmed=True)
         ingest(store)
         self.erasure = serve(store)
-        return next((receipt for receipt in self.publish() if receipt.receipt_id == request_id), None)
+        return next((receipt for receipt in self.publish(store) if receipt.receipt_id == request_id), None)
 
-    def publish(self):
-        with self.store.session() as session:
-            refresh(session, PUBLISH)
+    def publish(self, store=None):
+        with fresh_session(store or self.store, LAST) as session:
             return issue(session)
 
     def sql(self, query, *parameters):

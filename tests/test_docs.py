@@ -60,3 +60,12 @@ def test_the_python_example_runs(demo, monkeypatch, capsys):
     monkeypatch.chdir(demo.data.parent)
     exec(blocks(ROOT / "docs" / "python.md", "python")[0])
     assert "page 2" in capsys.readouterr().out
+
+
+def test_the_memory_example_prints_what_it_shows(tmp_path, monkeypatch, capsys):
+    monkeypatch.chdir(tmp_path)
+    page, made = ROOT / "docs" / "memory.md", {}
+    exec(blocks(page, "python")[0], made)
+    assert [capsys.readouterr().out] == blocks(page, "text")
+    assert "York" in made["prompt"]
+    assert [fact.status for fact in made["memory"].facts(predicate="lives_in")] == ["ended"]

@@ -10,8 +10,6 @@ import click
 from citegraph.cli import options
 from citegraph.cli.output import console, print_json, print_table, say
 from citegraph.core.database import Row
-from citegraph.core.errors import CitegraphError
-from citegraph.core.records import REVIEW
 from citegraph.core.wording import counted
 from citegraph.status import status
 from citegraph.store import Store
@@ -45,14 +43,7 @@ def build(
     """Ingest files, folders and the inbox, apply retention, and publish the graph."""
     from citegraph.ingest import IngestOptions
 
-    if empty := [name for name, value in fields.items() if value is not None and not value.strip()]:
-        raise CitegraphError(f"--{empty[0]} must not be empty.")
-    given = {name: value and value.strip() for name, value in fields.items()}
-    if (given["source"] or "").casefold() == REVIEW:
-        raise CitegraphError(f"The source {REVIEW!r} is reserved for `citegraph settle`.")
-    if not paths and (tags or confirm or any(given.values())):
-        raise CitegraphError("--source, --namespace, --about, --tag and --confirm apply to paths, and none was given.")
-    wanted, store = IngestOptions(paths, tags=tags, confirm=confirm, **given), Store(data)
+    wanted, store = IngestOptions.checked(paths, tags, confirm, **fields), Store(data)
     is_whole = _rehearse(store, wanted, as_json) if dry_run else _build(store, wanted, as_json)
     raise click.exceptions.Exit(0 if is_whole else 2)
 
@@ -77,8 +68,7 @@ def print_problems(work: "Work") -> bool:
     if work.extraction.stopped:
         say(f"Extraction stopped: {work.extraction.stopped}", stderr=True)
     print_waiting(work.erasure.waiting)
-    is_extracted = not (work.extraction.failed or work.extraction.stopped)
-    return is_extracted and not (work.ingestion.problems or work.erasure.refusals or work.erasure.waiting)
+    return work.is_whole
 
 
 def print_waiting(waiting: Row | None) -> None:

@@ -36,7 +36,7 @@ def serve(host: str, port: int, names: tuple[str, ...], data: str | None) -> Non
 @click.command()
 @click.option("--namespace", help="Pin it to this namespace, so that no tool reaches or reveals another.")
 @click.option("--source", default="agent", show_default=True, help="The source of whatever the agent adds.")
-@click.option("--build/--no-build", default=True, show_default=True, help="Build after each add, so that it is found.")
+@click.option("--build/--no-build", default=True, show_default=True, help="Take each add in at once.")
 @options.data_option
 def mcp(namespace: str | None, source: str, build: bool, data: str | None) -> None:
     """Serve tools to an agent, by the Model Context Protocol on stdin and stdout."""

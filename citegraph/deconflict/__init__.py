@@ -19,20 +19,45 @@ CROWD = 100
 BRIEF_DAYS = 180
 """A value that is said to end sooner is a stay or a stint, and replaces no other."""
 
+_FEW_CONTESTED = 2_000
+_NO_PAIRS = "SELECT 0::BIGINT AS number, 0::BIGINT AS rival, '' AS rule WHERE false"
 
-def deconflict(session: Session) -> datetime | None:
-    """Leaves this stage's tables in the session, and returns when the clock alone will next change them."""
+
+def deconflict(session: Session) -> dict[str, datetime]:
+    """Leaves this stage's tables in the session, and returns when the clock alone will next change a namespace."""
     define_name_key(session.db)
     _run(session, "times", review=REVIEW, default_source=DEFAULT, agent_source=AGENT_SOURCE, agent_id=AGENT_ID_PATTERN)
     _run(session, "rules", "contested", crowd=CROWD)
     _run(session, "values", brief_days=BRIEF_DAYS, **SENTENCE_PATTERNS)
-    _run(session, "crowds")
-    relate_values(session, "tries")
-    _run(session, "candidates")
-    relate_values(session, "met_values")
-    _run(session, "conflicts", "closures", "marks", "runs", "statement", "facts", "citations")
-    next_change: datetime | None = session.value("FROM next_change")
-    return next_change
+    _find_conflicts(session)
+    _run(session, "closures", "statement")
+    apply_marks(session)
+    return dict(session.db.execute("FROM next_changes").fetchall())
+
+
+def apply_marks(session: Session) -> None:
+    """The last steps. They are all that must be run again when a mark has been added."""
+    _run(session, "marks", "runs", "facts", "citations")
+
+
+def _find_conflicts(session: Session) -> None:
+    """In a small namespace planning these steps takes longer than running them, so those with no input are left out."""
+    contested, crowded = session.db.execute("SELECT count(*), count(*) FILTER (is_crowded) FROM contested").fetchall()[
+        0
+    ]
+    if crowded:
+        _run(session, "crowds")
+        relate_values(session, "tries")
+        _run(session, "candidates")
+    else:
+        session.db.execute(f"CREATE TEMP VIEW neighbours AS {_NO_PAIRS}")
+    if contested:
+        _run(session, "met_values", "conflicts")
+        relate_values(session, "met_values")
+    # Many triples can have far more conflicts than is kept of them, so those are not stored.
+    kind = "VIEW" if contested > _FEW_CONTESTED else "TABLE"
+    pairs = Path(__file__).with_name("pairs.sql").read_text("utf-8") if contested else _NO_PAIRS
+    session.db.execute(f"CREATE TEMP {kind} conflicts AS {pairs}")
 
 
 def _run(session: Session, *steps: str, **variables: object) -> None:

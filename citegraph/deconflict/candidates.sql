@@ -21,12 +21,3 @@ CREATE OR REPLACE TEMP VIEW neighbours AS
 SELECT unnest([a.number, b.number]) AS number, unnest([b.number, a.number]) AS rival
 FROM (SELECT number, side, unnest(range(next_side, beyond)) AS place FROM reaches) AS a JOIN line_up AS b USING (place)
 WHERE a.side <> b.side;
-
--- The values that `conflicts.sql` will set against each other.
-CREATE OR REPLACE TEMP VIEW met_values AS
-WITH few AS (SELECT DISTINCT subject_id, predicate, object_id, value FROM contested WHERE NOT is_crowded)
-SELECT a.value, b.value AS other_value
-FROM few AS a JOIN few AS b USING (subject_id, predicate)
-WHERE a.object_id < b.object_id
-UNION ALL
-SELECT a.value, b.value FROM neighbours JOIN contested AS a USING (number) JOIN contested AS b ON b.number = rival;

@@ -98,7 +98,11 @@ LEFT JOIN learned_of_end USING (fact_id)
 LEFT JOIN open_disputes USING (fact_id);
 
 -- Every start and end of an interval is some triple's start or stated end.
-CREATE OR REPLACE TEMP VIEW next_change AS
-SELECT as_time(least(min(start) FILTER (start > present()), min(finish) FILTER (finish > present()),
-    min(stated_end) FILTER (stated_end > present())))
-FROM spans;
+CREATE OR REPLACE TEMP VIEW next_changes AS
+SELECT namespace, as_time(min(next_change))
+FROM (
+    SELECT subject_id AS entity_id, least(if(start > present(), start, never()), if(finish > present(), finish, never()),
+        if(stated_end > present(), stated_end, never())) AS next_change
+    FROM spans WHERE next_change < never()
+) JOIN entities USING (entity_id)
+GROUP BY namespace;

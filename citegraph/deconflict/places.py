@@ -8,7 +8,7 @@ from itertools import product
 from pathlib import Path
 from typing import NamedTuple
 
-from citegraph.core.database import Connection
+from citegraph.core.database import Connection, literal
 from citegraph.deconflict.wording import WORDING, words
 
 GAZETTEER = Path(__file__).with_name("gazetteer.parquet")
@@ -43,9 +43,10 @@ class Gazetteer:
     def __init__(self, db: Connection, names: Iterable[str]) -> None:
         # "Leeds, England" is looked up as Leeds.
         keys = {name: place_key(name.partition(",")[0]) for name in names}
-        query = """SELECT name, list((path, population, latitude, longitude) ORDER BY population DESC, path, latitude)
-            FROM read_parquet(?) WHERE name IN (SELECT unnest(?::VARCHAR[])) GROUP BY name"""
-        found = dict(db.execute(query, [str(GAZETTEER), list(set(keys.values()))]).fetchall()) if keys else {}
+        # As constants the names let DuckDB skip row groups, which a bound list does not.
+        query = f"""SELECT name, list((path, population, latitude, longitude) ORDER BY population DESC, path, latitude)
+            FROM read_parquet(?) WHERE name IN ({", ".join(map(literal, set(keys.values())))}) GROUP BY name"""
+        found = dict(db.execute(query, [str(GAZETTEER)]).fetchall()) if keys else {}
         self._readings = {name: _ranked([Place(*row) for row in found.get(key, ())]) for name, key in keys.items()}
 
     def knows(self, name: str) -> bool:

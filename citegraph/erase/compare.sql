@@ -1,9 +1,9 @@
-CREATE OR REPLACE TEMP TABLE facts_before AS FROM memory.main.facts SEMI JOIN touched_subjects USING (subject_id);
+CREATE OR REPLACE TEMP TABLE facts_before AS FROM derived.facts SEMI JOIN touched_subjects USING (subject_id);
 
 -- A fact lives on in the facts that its surviving triples support.
 CREATE OR REPLACE TEMP TABLE successors AS
 SELECT DISTINCT was.fact_id, now.fact_id AS successor_id
-FROM memory.main.triple_facts AS was JOIN temp.triple_facts AS now USING (triple_id);
+FROM derived.triple_facts AS was JOIN temp.triple_facts AS now USING (triple_id);
 
 CREATE OR REPLACE TEMP TABLE facts_removed AS
 SELECT fact_id, subject_id, statement, status FROM facts_before ANTI JOIN successors USING (fact_id);
@@ -34,7 +34,7 @@ SELECT policy, subject_id, statement, before, after FROM flipped JOIN facts_befo
 -- for; one served alone answers for everything.
 CREATE OR REPLACE TEMP TABLE subjects_by_receipt AS
 SELECT receipt_id, subject_id
-FROM affected JOIN memory.main.citations USING (episode_id) JOIN facts_before USING (fact_id)
+FROM affected JOIN derived.citations USING (episode_id) JOIN facts_before USING (fact_id)
 UNION
 SELECT receipt_id, subject_id
 FROM (SELECT any_value(receipt_id) AS receipt_id FROM affected HAVING count(DISTINCT receipt_id) = 1), touched_subjects;

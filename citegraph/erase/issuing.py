@@ -4,18 +4,15 @@ from dataclasses import asdict, replace
 from datetime import datetime
 from typing import Any
 
-from citegraph.core import database
 from citegraph.core.errors import CitegraphError
 from citegraph.erase.cuts import FileCut, apply_cuts, unapplied
 from citegraph.erase.receipt import Receipt, read_receipts
 from citegraph.pipeline.invariants import INVARIANTS
-from citegraph.pipeline.publish import amend
-from citegraph.pipeline.stages import PUBLISH, refresh, stamp
+from citegraph.pipeline.publish import publish
 from citegraph.store import Session
-from citegraph.store.catalog import tables
+from citegraph.store.catalog import kept_tables, published_tables
 from citegraph.store.migration import UNDECLARED_IN_DAGSTER
 
-_EPISODE_COLUMNS = {"episode_id": "{}", "original_id": "{}", "episode_ids": "unnest({})", "context_ids": "unnest({})"}
 _OLD_PARTITIONS = "Dagster's history of runs by 0.1.0, unless you have deleted it: it names each inbox folder"
 _CHECKS = ("no_stored_row_refers_to_it", "graph_rebuilt_without_it", "no_replaced_file_remains", "loose_files_removed")
 
@@ -33,11 +30,23 @@ def cuts_of(drafts: list[dict[str, Any]]) -> list[FileCut]:
 def issue(session: Session) -> list[Receipt]:
     """Publish if need be, check, and issue a receipt for every unfinished erasure."""
     if not (drafts := unfinished(session)):
+        publish(session)
         return []
     apply_cuts(session, cuts_of(drafts))
-    refresh(session, PUBLISH)
-    session.sweep()
-    _check(session, cuts_of(drafts))
+    faults: list[str] = []
+    receipts: list[Receipt] = []
+
+    def add_receipts() -> None:
+        faults.extend(_faults(session, cuts_of(drafts)))
+        receipts.extend(() if faults else _store_receipts(session, drafts))
+
+    publish(session, add_receipts)
+    if faults:
+        raise CitegraphError(f"No receipt was issued: {'; '.join(faults)}.")
+    return receipts
+
+
+def _store_receipts(session: Session, drafts: list[dict[str, Any]]) -> list[Receipt]:
     checks = [*(invariant.name for invariant in INVARIANTS), *_CHECKS]
     receipts: list[Receipt] = []
     last = session.manifest.state.get("last_receipt")
@@ -50,9 +59,6 @@ def issue(session: Session) -> list[Receipt]:
     session.append_rows("receipts", [asdict(receipt) for receipt in receipts])
     session.clear("erasing")
     session.manifest.state |= {"last_receipt": last, "unfinished_erasures": []}
-    session.commit()
-    amend(session, "receipts")
-    stamp(session, PUBLISH)
     return receipts
 
 
@@ -90,21 +96,16 @@ def chain_faults(session: Session) -> list[str]:
     return faults
 
 
-def _check(session: Session, cuts: list[FileCut]) -> None:
-    session.db.execute(f"ATTACH {database.literal(session.folder.graph)} AS published (READ_ONLY)")
-    stored = {f"main.{table.name}": table for table in tables().values() if table.kind != "computed"}
-    published = {f"published.{table.name}": table for table in tables().values() if table.published}
-    faults = [
-        f"{name} still refers to an erased episode"
-        for name, table in (stored | published).items()
-        for column, values in _EPISODE_COLUMNS.items()
-        if column in table.columns
-        and session.value(
-            f"FROM (SELECT {values.format(column)} AS erased_id FROM {name}) SEMI JOIN erasing USING (erased_id)"
-        )
+def _faults(session: Session, cuts: list[FileCut]) -> list[str]:
+    """The graph that is about to be published has every derived row that is left."""
+    named = {f"memory.main.{table.name}": table for table in kept_tables() if session.manifest.rows(table.name)}
+    named |= {f"graph.{table.name}": table for table in published_tables()}
+    ids = [
+        f"SELECT '{name}' AS name, {f'unnest({column})' if column.endswith('s') else column} AS erased_id FROM {name}"
+        for name, table in named.items()
+        for column in table.episode_columns
     ]
-    session.db.execute("DETACH published")
+    found = session.column(f"SELECT DISTINCT name FROM ({' UNION ALL '.join(ids)}) SEMI JOIN erasing USING (erased_id)")
+    faults = [f"{name.removeprefix('memory.')} still refers to an erased episode" for name in sorted(found)]
     faults += ["a replaced file remains"] * bool(session.unnamed_files())
-    faults += ["a loose file remains"] * bool(unapplied(session, cuts))
-    if faults:
-        raise CitegraphError(f"No receipt was issued: {'; '.join(faults)}.")
+    return faults + ["a loose file remains"] * bool(unapplied(session, cuts))

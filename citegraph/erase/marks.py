@@ -1,14 +1,16 @@
 """Erasure never makes a fact current, and never joins entities that were apart.
 
-The stored derived tables still show the graph as it was; temporary tables of the same names show it as it would be.
-Only the subjects that the erasure touches are deconflicted here. The downstream stages then do the whole graph.
+The database `derived` still shows the graph as it was; tables of the same names show it as it would be. Only the
+subjects that the erasure touches are deconflicted here, to find their marks. The later stages then do their namespaces.
 """
 
+from dataclasses import replace
 from pathlib import Path
 
-from citegraph.deconflict import deconflict
+from citegraph.deconflict import apply_marks, deconflict
+from citegraph.pipeline.shards import Output
 from citegraph.pipeline.stages import RESOLVE
-from citegraph.resolve import keep_apart, resolve
+from citegraph.resolve import keep_apart
 from citegraph.store import Session
 
 _HERE = Path(__file__).parent
@@ -19,32 +21,20 @@ def note_verdicts(session: Session) -> None:
     session.db.execute("CREATE OR REPLACE TEMP TABLE verdicts_before AS FROM conflict_verdicts WHERE conflicts")
 
 
-def recompute(session: Session, *, leave_marks: bool) -> dict[str, int]:
-    """Leaves the touched subjects' new facts in the session, and stores the new entities. Returns counts."""
-    counts = {"splits": 0, "marks": 0}
-    if leave_marks:
-        session.db.execute(
-            "CREATE OR REPLACE TEMP TABLE surviving_mentions AS FROM mentions SEMI JOIN episodes USING (episode_id)"
-        )
-        counts["splits"] = keep_apart(session, "surviving_mentions")
-    else:
-        resolve(session)
-    for table in RESOLVE.tables:
-        if table == "triple_entities":
-            session.run(_HERE / "touched.sql")
-        session.replace(table, f"FROM {table}")
+def recompute(output: Output, *, leave_marks: bool) -> dict[str, int]:
+    """Leaves the touched subjects' new facts in the session, and the new entities in the shard. Returns counts."""
+    session, counts = output.session, {"splits": 0, "marks": 0}
 
-    _narrow_to_touched(session)
+    def resolve_apart(session: Session) -> None:
+        counts["splits"] = keep_apart(session, "(FROM derived.mentions SEMI JOIN episodes USING (episode_id))")
+
+    output.run(replace(RESOLVE, compute=resolve_apart) if leave_marks else RESOLVE)
+    session.run(_HERE / "touched.sql")
+    session.db.execute("CREATE TEMP VIEW triple_entities AS FROM touched_triples")
     deconflict(session)
     if leave_marks:
         for rule in ("no_longer_ended", "newly_current"):
             if marks := session.append("marks", (_HERE / f"{rule}.sql").read_text("utf-8")):
                 counts["marks"] += marks
-                deconflict(session)
+                apply_marks(session)
     return counts
-
-
-def _narrow_to_touched(session: Session) -> None:
-    is_view = session.value("SELECT true FROM duckdb_views() WHERE temporary AND view_name = 'triple_entities'")
-    session.db.execute(f"DROP {'VIEW' if is_view else 'TABLE'} temp.triple_entities")
-    session.db.execute("CREATE TEMP TABLE triple_entities AS FROM touched_triples")

@@ -3,18 +3,18 @@
 WITH open_intervals AS (
     SELECT 'now' AS side, * FROM temp.triple_facts
     UNION ALL BY NAME
-    SELECT 'was' AS side, * FROM memory.main.triple_facts SEMI JOIN touched_triples USING (triple_id)
+    SELECT 'was' AS side, * FROM derived.triple_facts SEMI JOIN touched_triples USING (triple_id)
 ), sides AS (
     SELECT side, triple_id, fact_id, open_until, greatest(open_from, held_from) AS open_from
     FROM open_intervals JOIN (
         SELECT 'now' AS side, fact_id, held_from FROM temp.facts
         UNION ALL
-        SELECT 'was', fact_id, held_from FROM memory.main.facts SEMI JOIN touched_subjects USING (subject_id)
+        SELECT 'was', fact_id, held_from FROM derived.facts SEMI JOIN touched_subjects USING (subject_id)
     ) USING (side, fact_id)
 ), dispute_intervals AS (
     SELECT 'now' AS side, * FROM temp.disputes
     UNION ALL BY NAME
-    SELECT 'was' AS side, * FROM memory.main.disputes
+    SELECT 'was' AS side, * FROM derived.disputes
 ), moments AS (
     SELECT DISTINCT triple_id, greatest(session_time(), moment) AS moment
     FROM (

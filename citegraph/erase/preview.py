@@ -15,7 +15,7 @@ _AROUND = 30
 _HERE = Path(__file__).parent
 # Requests that are served together may concern one subject. Each answers for what its own episodes supported.
 _CITING_ONLY_OTHERS = """
-    SELECT fact_id FROM memory.main.citations JOIN affected USING (episode_id)
+    SELECT fact_id FROM derived.citations JOIN affected USING (episode_id)
     GROUP BY fact_id HAVING NOT bool_or(receipt_id = $receipt_id)"""
 
 

@@ -11,7 +11,8 @@ from citegraph.erase.redacted_episode import Redaction, StoredEpisode, TextCut, 
 from citegraph.erase.redaction_spans import Support, overlap, spans_about_person, spans_of_fact
 from citegraph.erase.subject import Person
 from citegraph.extract.spans import Span, Text, fold
-from citegraph.pipeline.stages import DECONFLICT, refresh
+from citegraph.pipeline.shards import refresh
+from citegraph.pipeline.stages import DECONFLICT
 from citegraph.store import Session
 
 Cuts = dict[str, set[TextCut]]

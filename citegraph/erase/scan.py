@@ -52,8 +52,8 @@ def _tables_hold(db: database.Connection, path: Path, wanted: str, is_parquet: b
         if is_parquet:
             return _relation_holds(db, database.parquet_scan([path]), wanted)
         db.execute(f"DETACH DATABASE IF EXISTS scanned; ATTACH {literal(path)} AS scanned (READ_ONLY)")
-        names = database.column(db, "SELECT table_name FROM duckdb_tables() WHERE database_name = 'scanned'")
-        return any(_relation_holds(db, f'scanned."{name}"', wanted) for name in names)
+        names = db.execute("SELECT schema_name, table_name FROM duckdb_tables() WHERE database_name = 'scanned'")
+        return any(_relation_holds(db, f'scanned."{schema}"."{name}"', wanted) for schema, name in names.fetchall())
     except duckdb.Error:
         raise CitegraphError(f"{path} can't be decoded, so nothing can be shown to be absent from it.") from None
 

@@ -13,7 +13,8 @@ from citegraph.erase.requests import Request
 from citegraph.erase.subject import Person
 from citegraph.extract.run import ExtractReport, take_supplied
 from citegraph.ingest.expiry import Due, Expiry
-from citegraph.pipeline.stages import RESOLVE, refresh
+from citegraph.pipeline.shards import refresh
+from citegraph.pipeline.stages import RESOLVE
 from citegraph.query.lookup import entities_by_id, find_entity, find_namespace, matching_entities
 from citegraph.read.archives import is_archive
 from citegraph.store import Session

@@ -1,9 +1,9 @@
 """Carrying out what is due. No model is called, and each step can be interrupted:
 
 1. A request is a file in the queue. A crash leaves it there, for the next build or erasure.
-2. One commit drops or cuts the rows, drops the derived tables, and adds tombstones, marks and an unfinished receipt.
+2. One commit drops or cuts the rows, and adds tombstones, marks and an unfinished receipt.
 3. Loose files and the request are deleted. The unfinished receipt lists them, so this can be done again.
-4. The downstream stages publish the graph, and `issuing.issue` checks the result.
+4. The later stages recompute the namespaces that were hit, and `issuing.issue` checks and publishes the result.
 """
 
 from collections.abc import Callable
@@ -35,9 +35,11 @@ from citegraph.erase.requests import Queued, queued_requests, reason_path
 from citegraph.erase.retention import apply_retention
 from citegraph.erase.selection import Selection
 from citegraph.ingest.expiry import waiting_at_last_run
-from citegraph.pipeline.stages import DECONFLICT, PROJECT, RESOLVE, refresh, stamp, working_tables
+from citegraph.pipeline.shards import own_shard, refresh
+from citegraph.pipeline.stages import PROJECT
 from citegraph.store import Session, Store
 
+_NAMESPACES = "SELECT DISTINCT namespace FROM stored_episodes WHERE episode_id IN (SELECT unnest(?::VARCHAR[]))"
 _TIME_TO_WRITE_A_REQUEST = timedelta(seconds=5)
 
 
@@ -109,8 +111,10 @@ def _cut_each_episode_once(orders: list[Order]) -> None:
 
 def carry_out(session: Session, orders: list[Order]) -> dict[Order, Preview]:
     """Step 2, short of the commit. The orders are all retractions, or none is."""
-    refresh(session, PROJECT)
-    with working_tables(session):
+    affected = [episode_id for order in orders for episode_id in order.affected]
+    namespaces = session.column(_NAMESPACES, [affected])
+    refresh(session, PROJECT, namespaces)
+    with session.working_tables():
         _list_affected(session, orders)
         previews = {order: preview_before(session, order) for order in orders}
         drafts = {order: _draft_receipt(session, order) for order in orders}
@@ -123,19 +127,18 @@ def carry_out(session: Session, orders: list[Order]) -> dict[Order, Preview]:
         marks.note_verdicts(session)
         drop_rows(session)
         write_redactions(session, cuts, retracted=orders[0].kind == "retraction")
-        safeguards = marks.recompute(session, leave_marks=orders[0].kind != "retraction")
-        compare_graphs(session)
+        with own_shard(session, namespaces) as output:
+            safeguards = marks.recompute(output, leave_marks=orders[0].kind != "retraction")
+            compare_graphs(session)
+            for order in orders:
+                preview_after(session, order, previews[order])
         for order, draft in drafts.items():
             preview = previews[order]
-            preview_after(session, order, preview)
             preview.counts |= safeguards | {"files": len(preview.files)}
             if order.erases or not preview.counts["held"]:
                 unfinished(session).append(draft | {"counts": preview.counts})
             else:
                 unfinished(session).append({"receipt_id": order.receipt_id, "cuts": draft["cuts"]})
-        for table in DECONFLICT.tables + PROJECT.tables:
-            session.clear(table)
-        stamp(session, RESOLVE)
     return previews
 
 

@@ -11,7 +11,8 @@ from citegraph.erase.retention import retention_orders
 from citegraph.erase.scan import find_text
 from citegraph.ingest.expiry import Expiry
 from citegraph.pipeline.invariants import INVARIANTS
-from citegraph.pipeline.stages import PROJECT, refresh
+from citegraph.pipeline.shards import refresh
+from citegraph.pipeline.stages import PROJECT
 from citegraph.query.reader import Reader
 from citegraph.store import Session, Store
 

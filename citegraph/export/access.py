@@ -13,7 +13,8 @@ from citegraph.erase.redacted_episode import support_of
 from citegraph.erase.selection import find_person
 from citegraph.erase.subject import Person
 from citegraph.export.passages import of_anothers_record, of_own_record, shown
-from citegraph.pipeline.stages import DECONFLICT, refresh
+from citegraph.pipeline.shards import refresh
+from citegraph.pipeline.stages import DECONFLICT
 from citegraph.query.lookup import find_entity
 from citegraph.store import Session
 

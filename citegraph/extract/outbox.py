@@ -40,7 +40,7 @@ class Outbox:
         store: Store,
         method: Method,
         report: ExtractReport,
-        shard: tuple[int, int],
+        shard: tuple[int, int] | None,
         on_outcome: Callable[[], None],
     ) -> None:
         self.settled: set[str] = set()
@@ -49,8 +49,9 @@ class Outbox:
         """What the run has spent so far. The next commit records what is new."""
         self._store = store
         self._method = method
-        self._report = report
+        self.report = report
         self._shard = shard
+        """None outside a build, whose judge has to know what is left of the budget."""
         self._on_outcome = on_outcome
         self._recorded = Usage()
         self._outcomes: list[_Outcome] = []
@@ -99,7 +100,8 @@ class Outbox:
             if outcomes:
                 self._write(session, outcomes)
             record_usage(session, "extraction", self.usage - self._recorded)
-            note_spending(session, self._shard, self.usage)
+            if self._shard:
+                note_spending(session, self._shard, self.usage)
         self._outcomes, self._drafts, self._recorded = [], {}, self.usage
         self.settled.update(outcome.job.episode.episode_id for outcome in outcomes)
         pause = (time.monotonic() - started) * _WORK_TO_COMMIT_RATIO
@@ -123,14 +125,14 @@ class Outbox:
             session.delete(table, "episode_id IN (SELECT episode_id FROM outcomes WHERE status = 'done')")
         session.delete("extractions", "episode_id IN (SELECT episode_id FROM new_extractions)")
         session.append("extractions", "FROM new_extractions")
-        self._report.triples += session.append("stored_triples", "FROM new_triples")
-        self._report.gave_facts += session.value("FROM episodes_with_facts")
-        self._report.rejected += session.append_rows("rejections", rejections)
+        self.report.triples += session.append("stored_triples", "FROM new_triples")
+        self.report.gave_facts += session.value("FROM episodes_with_facts")
+        self.report.rejected += session.append_rows("rejections", rejections)
         failures = [f"{outcome.job.label}: {outcome.failure}" for outcome in outcomes if outcome.status == "failed"]
-        self._report.failures += failures
-        self._report.failed += len(failures)
-        self._report.unread += sum(outcome.status == "unread" for outcome in outcomes)
-        self._report.done += sum(outcome.status == "done" for outcome in outcomes)
+        self.report.failures += failures
+        self.report.failed += len(failures)
+        self.report.unread += sum(outcome.status == "unread" for outcome in outcomes)
+        self.report.done += sum(outcome.status == "done" for outcome in outcomes)
 
     def _row(self, job: Job, **more: object) -> Row:
         return {"episode_id": job.episode.episode_id, "episode_ids": job.episode_ids, **self._method._asdict(), **more}

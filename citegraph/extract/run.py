@@ -60,6 +60,20 @@ def extract(
     return report
 
 
+def extract_these(store: Store, entries: list[Entry]) -> ExtractReport:
+    """Like `extract`, for entries of the backlog that someone is waiting for. It doesn't wait for a build's turn."""
+    report = ExtractReport()
+    if entries:
+        local, report.missing_encoder = _local_extractor(store.config, download=True)
+        outbox = Outbox(store, _method(store.config, local, report.missing_encoder), report, None, lambda: None)
+        try:
+            _extract_entries(store, local, entries, outbox, Standing(store), 1)
+        except ExtractorUnavailableError as error:
+            report.stopped = str(error)
+        report.awaiting_encoder = report.done if report.missing_encoder else 0
+    return report
+
+
 def take_supplied(session: Session, report: ExtractReport) -> None:
     session.run(Path(__file__).with_name("supplied.sql"))
     report.triples += session.append("stored_triples", "FROM supplied_triples")
@@ -106,16 +120,22 @@ def _work_through_backlog(
             return
         total = len(outbox.settled) + len(entries)
         on_progress(len(outbox.settled), total)
-        try:
-            if local:
-                _extract_locally(local, store.config, jobs(store, entries, standing), outbox)
-            else:
-                from citegraph.extract.calls import extract_with_model
+        _extract_entries(store, local, entries, outbox, standing, shard[1])
 
-                extract_with_model(store.config, jobs(store, entries, standing), outbox, standing, shard[1])
-        finally:
-            outbox.commit()
-            vars(report).update(vars(outbox.usage))
+
+def _extract_entries(
+    store: Store, local: Extractor | None, entries: list[Entry], outbox: Outbox, standing: Standing, shards: int
+) -> None:
+    try:
+        if local:
+            _extract_locally(local, store.config, jobs(store, entries, standing), outbox)
+        else:
+            from citegraph.extract.calls import extract_with_model
+
+            extract_with_model(store.config, jobs(store, entries, standing), outbox, standing, shards)
+    finally:
+        outbox.commit()
+        vars(outbox.report).update(vars(outbox.usage))
 
 
 def _extract_locally(extractor: Extractor, config: Config, todo: Iterable[Job], outbox: Outbox) -> None:

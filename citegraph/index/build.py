@@ -13,7 +13,7 @@ _HERE = Path(__file__).parent
 
 
 def build_index(session: Session) -> None:
-    """Runs within each publish, and calls no model. Leaves the index's published tables in the session."""
+    """It calls no model. Leaves the index's tables in the session."""
     define_passages(session)
     for step in ("numbers.sql", "weights.sql", "words.sql"):
         session.run(_HERE / step)
@@ -22,11 +22,11 @@ def build_index(session: Session) -> None:
     _mark_cues(session, vocabulary)
     session.load_rows("vocabulary", vocabulary, {"word": "VARCHAR", "terms": "VARCHAR[]"})
     session.run(_HERE / "postings.sql")
-    _prune_vectors(session)
-    if session.config.search.vectors and session.manifest.rows("vectors"):
-        session.run(_HERE / "vectors.sql")
+    # Vectors that are turned off are kept for as long as their texts are, so those need ids too.
+    if session.config.search.vectors or session.manifest.rows("vectors"):
+        session.run(_HERE / "texts.sql")
     else:
-        session.db.execute(f"CREATE OR REPLACE TEMP VIEW search_vectors AS {tables()['search_vectors'].no_rows}")
+        session.db.execute(f"CREATE OR REPLACE TEMP VIEW search_texts AS {tables()['search_texts'].no_rows}")
 
 
 def _mark_cues(session: Session, vocabulary: list[Row]) -> None:
@@ -35,10 +35,3 @@ def _mark_cues(session: Session, vocabulary: list[Row]) -> None:
     for entry in vocabulary:
         word = plain(entry["word"])
         entry["terms"] += [cue_term(name) for name, pattern in cued.items() if pattern.search(word)]
-
-
-def _prune_vectors(session: Session) -> None:
-    """This is how erasure reaches a vector, so it is done even while vectors are turned off."""
-    if session.manifest.rows("vectors"):
-        session.db.execute("CREATE OR REPLACE TEMP TABLE text_ids AS SELECT * EXCLUDE (text) FROM texts")
-        session.delete("vectors", "text_id NOT IN (SELECT text_id FROM text_ids)")

@@ -77,6 +77,7 @@ def take_in(session: Session, options: IngestOptions, on_progress: Callable[[int
 
 def add_episodes(session: Session, source: str, episodes: Sequence[Episode]) -> list[str]:
     """Store episodes that come from no file, and return their opaque ids. `source` may be the reserved one."""
+    finish_migration(session, derive_participants)
     report = IngestReport()
     staging = Staging(session, report)
     file = staging.take(Arrival(Path(), None, source), episodes)

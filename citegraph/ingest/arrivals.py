@@ -4,9 +4,11 @@ import os
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
 from pathlib import Path
+from typing import Self
 
 from citegraph.core.config import CONFIG_FILE
-from citegraph.core.records import DEFAULT
+from citegraph.core.errors import CitegraphError
+from citegraph.core.records import DEFAULT, REVIEW
 from citegraph.ingest.copying import still_being_written, version
 from citegraph.ingest.report import IngestReport, Notice
 from citegraph.read import Problem, Skipped, is_litter, is_part_of_export
@@ -25,6 +27,21 @@ class IngestOptions:
     tags: Mapping[str, str] = field(default_factory=dict)
     confirm: bool = False
     """A person vouches that the snapshots among the paths are whole. These may then lie in `rejected/`."""
+
+    @classmethod
+    def checked(
+        cls, paths: Sequence[Path], tags: Mapping[str, str], confirm: bool = False, **fields: str | None
+    ) -> Self:
+        if empty := [name for name, value in fields.items() if value is not None and not value.strip()]:
+            raise CitegraphError(f"--{empty[0]} must not be empty.")
+        given = {name: value and value.strip() for name, value in fields.items()}
+        if (given.get("source") or "").casefold() == REVIEW:
+            raise CitegraphError(f"The source {REVIEW!r} is reserved for `citegraph settle`.")
+        if not paths and (tags or confirm or any(given.values())):
+            raise CitegraphError(
+                "--source, --namespace, --about, --tag and --confirm apply to paths, and none was given."
+            )
+        return cls(paths, tags=tags, confirm=confirm, **given)
 
 
 @dataclass(frozen=True)

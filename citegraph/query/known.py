@@ -12,13 +12,10 @@ from citegraph.core.config import load_config
 from citegraph.core.database import Connection
 from citegraph.core.errors import NotFoundError
 from citegraph.pipeline.in_memory import build_in_memory
-from citegraph.pipeline.stages import working_tables
 from citegraph.query.reader import Reader
 from citegraph.store.catalog import tables
 from citegraph.store.folder import DataFolder
 from citegraph.store.snapshot import Snapshot, read_snapshot
-
-_PUBLISH = Path(__file__).parents[1] / "pipeline" / "publish"
 
 # The rows of a kept table that came later, by how they are tied to their episodes.
 _LATER = {
@@ -47,7 +44,7 @@ class KnownReader(Reader):
         return read_snapshot(self.folder, load_config(self.folder.root), self._known_at, self._build)
 
     def _build(self, store: Snapshot) -> Connection:
-        with working_tables(store):
+        with store.working_tables():
             _forget_what_came_later(store)
         return build_in_memory(store, self._searchable)
 

@@ -1,16 +1,18 @@
-"""Read access to `graph.duckdb` that follows each publish."""
+"""Read access to the published graph that follows each publish."""
 
 import threading
 from collections.abc import Iterator
 from contextlib import contextmanager
 
+import duckdb
+
 from citegraph.core import database
 from citegraph.core.config import load_config
-from citegraph.core.database import Connection
+from citegraph.core.database import Connection, literal
 from citegraph.core.dates import utc_now
 from citegraph.core.errors import CitegraphError
 from citegraph.store.folder import DataFolder
-from citegraph.store.manifest import FORMAT_VERSION
+from citegraph.store.manifest import FORMAT_VERSION, Manifest
 from citegraph.store.snapshot import read_snapshot
 
 
@@ -21,7 +23,7 @@ class Reader:
         self.folder = folder
         self._lock = threading.Lock()
         self._db: Connection | None = None
-        self._version: tuple[int, int] | None = None
+        self._version: object = None
 
     @contextmanager
     def cursor(self) -> Iterator[Connection]:
@@ -37,22 +39,32 @@ class Reader:
             self._db = self._version = None
 
     def _latest(self) -> Connection:
-        try:
-            status = self.folder.graph.stat()
-        except (FileNotFoundError, NotADirectoryError):
-            self._db = None
-            where = self.folder.root
-            raise CitegraphError(f"There is no graph in {where}. Run `citegraph build`, or pass --data.") from None
-        if self._db is None or self._version != (status.st_ino, status.st_mtime_ns):
+        # A publish changes two files, so they are opened until neither has changed meanwhile.
+        while (version := self.folder.published_versions()) != self._version:
             # The old connection is not closed, only let go, since that would end the queries of other threads.
-            self._db = None
-            self._db, self._version = self._open(), (status.st_ino, status.st_mtime_ns)
+            self._db = self._version = None
+            try:
+                self._db, self._version = self._open() if version[0] else self._nothing_yet(), version
+            except duckdb.Error:
+                if version == self.folder.published_versions():
+                    raise
+        assert self._db is not None
         return self._db
+
+    def _nothing_yet(self) -> Connection:
+        if self.folder.manifest.exists() and Manifest.load(self.folder.manifest).rows("stored_episodes"):
+            raise CitegraphError(f"There is no graph in {self.folder.root}. Run `citegraph build`, or pass --data.")
+        from citegraph.pipeline.in_memory import empty_graph
+
+        return empty_graph()
 
     def _open(self) -> Connection:
         # Connecting to the path would return DuckDB's cached copy of the old file.
         db = database.connect()
-        db.execute(f"ATTACH {database.literal(self.folder.graph)} AS graph (READ_ONLY)")
+        if self.folder.recent.exists():
+            db.execute(f"ATTACH {literal(self.folder.graph)} AS published (READ_ONLY)")
+            return db.execute(f"ATTACH {literal(self.folder.recent)} AS graph (READ_ONLY)")
+        db.execute(f"ATTACH {literal(self.folder.graph)} AS graph (READ_ONLY)")
         if database.value(db, "SELECT format_version FROM graph.build_info") >= FORMAT_VERSION:
             return db
         # An earlier version published it, and it lacks what today's reads need. This lasts until the next build.

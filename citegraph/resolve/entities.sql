@@ -117,7 +117,7 @@ JOIN numbered_episodes AS own_episode USING (episode)
 JOIN numbered_episodes AS their_episode ON their_episode.episode = other_episode
 WHERE mentions > 0;
 
-CREATE OR REPLACE TEMP VIEW decisions AS
+CREATE OR REPLACE TEMP VIEW identity_decisions AS
 SELECT decision_id, kind, operator, decided_at, namespace, list_sort(list(DISTINCT entity_id)) AS entity_ids,
     NULL AS episode_id
 FROM standing_decisions JOIN placed_mentions USING (episode, spelling) JOIN clusters USING (cluster)

@@ -12,7 +12,8 @@ from citegraph.core.config.ontology import VALUE
 from citegraph.core.errors import CitegraphError, NotFoundError, unknown
 from citegraph.core.login import login_name
 from citegraph.core.records import REVIEW
-from citegraph.pipeline.stages import DECONFLICT, RESOLVE, refresh, working_tables
+from citegraph.pipeline.shards import refresh
+from citegraph.pipeline.stages import DECONFLICT, RESOLVE
 from citegraph.query.lookup import Entity, find_entity
 from citegraph.query.reader import Reader
 from citegraph.resolve import resolve
@@ -102,7 +103,7 @@ def reject(store: Store, fact_id: str, *, operator: str | None = None) -> str:
     decision = {"id": secrets.token_hex(6), "operator": _named(operator)}
     with store.session() as session:
         refresh(session, DECONFLICT)
-        with working_tables(session):
+        with session.working_tables():
             session.run(Path(__file__).with_name("reject.sql"), fact_id=fact_id, decision=decision)
             if not session.append("rejected_claims", "FROM new_rejected_claims"):
                 raise NotFoundError(f"No fact has the id {fact_id!r}. `citegraph facts` lists them.")
@@ -142,7 +143,7 @@ def withdraw(store: Store, decision_id: str) -> None:
         if sum(session.delete(table, "decision_id = ?", [decision_id]) for table in tables):
             return
         refresh(session, RESOLVE)
-        kind = session.value("SELECT kind FROM decisions WHERE decision_id = ?", [decision_id])
+        kind = session.value("SELECT kind FROM identity_decisions WHERE decision_id = ?", [decision_id])
         if kind is None:
             raise NotFoundError(
                 f"No decision has the id {decision_id!r}. `citegraph decisions` lists those that stand."
@@ -190,7 +191,7 @@ def _decide(
     if session.value("SELECT count(*) FROM entities WHERE list_contains(?, entity_id)", [[*ids]]) < len(ids):
         raise CitegraphError("The entities have changed since the last publish. Run `citegraph build`, and look again.")
     decision_id = secrets.token_hex(6)
-    with working_tables(session):
+    with session.working_tables():
         define_keys(session)
         session.run(
             Path(__file__).with_name("decide.sql"),

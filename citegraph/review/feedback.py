@@ -2,7 +2,7 @@
 
 from citegraph.core.errors import CitegraphError, NotFoundError
 from citegraph.core.login import login_name
-from citegraph.pipeline.publish import amend
+from citegraph.pipeline.publish import publish_at_once
 from citegraph.query.facts import Fact
 from citegraph.query.search.weights import parent_ids
 from citegraph.store import DataFolder, Store
@@ -26,4 +26,4 @@ def record_feedback(folder: DataFolder, fact: Fact, useful: bool, by: str | None
         vote = {"triple_id": fact.fact_id, "episode_ids": parents, "useful": useful, "given_by": by}
         session.append_rows("feedback", [{**vote, "given_at": session.now}])
         session.commit()
-        amend(session, "feedback")
+        publish_at_once(session)

@@ -19,7 +19,7 @@ class Follower:
         self.graph = Graph(data_dir)
         self.folder = self.graph.folder
         self._stopped = threading.Event()
-        self._watcher = threading.Thread(target=self._watch, args=[self._version()], daemon=True)
+        self._watcher = threading.Thread(target=self._watch, args=[self.folder.published_versions()], daemon=True)
 
     def __enter__(self) -> Self:
         self._watcher.start()
@@ -30,18 +30,11 @@ class Follower:
         self._watcher.join()
         self.graph.close()
 
-    def _watch(self, seen: tuple[int, int] | None) -> None:
+    def _watch(self, seen: object) -> None:
         while not self._stopped.wait(_SECONDS_BETWEEN_LOOKS):
-            if (version := self._version()) != seen:
+            if (version := self.folder.published_versions()) != seen:
                 seen = version
                 # Requests in flight finish on the old Graph, and it goes with the last of them.
                 self.graph.reader.close()
                 self.graph = Graph(self.folder.root)
                 gc.collect()
-
-    def _version(self) -> tuple[int, int] | None:
-        try:
-            status = self.folder.graph.stat()
-        except OSError:
-            return None
-        return status.st_ino, status.st_mtime_ns

@@ -5,6 +5,7 @@ import shutil
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from datetime import datetime
+from pathlib import Path
 
 from filelock import FileLock
 
@@ -15,6 +16,8 @@ from citegraph.store.folder import DataFolder
 from citegraph.store.manifest import Manifest
 from citegraph.store.migration import migrate
 from citegraph.store.session import Session
+from citegraph.store.snapshot import Snapshot
+from citegraph.store.workspace import Workspace
 
 __all__ = ["DataFolder", "Session", "Store"]
 
@@ -31,6 +34,7 @@ class Store:
         self.folder = DataFolder.locate(data_dir)
         self.config = config or load_config(self.folder.root)
         self.clock = clock
+        self._idle: list[Workspace] = []
 
     @contextmanager
     def session(self, *, rehearsal: bool = False, wait: bool = True) -> Iterator[Session]:
@@ -42,15 +46,38 @@ class Store:
         """
         self.folder.create()
         with FileLock(self.folder.lock, timeout=-1 if wait else 5):
-            session = Session(self.folder, self._manifest(), self.config, self.clock(), rehearsal)
+            workspace = self._borrow()
+            session = Session(self.folder, self._manifest(), self.config, self.clock(), rehearsal, workspace)
             self._tidy(session)
             try:
-                migrate(session)
-                yield session
-                session.commit()
+                with self._lending(session):
+                    migrate(session)
+                    yield session
+                    session.commit()
             finally:
-                session.close()
                 self._tidy(session)
+
+    @contextmanager
+    def snapshot(self, manifest: Manifest, now: datetime, spill: Path) -> Iterator[Snapshot]:
+        """The tables as a session left them, without the lock. Another writer may remove their files meanwhile."""
+        with self._lending(snapshot := Snapshot(self.folder, manifest, self.config, now, self._borrow(), spill)):
+            yield snapshot
+
+    def _borrow(self) -> Workspace:
+        try:
+            return self._idle.pop()
+        except IndexError:
+            return Workspace(self.folder, self.config)
+
+    @contextmanager
+    def _lending(self, session: Session) -> Iterator[None]:
+        try:
+            yield
+            session.close()
+        except BaseException:
+            session.workspace.close()
+            raise
+        self._idle.append(session.workspace)
 
     def _manifest(self) -> Manifest:
         if not self.folder.manifest.exists():

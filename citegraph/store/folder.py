@@ -20,6 +20,9 @@ class DataFolder:
         self.manifest = self.store / "manifest.json"
         self.lock = self.store / "lock"
         self.originals = self.store / "originals"
+        self.recent = self.store / "recent.duckdb"
+        """What has been published since `graph.duckdb` was written."""
+        self.shards = self.store / "shards"
         self.scratch = self.store / "scratch"
         """Spill files and half-written files. Only the holder of the lock uses it, and it is emptied around that."""
 
@@ -39,6 +42,18 @@ class DataFolder:
         for folder in (self.store, self.originals, self.inbox, self.rejected, self.requests, self.dagster):
             folder.mkdir(exist_ok=True)
 
+    def published_versions(self) -> list[list[int] | None]:
+        """Changes whenever either published file does."""
+        return [_version(self.graph), _version(self.recent)]
+
     def require_store(self) -> None:
         if not self.manifest.exists():
             raise CitegraphError(f"There is no store in {self.root}. Run `citegraph build`, or name a folder: --data.")
+
+
+def _version(path: Path) -> list[int] | None:
+    try:
+        status = path.stat()
+    except (FileNotFoundError, NotADirectoryError):
+        return None
+    return [status.st_size, status.st_mtime_ns]

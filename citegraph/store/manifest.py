@@ -8,6 +8,7 @@ from typing import Any, Self
 
 from citegraph.core.errors import CitegraphError
 from citegraph.store.files import write_atomically
+from citegraph.store.freshness import Freshness, Shard
 
 FORMAT_VERSION = 2
 
@@ -21,6 +22,7 @@ class Manifest:
     """For each table, its files and their row counts."""
     state: dict[str, Any] = field(default_factory=dict)
     """Small values that must change together with the files. No text of an episode belongs here."""
+    freshness: Freshness = field(default_factory=Freshness)
 
     @classmethod
     def load(cls, path: Path) -> Self:
@@ -31,7 +33,9 @@ class Manifest:
                     f"{path.parent} has format version {stored['format_version']}, and this citegraph knows only "
                     f"{FORMAT_VERSION}. Upgrade citegraph. Nothing was changed."
                 )
-            return cls(**stored)
+            freshness = stored.pop("freshness", {})
+            shards = {name: Shard(**shard) for name, shard in freshness.pop("shards", {}).items()}
+            return cls(**stored, freshness=Freshness(**freshness, shards=shards))
         except (ValueError, KeyError, TypeError):
             raise CitegraphError(f"{path} is damaged. Restore the store from a backup. Nothing was changed.") from None
 

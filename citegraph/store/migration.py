@@ -3,7 +3,7 @@
 from collections.abc import Callable
 
 from citegraph.core.database import parquet_scan
-from citegraph.store.catalog import tables
+from citegraph.store.catalog import kept_tables
 from citegraph.store.manifest import FORMAT_VERSION
 from citegraph.store.session import Session
 
@@ -13,15 +13,19 @@ _UNFINISHED = "unfinished_migration"
 
 def migrate(session: Session) -> None:
     """It commits with the session, so a crash leaves the earlier format whole."""
+    # Format 1 kept the derived tables as Parquet too.
+    for name in session.manifest.files.keys() - {table.name for table in kept_tables()}:
+        del session.manifest.files[name]
     if session.manifest.format_version == FORMAT_VERSION:
         return
-    for table in tables().values():
+    for table in kept_tables():
         if table.name == "stored_episodes":
             _migrate_episodes(session)
-        elif table.kind != "computed" and _stored_columns(session, table.name) not in (None, list(table.columns)):
+        elif _stored_columns(session, table.name) not in (None, list(table.columns)):
             session.replace(table.name, f"FROM {table.name}")
     session.manifest.format_version = FORMAT_VERSION
     session.manifest.state[_UNFINISHED] = True
+    session.manifest.state.pop("stages", None)
 
 
 def finish_migration(session: Session, *steps: Callable[[Session], None]) -> None:

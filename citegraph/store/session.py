@@ -1,5 +1,9 @@
 """The store's tables, open in DuckDB while the lock is held."""
 
+import hashlib
+import shutil
+from collections.abc import Collection, Iterator
+from contextlib import contextmanager
 from copy import deepcopy
 from datetime import datetime
 from pathlib import Path
@@ -8,12 +12,12 @@ from typing import Any
 from citegraph.core import database
 from citegraph.core.config import Config
 from citegraph.core.database import Parameters, Row, literal
-from citegraph.core.errors import CitegraphError
-from citegraph.store.catalog import tables
-from citegraph.store.config_tables import define_config_tables
+from citegraph.store.catalog import kept_tables, tables
 from citegraph.store.files import flush
 from citegraph.store.folder import DataFolder
-from citegraph.store.manifest import FORMAT_VERSION, Manifest
+from citegraph.store.freshness import Freshness
+from citegraph.store.manifest import Manifest
+from citegraph.store.workspace import Workspace
 
 # An erasure rewrites each file that it hits, so large writes are cut into several.
 _PARQUET_OPTIONS = """FORMAT parquet, COMPRESSION lz4, DICTIONARY_SIZE_LIMIT 4096, FILE_SIZE_BYTES '4MB',
@@ -21,40 +25,87 @@ _PARQUET_OPTIONS = """FORMAT parquet, COMPRESSION lz4, DICTIONARY_SIZE_LIMIT 409
 # Each file costs every later read a little, so many small ones are packed together.
 _SMALL_FILE_BYTES = 1_000_000
 _MOST_SMALL_FILES = 48
+# For each way that a kept row is tied to episodes: a value of the row, and the column of its episode that has it.
+_TIES = {
+    "episode_id": ("episode_id", "episode_id"),
+    "episode_ids": ("episode_ids[1]", "episode_id"),
+    "record_id": ("record_id", "record_id"),
+}
+_OFTEN_READ = ("stored_episodes", "stored_triples")
+_TEMPORARY = """SELECT 'VIEW', view_name FROM duckdb_views() WHERE temporary AND NOT internal
+    UNION ALL SELECT 'TABLE', table_name FROM duckdb_tables() WHERE temporary"""
 
 
 class Session:
-    """Each kept or derived table is a view of its own name, and shows this session's changes at once.
+    """Each kept table is a view of its own name, and shows this session's changes at once.
 
     So are `episodes` and `triples` (what stands in the graph; see `views.sql`) and the config's tables (see
-    `config_tables.py`). A temporary table of the same name hides a view: that is how a stage hands over its result.
+    `config_tables.py`). `pipeline.shards.refresh` adds the derived tables.
     """
 
-    def __init__(self, folder: DataFolder, manifest: Manifest, config: Config, now: datetime, rehearsal: bool) -> None:
+    def __init__(
+        self,
+        folder: DataFolder,
+        manifest: Manifest,
+        config: Config,
+        now: datetime,
+        rehearsal: bool,
+        workspace: Workspace | None = None,
+    ) -> None:
         self.folder = folder
         self.manifest = manifest
         self.config = config
         self.now = now
         self.rehearsal = rehearsal
+        self.spill: Path | None = folder.scratch
+        self.workspace = workspace or Workspace(folder, config)
         self._committed = deepcopy(manifest)
         self._db: database.Connection | None = None
+        self._sizes: tuple[list[str], dict[str, int]] = [], {}
 
     @property
     def db(self) -> database.Connection:
         """Opened on first use, since a session that only looks at the manifest should cost nothing."""
         if self._db is None:
-            self._db = database.connect(spill=self.folder.scratch)
-            self._db.execute(f"SET parquet_metadata_cache = true; SET memory_limit = '{self.config.memory_gb}GB'")
-            self._db.execute(f"CREATE MACRO store_key() AS {literal(self.manifest.key)}")
-            self._db.execute(f"CREATE MACRO session_time() AS {literal(self.now.isoformat())}::TIMESTAMPTZ")
-            self.run(Path(__file__).with_name("roles.sql"))
-            for table in tables().values():
-                if table.kind != "computed":
-                    self._point_view(table.name)
-            define_config_tables(self._db, self.config)
-            self.run(Path(__file__).with_name("views.sql"))
-            self._define_triples()
+            self._db = self.workspace.connect(self.manifest, self.now, self.spill)
         return self._db
+
+    def namespaces(self) -> dict[str, int]:
+        """How many episodes each has stored."""
+        if (files := list(self.manifest.files.get("stored_episodes", ()))) != self._sizes[0]:
+            query = "SELECT namespace, count(*) FROM memory.main.stored_episodes GROUP BY 1 ORDER BY 1"
+            self._sizes = files, dict(self.db.execute(query).fetchall())
+        return self._sizes[1]
+
+    def key_of(self, namespace: str) -> str:
+        """A namespace may be named after a person, so this is what the manifest calls it."""
+        return hashlib.sha256(f"{self.manifest.key}namespace{namespace}".encode()).hexdigest()[:16]
+
+    @contextmanager
+    def within(self, namespaces: Collection[str]) -> Iterator[None]:
+        """The tables that the graph is made from show only these namespaces. Store no episode or triple within."""
+        if self.namespaces().keys() <= set(namespaces):
+            yield
+            return
+        with self.working_tables():
+            own = "FROM memory.main.stored_episodes WHERE namespace IN (SELECT unnest(?::VARCHAR[]))"
+            self.db.execute(f"CREATE TEMP TABLE stored_episodes AS {own}", [list(namespaces)])
+            for table in kept_tables():
+                is_shared = table.feeds != "stages" and not table.namespace_link
+                if table.name != "stored_episodes" and not is_shared and self.manifest.rows(table.name):
+                    value, column = _TIES[table.erased_by]
+                    own = f"FROM memory.main.{table.name} WHERE {value} IN (SELECT {column} FROM temp.stored_episodes)"
+                    kind = "TABLE" if table.name in _OFTEN_READ else "VIEW"
+                    self.db.execute(f"CREATE TEMP {kind} {table.name} AS {own}")
+            yield
+
+    @contextmanager
+    def working_tables(self) -> Iterator[None]:
+        """Drops the temporary tables and views made within, which frees their memory and uncovers what they hid."""
+        before = set(self.db.execute(_TEMPORARY).fetchall())
+        yield
+        if made := set(self.db.execute(_TEMPORARY).fetchall()) - before:
+            self.db.execute("".join(f'DROP {kind} temp."{name}";' for kind, name in made))
 
     def run(self, script: Path, **variables: Any) -> None:
         """Run a file of SQL, which reads each variable as `getvariable('name')`."""
@@ -84,13 +135,12 @@ class Session:
 
     def append(self, table: str, query: str, parameters: Parameters = None) -> int:
         """Add the rows of a query, whose columns are matched by name. Returns how many there were."""
-        count = self._write(table, query, parameters)
-        if count:
+        written = self._write(table, query, parameters)
+        if written:
+            self._touch(table, list(written))
             self._pack(table)
-            self._point_view(table)
-            if table in ("stored_episodes", "rejected_claims"):
-                self._define_triples()
-        return count
+            self.workspace.show(self.db, self.manifest, table)
+        return sum(written.values())
 
     def append_rows(self, table: str, rows: list[Row]) -> int:
         if not rows:
@@ -99,10 +149,12 @@ class Session:
         return self.append(table, "FROM appended_rows")
 
     def replace(self, table: str, query: str) -> int:
+        """Everything will be recomputed."""
         replaced = list(self.manifest.files.get(table, ()))
-        count = self._write(table, query)
+        written = self._write(table, query)
         self._forget(table, replaced)
-        return count
+        self.manifest.freshness = Freshness()
+        return sum(written.values())
 
     def clear(self, table: str) -> None:
         self._forget(table, list(self.manifest.files.get(table, ())))
@@ -115,6 +167,7 @@ class Session:
         before = self.manifest.rows(table)
         found = self.column(f"SELECT DISTINCT filename FROM {self._scan(table, names)} WHERE {condition}", parameters)
         hit = [Path(path).name for path in found]
+        self._touch(table, hit, condition, parameters)
         for name in hit:
             self._write(table, f"FROM {self._scan(table, [name])} WHERE ({condition}) IS NOT TRUE", parameters)
         self._forget(table, hit)
@@ -127,21 +180,38 @@ class Session:
             self._committed = deepcopy(self.manifest)
 
     def unnamed_files(self) -> list[Path]:
-        """Parquet files that the manifest on disk doesn't name: replaced ones, and the leavings of a crash."""
-        named = Manifest.load(self.folder.manifest).files
+        """Files and shards that the manifest on disk doesn't name: replaced ones, and the leavings of a crash."""
+        named = Manifest.load(self.folder.manifest)
         found = (path for path in self.folder.store.glob("*/*.parquet") if path.parent != self.folder.originals)
-        return [path for path in found if path.name not in named.get(path.parent.name, ())]
+        shards = [path for path in self.folder.shards.glob("*") if path.name not in named.freshness.shards]
+        return [*shards, *(path for path in found if path.name not in named.files.get(path.parent.name, ()))]
 
     def sweep(self) -> None:
-        """Remove those files, with whatever this session has written and not committed."""
+        """Remove those, with whatever this session has written and not committed."""
         for path in self.unnamed_files():
-            path.unlink()
+            if path.is_dir():
+                # A step may still be writing there. Once the folder has moved, it can make no further file.
+                shutil.rmtree(path.rename(self.folder.scratch / path.name))
+            else:
+                path.unlink()
 
     def close(self) -> None:
         if self._db is not None:
-            self._db.close()
+            self.workspace.release(self._db)
+        self._db = None
 
-    def _write(self, table: str, query: str, parameters: Parameters = None) -> int:
+    def _touch(self, table: str, names: list[str], condition: str = "true", parameters: Parameters = None) -> None:
+        """The namespaces of these rows will be recomputed."""
+        freshness = self.manifest.freshness
+        if not names or tables()[table].feeds != "stages" or not (freshness.published or freshness.shards):
+            return
+        rows = f"FROM {self._scan(table, names)} WHERE {condition}"
+        if table != "stored_episodes":
+            value, column = _TIES[tables()[table].erased_by]
+            rows = f"FROM stored_episodes WHERE {column} IN (SELECT {value} {rows})"
+        freshness.touch({self.key_of(each) for each in self.column(f"SELECT DISTINCT namespace {rows}", parameters)})
+
+    def _write(self, table: str, query: str, parameters: Parameters = None) -> dict[str, int]:
         folder = self.folder.store / table
         typed = f"SELECT {tables()[table].typed_columns} FROM ({query})"
         written = self.rows(f"COPY ({typed}) TO {literal(folder)} ({_PARQUET_OPTIONS})", parameters)
@@ -150,7 +220,7 @@ class Session:
             for path in (*(folder / name for name in counts), folder):
                 flush(path)
             self.manifest.files.setdefault(table, {}).update(counts)
-        return sum(counts.values())
+        return counts
 
     def _pack(self, table: str) -> None:
         folder = self.folder.store / table
@@ -163,29 +233,7 @@ class Session:
         for name in names:
             del self.manifest.files[table][name]
         if self._db is not None:
-            self._point_view(table)
+            self.workspace.show(self._db, self.manifest, table)
 
     def _scan(self, table: str, names: list[str]) -> str:
-        paths = [self.folder.store / table / name for name in names]
-        if missing := [path for path in paths if not path.exists()]:
-            raise CitegraphError(f"{missing[0]} is missing. Restore the store from a backup.")
-        return database.parquet_scan(paths)
-
-    def _define_triples(self) -> None:
-        """Nearly every query reads this view and pays for planning it, so it has only the joins that can take a row."""
-        query = "FROM stored_triples ANTI JOIN superseded USING (episode_id)"
-        if self.manifest.rows("rejected_claims"):
-            query += " ANTI JOIN rejected_triples USING (triple_id)"
-        if self.value("SELECT true FROM main.stored_episodes WHERE speaker_role <> 'user' LIMIT 1"):
-            query += " ANTI JOIN programs_triples USING (triple_id)"
-        self.db.execute(f"CREATE OR REPLACE VIEW main.triples AS {query}")
-
-    def _point_view(self, table: str) -> None:
-        names = list(self.manifest.files.get(table, ()))
-        query = f"FROM {self._scan(table, names)}" if names else tables()[table].no_rows
-        if self.manifest.format_version < FORMAT_VERSION:
-            # The columns that have been added since are null, but for the one that follows from the others.
-            query = f"SELECT {tables()[table].typed_columns} FROM ({query} UNION ALL BY NAME {tables()[table].no_rows})"
-            if table == "stored_episodes":
-                query = f"SELECT * REPLACE (role_of_speaker(tags, speaker, speaker_id) AS speaker_role) FROM ({query})"
-        self.db.execute(f"CREATE OR REPLACE VIEW main.{table} AS {query}")
+        return self.workspace.scan(table, names)

@@ -19,6 +19,7 @@ ORDER = [
     "deduplicated_entities",
     "deconflicted_facts",
     "projected_tags",
+    "search_index",
     "published_graph",
 ]
 SOURCES = ["Ärzte Nord", "病历", "क्लिनिक", "a|b, [c]...d"]
@@ -74,7 +75,7 @@ def test_each_asset_has_a_description_a_schema_lineage_and_a_row_count(built):
         columns = asset.metadata["dagster/column_schema"].columns
         assert [column.name for column in columns] == list(tables()[asset.metadata["dagster/table_name"]].columns)
     rows = [reported(first, name)[todays_partition() if name in ORDER[:2] else None] for name in ORDER]
-    assert [metadata["dagster/row_count"].value for metadata in rows] == [6, 6, 7, 6, 0, 6]
+    assert [metadata["dagster/row_count"].value for metadata in rows] == [6, 6, 7, 6, 0, 6, 6]
 
 
 def test_a_run_reports_the_partitions_that_it_changed_and_a_rerun_no_others(built):
@@ -106,12 +107,14 @@ def test_assets_that_run_apart_still_report_what_changed_in_between(clinic):
 def test_a_failed_check_leaves_the_last_graph_in_place(clinic, monkeypatch):
     clinic.build(note("a"))
     before = clinic.store.folder.graph.read_bytes()
-    replace = Session.replace
+    run_script = Session.run
 
-    def losing_citations(session, table, query):
-        return replace(session, table, f"{query} LIMIT 0" if table == "citations" else query)
+    def losing_citations(session, script, **variables):
+        run_script(session, script, **variables)
+        if script.name == "citations.sql":
+            session.db.execute(f"CREATE OR REPLACE TEMP VIEW citations AS {tables()['citations'].no_rows}")
 
-    monkeypatch.setattr(Session, "replace", losing_citations)
+    monkeypatch.setattr(Session, "run", losing_citations)
     with pytest.raises(CitegraphError, match="The last graph stays in place, since checks failed: facts_have_support"):
         runner.build(clinic.data, Work(IngestOptions([clinic.write(note("b"))])))
     assert clinic.store.folder.graph.read_bytes() == before

@@ -3,7 +3,7 @@
 import random
 from datetime import UTC, datetime, timedelta
 
-from citegraph.pipeline.stages import PUBLISH, refresh
+from citegraph.pipeline.publish import publish
 from tests.support import episode, triple
 
 PREDICATES = {
@@ -83,7 +83,7 @@ def build_with_reviews(clinic, *records):
     with clinic.store.session() as session:
         renamed = "SELECT * REPLACE (if(source = 'desk', 'review', source) AS source) FROM stored_episodes"
         session.replace("stored_episodes", renamed)
-        refresh(session, PUBLISH)
+        publish(session)
 
 
 def published(clinic):

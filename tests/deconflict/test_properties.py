@@ -5,6 +5,8 @@ from itertools import chain
 import pytest
 
 from citegraph import deconflict
+from citegraph.pipeline.shards import refresh
+from citegraph.pipeline.stages import DECONFLICT
 from tests import naive_time
 from tests.deconflict.histories import CONFIG, NOW, PREDICATES, SOURCES, build_with_reviews, day, histories, published
 from tests.support import Clinic, episode, triple
@@ -76,10 +78,11 @@ def test_the_short_cut_for_crowds_changes_no_result(built, monkeypatch):
     clinic, _ = built
     monkeypatch.setattr(deconflict, "CROWD", 0)
     with clinic.store.session(rehearsal=True) as session:
+        refresh(session, DECONFLICT)
         deconflict.deconflict(session)
         assert session.value("SELECT bool_and(is_crowded) FROM contested")
         for table in ("facts", "citations", "disputes"):
-            pair_by_pair = session.db.execute(f"FROM memory.main.{table} ORDER BY ALL").fetchall()
+            pair_by_pair = session.db.execute(f"FROM derived.{table} ORDER BY ALL").fetchall()
             assert session.db.execute(f"FROM temp.{table} ORDER BY ALL").fetchall() == pair_by_pair
 
 
@@ -95,6 +98,7 @@ def test_a_long_history_is_not_compared_pair_by_pair(clinic):
         ("takes", 1),
     ]
     with clinic.store.session(rehearsal=True) as session:
+        refresh(session, DECONFLICT)
         deconflict.deconflict(session)
         assert session.value("SELECT count(*) FROM conflicts") < 10 * count
 
@@ -106,5 +110,6 @@ def test_many_likes_and_dislikes_are_not_compared_pair_by_pair(clinic):
     )
     assert clinic.sql("SELECT count(*), count(*) FILTER (status = 'ended') FROM facts") == [(count, count - 1)]
     with clinic.store.session(rehearsal=True) as session:
+        refresh(session, DECONFLICT)
         deconflict.deconflict(session)
         assert session.value("SELECT count(*) FROM conflicts") < 10 * count

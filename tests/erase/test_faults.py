@@ -15,7 +15,8 @@ from citegraph.erase.requests import Request, file_request, queued_requests
 from citegraph.erase.scan import find_text
 from citegraph.erase.serve import serve
 from citegraph.erase.verify import verify
-from citegraph.pipeline.stages import PROJECT, refresh
+from citegraph.pipeline.shards import refresh
+from citegraph.pipeline.stages import PROJECT
 from tests.support import Clinic, episode, triple
 
 CONSENT = triple("Ada Finch", "consented_to", "biopsy")

@@ -3,7 +3,8 @@
 import pytest
 
 from citegraph.pipeline.invariants import INVARIANTS
-from citegraph.pipeline.stages import working_tables
+from citegraph.pipeline.shards import refresh
+from citegraph.pipeline.stages import PROJECT
 from tests.support import Clinic, episode, triple
 
 ELSEWHERE = "(SELECT episode_id FROM episodes WHERE namespace = 'south')"
@@ -40,6 +41,7 @@ def session(tmp_path_factory):
         episode("other", "2020-03-01", triple("Ivo Lund", "likes", "rye"), namespace="south"),
     )
     with clinic.store.session(rehearsal=True) as session:
+        refresh(session, PROJECT)
         yield session
 
 
@@ -54,7 +56,7 @@ def test_a_real_graph_breaks_none_and_each_has_its_damage(session):
 
 @pytest.mark.parametrize(("name", "table", "damage"), DAMAGE)
 def test_damage_is_noticed(session, name, table, damage):
-    with working_tables(session):
+    with session.working_tables():
         session.db.execute(f"CREATE TEMP TABLE {table} AS FROM {table}; {damage}")
         noticed = broken(session)
     assert name in noticed

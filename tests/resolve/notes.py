@@ -5,7 +5,8 @@ from collections import defaultdict
 from citegraph.core import database
 from citegraph.extract.run import extract
 from citegraph.ingest import IngestOptions, ingest
-from citegraph.pipeline.stages import RESOLVE, refresh
+from citegraph.pipeline.shards import refresh
+from citegraph.pipeline.stages import RESOLVE
 from tests.support import episode, triple
 
 _PREDICATES = {"mrn": "has_mrn", "email": "has_email", "born": "born_on", "home": "lives_at", "town": "lives_in"}
@@ -40,7 +41,7 @@ class Resolved:
         self._db = database.connect()
         with clinic.store.session() as session:
             refresh(session, RESOLVE)
-            for table in ("episodes", "triples", *RESOLVE.tables):
+            for table in ("episodes", "triples", *(each.name for each in RESOLVE.writes)):
                 self._db.register(table, session.db.sql(f"FROM {table}").to_arrow_table())
 
     def sql(self, query, *parameters):

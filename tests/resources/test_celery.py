@@ -1,4 +1,4 @@
-"""Extraction on two real Celery workers, over Redis on loopback."""
+"""Extraction and shards on two real Celery workers, over Redis, with Dagster's storage in Postgres."""
 
 import base64
 import json
@@ -8,12 +8,15 @@ import sys
 import threading
 import time
 from contextlib import ExitStack
+from pathlib import Path
 
 import dagster as dg
 
 from citegraph import runner
+from citegraph.pipeline.stages import STAGES
 from tests.extract.oracle import is_reading, notes, oracle
 from tests.model_server import ModelServer
+from tests.postgres import postgres
 from tests.processes import PATIENCE_SECONDS, eventually, free_port, is_listening, kill, running
 from tests.support import Clinic
 
@@ -22,7 +25,7 @@ FACTS = """SELECT subject, predicate, object, status, id, quote, quote_start
 
 
 def test_two_workers_build_the_same_graph_though_one_is_killed(clinic, program, tmp_path):
-    port, records = free_port(), notes(40)
+    port, records = free_port(), [note | {"namespace": f"ward{n % 4}"} for n, note in enumerate(notes(40))]
     # Redis writes every command that changes it to its append-only file, so that file holds all that it was sent.
     redis = [program("redis-server"), "--bind", "127.0.0.1", "--port", str(port), "--appendonly", "yes"]
     reading, may_answer = threading.Semaphore(0), threading.Event()
@@ -38,6 +41,11 @@ def test_two_workers_build_the_same_graph_though_one_is_killed(clinic, program, 
         stack.callback(may_answer.set)
         fan_out = f'executor = "celery"\nextraction_steps = 2\nbroker = "redis://127.0.0.1:{port}/0"'
         clinic.configure(f"{server.config('concurrency = 1')}[dagster]\n{fan_out}\nredeliver_seconds = 5")
+        address, dump = stack.enter_context(postgres(program, tmp_path / "postgres.log"))
+        clinic.store.folder.create()
+        settings = Path(runner.__file__).with_name("dagster.yaml").read_text()
+        storage = f"storage:\n  postgres:\n    postgres_url: {address}\n"
+        (clinic.store.folder.dagster / "dagster.yaml").write_text(settings + storage)
         stack.enter_context(running(redis, tmp_path / "redis.log", cwd=tmp_path))
         eventually(lambda: is_listening(port))
 
@@ -61,17 +69,22 @@ def test_two_workers_build_the_same_graph_though_one_is_killed(clinic, program, 
 
         local = Clinic(tmp_path / "local", server.config())
         local.build(*records)
+        with runner.open_instance(clinic.store.folder) as instance:
+            assert {run.status for run in instance.get_runs()} == {dg.DagsterRunStatus.SUCCESS}
+            logs = (instance.all_logs(run.run_id, dg.DagsterEventType.STEP_OUTPUT) for run in instance.get_runs())
+            outputs = {entry.step_key: entry.dagster_event.step_output_data.metadata for log in logs for entry in log}
+        told_dagster = dump()
 
     assert json.loads((tmp_path / "build.log").read_text())["extraction"]["done"] == len(records)
     assert len(clinic.sql(FACTS)) == len(records)
     assert clinic.sql(FACTS) == local.sql(FACTS)
-    with runner.open_instance(clinic.store.folder) as instance:
-        assert {run.status for run in instance.get_runs()} == {dg.DagsterRunStatus.SUCCESS}
+    assert [metadata["shards"].value for metadata in outputs.values() if "shards" in metadata] == [1] * 2 * len(STAGES)
+    assert b"deconflict_2_of_2" in told_dagster and not list(clinic.store.folder.dagster.rglob("*.db"))
 
     sent = b"".join(path.read_bytes() for path in tmp_path.rglob("*.aof"))
     sent += b"".join(base64.b64decode(body) for body in re.findall(rb'"body": "([\w+/=]+)"', sent))
     assert b"step_keys_to_execute" in sent and b"STEP_SUCCESS" in sent
-    assert not re.search(rb"Person\d+ |Town\d+\.|lives in|batch-1", sent)
+    assert not re.search(rb"Person\d+ |Town\d+\.|lives in|batch-1|ward\d", sent + told_dagster)
 
 
 def test_without_a_broker_episodes_stay_pending_and_the_rest_is_published(clinic):

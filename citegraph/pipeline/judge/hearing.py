@@ -19,7 +19,8 @@ from citegraph.models.chat import ChatClient, prompt_tokens
 from citegraph.models.errors import MOST_ERRORS_IN_A_ROW, EpisodeError, ExtractorUnavailableError, RequestError
 from citegraph.models.usage import Usage, record_usage
 from citegraph.pipeline.judge.report import JudgeReport
-from citegraph.pipeline.stages import RESOLVE, refresh
+from citegraph.pipeline.shards import refresh
+from citegraph.pipeline.stages import RESOLVE
 from citegraph.resolve.keys import define_keys
 from citegraph.store import Session, Store
 

@@ -112,7 +112,7 @@ class Engine:
                 return
 
     def _version(self) -> object:
-        return _stamp(self._folder.graph), _stamp(self._folder.root / CONFIG_FILE)
+        return self._folder.published_versions(), _stamp(self._folder.root / CONFIG_FILE)
 
     def _index(self, db: Connection, cache: _Cache, namespace: str | None) -> LoadedIndex:
         with self._lock:

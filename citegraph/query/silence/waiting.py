@@ -19,7 +19,8 @@ _MOST_BYTES = 20_000_000
 """What one answer reads. Files beyond it are doubts unread, so that a full inbox can't stall `check`."""
 _UNPUBLISHED = """
     SELECT id, source, concat_ws(' ', speaker, about, map_values(speaker_id), map_values(about_id), supplied, content)
-    FROM {scan} WHERE namespace = ? AND position > (SELECT coalesce(max(position), 0) FROM episodes)"""
+    FROM {scan} WHERE namespace = $1
+        AND position > (SELECT coalesce(max(position), 0) FROM episodes WHERE namespace = $1)"""
 
 
 @dataclass(frozen=True)

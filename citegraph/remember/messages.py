@@ -1,0 +1,49 @@
+"""What `remember` is given, as episodes."""
+
+import secrets
+from collections import Counter
+from collections.abc import Mapping
+from datetime import datetime, timedelta
+from typing import Any
+
+from citegraph.core.errors import CitegraphError
+from citegraph.core.records import Episode
+from citegraph.deconflict.agents import AGENT_SOURCE
+from citegraph.ingest.handover import Given, as_episodes, as_records
+from citegraph.read.chat import text_of
+from citegraph.read.threads import only_in
+
+_USERS, _PROGRAMS = ("user", "human"), ("assistant", "system", "developer", "tool", "function", "ai", "model")
+
+
+def episodes_to_remember(given: Given, fields: Mapping[str, Any], now: datetime) -> list[Episode]:
+    records = as_records(given)
+    if any("role" in record for record in records):
+        if "id" in fields and len(records) > 1:
+            raise CitegraphError("Messages can't share one id, since each would revise the last. Give each its own.")
+        shared = {**fields, "thread": fields.get("thread") or secrets.token_hex(8)}
+        turns = (_turn(number, message, shared) for number, message in enumerate(records, 1))
+        records = [turn for turn in turns if turn["content"]]
+    episodes = as_episodes(records, fields)
+    for before_the_end, episode in enumerate(reversed(episodes)):
+        # A moment apart, so that a later turn can correct an earlier one.
+        episode.occurred_at = episode.occurred_at or now - timedelta(microseconds=before_the_end)
+        if not (episode.source or episode.id):
+            episode.source = AGENT_SOURCE
+    return episodes
+
+
+def _turn(number: int, message: Mapping[str, Any], fields: Mapping[str, Any]) -> dict[str, Any]:
+    """`speaker` and `speaker_id` are the user's. A chat's other keys, such as its tool calls, say nothing to keep."""
+    if (role := str(message.get("role")).strip().lower()) not in (*_USERS, *_PROGRAMS):
+        raise CitegraphError(f"Message {number} needs a role: user, assistant, system or tool.")
+    turn = {**fields, **{key: message[key] for key in Episode.model_fields if key in message}}
+    turn |= {"content": text_of(message.get("content"), Counter()), "tags": {**(turn.get("tags") or {}), "role": role}}
+    name, ids = fields.get("speaker"), fields.get("speaker_id")
+    if role in _USERS:
+        name, ids = message.get("name") or turn.get("speaker"), turn.get("speaker_id")
+    # One chat's "User" is not the next one's.
+    user = {"name": name or "User", "ids": ids or (None if name else only_in(turn["thread"], "user"))}
+    if role in _USERS:
+        return turn | {"speaker": user["name"], "speaker_id": user["ids"]}
+    return turn | {"speaker": role.capitalize(), "speaker_id": None, "participants": [{"role": "user", **user}]}

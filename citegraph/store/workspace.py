@@ -1,0 +1,105 @@
+"""An in-memory database with a view for each kept table."""
+
+from datetime import datetime
+from pathlib import Path
+
+import duckdb
+
+from citegraph.core import database
+from citegraph.core.config import Config
+from citegraph.core.database import Connection, literal
+from citegraph.core.errors import CitegraphError
+from citegraph.store.catalog import kept_tables, tables
+from citegraph.store.config_tables import define_config_tables
+from citegraph.store.folder import DataFolder
+from citegraph.store.manifest import FORMAT_VERSION, Manifest
+
+_ATTACHED = "SELECT database_name FROM duckdb_databases() WHERE NOT internal AND database_name <> 'memory'"
+
+
+class Workspace:
+    """Defining the views takes longer than most sessions' work, so a store lends this to one session after another.
+
+    Each gets a connection of its own, and so its own temporary tables and variables.
+    """
+
+    def __init__(self, folder: DataFolder, config: Config) -> None:
+        self._folder, self._config = folder, config
+        self._root: Connection | None = None
+        self._shown: dict[str, object] = {}
+
+    def connect(self, manifest: Manifest, now: datetime, spill: Path | None) -> Connection:
+        """Spill files hold data, so without a folder for them there are none, and no limit on memory."""
+        is_new = not self._can_spill_to(spill)
+        if self._root is None or is_new:
+            self._root, self._shown = database.connect(spill), {}
+        db = self._root.cursor()
+        db.execute(
+            f"""SET enable_progress_bar = false; SET parquet_metadata_cache = true;
+            {f"SET memory_limit = '{self._config.memory_gb}GB'" if spill else "RESET memory_limit"};
+            CREATE OR REPLACE MACRO store_key() AS {literal(manifest.key)};
+            CREATE OR REPLACE MACRO session_time() AS {literal(now.isoformat())}::TIMESTAMPTZ"""
+        )
+        if is_new:
+            db.execute(Path(__file__).with_name("roles.sql").read_text("utf-8"))
+        changed = {table.name for table in kept_tables() if self._point_view(db, manifest, table.name)}
+        if is_new:
+            define_config_tables(db, self._config)
+            db.execute(Path(__file__).with_name("views.sql").read_text("utf-8"))
+        self._define_triples(db, manifest, changed)
+        return db
+
+    def show(self, db: Connection, manifest: Manifest, table: str) -> None:
+        """Point a table's view at the files that it now has."""
+        if self._point_view(db, manifest, table):
+            self._define_triples(db, manifest, {table})
+
+    def release(self, db: Connection) -> None:
+        db.close()
+        if self._root is not None:
+            for name in database.column(self._root, _ATTACHED):
+                self._root.execute(f'DETACH "{name}"')
+
+    def close(self) -> None:
+        if self._root is not None:
+            self._root.close()
+        self._root = None
+
+    def scan(self, table: str, names: list[str]) -> str:
+        paths = [self._folder.store / table / name for name in names]
+        if missing := [path for path in paths if not path.exists()]:
+            raise CitegraphError(f"{missing[0]} is missing. Restore the store from a backup.")
+        return database.parquet_scan(paths)
+
+    def _can_spill_to(self, spill: Path | None) -> bool:
+        """A database that has spilled can't change its folder."""
+        try:
+            return bool(self._root and self._root.execute(f"SET temp_directory = {literal(spill or '')}"))
+        except duckdb.NotImplementedException:
+            self.close()
+            return False
+
+    def _point_view(self, db: Connection, manifest: Manifest, table: str) -> bool:
+        names, is_old = list(manifest.files.get(table, ())), manifest.format_version < FORMAT_VERSION
+        if self._shown.get(table) == (names, is_old):
+            return False
+        query = f"FROM {self.scan(table, names)}" if names else tables()[table].no_rows
+        if is_old:
+            # The columns that have been added since are null, but for the one that follows from the others.
+            query = f"SELECT {tables()[table].typed_columns} FROM ({query} UNION ALL BY NAME {tables()[table].no_rows})"
+            if table == "stored_episodes":
+                query = f"SELECT * REPLACE (role_of_speaker(tags, speaker, speaker_id) AS speaker_role) FROM ({query})"
+        db.execute(f"CREATE OR REPLACE VIEW memory.main.{table} AS {query}")
+        self._shown[table] = names, is_old
+        return True
+
+    def _define_triples(self, db: Connection, manifest: Manifest, changed: set[str]) -> None:
+        """Nearly every query reads this view and pays for planning it, so it has only the joins that can take a row."""
+        if changed.isdisjoint({"stored_episodes", "rejected_claims"}):
+            return
+        query = "FROM stored_triples ANTI JOIN superseded USING (episode_id)"
+        if manifest.rows("rejected_claims"):
+            query += " ANTI JOIN rejected_triples USING (triple_id)"
+        if database.value(db, "SELECT bool_or(speaker_role <> 'user') FROM memory.main.stored_episodes"):
+            query += " ANTI JOIN programs_triples USING (triple_id)"
+        db.execute(f"CREATE OR REPLACE VIEW memory.main.triples AS {query}")
