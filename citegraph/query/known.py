@@ -13,7 +13,7 @@ from citegraph.core.database import Connection
 from citegraph.core.errors import NotFoundError
 from citegraph.pipeline.in_memory import build_in_memory
 from citegraph.query.reader import Reader
-from citegraph.store.catalog import tables
+from citegraph.store.catalog import kept_tables
 from citegraph.store.folder import DataFolder
 from citegraph.store.snapshot import Snapshot, read_snapshot
 
@@ -54,6 +54,6 @@ def _forget_what_came_later(store: Snapshot) -> None:
     store.delete("revisions", "changed_at > getvariable('known_at')")
     store.delete("stored_triples", "triple_id IN (SELECT triple_id FROM premature)")
     store.delete("extractions", "episode_id IN (SELECT episode_id FROM premature)")
-    for table in tables().values():
+    for table in kept_tables():
         if table.erased_by in _LATER and (table.feeds != "nothing" or table.published):
             store.delete(table.name, _LATER[table.erased_by])
