@@ -62,6 +62,8 @@ class SearchForm(BaseModel):
 
 @router.get("/")
 def home(graph: Latest, form: Annotated[SearchForm, Query()]) -> HTMLResponse:
+    if not graph.folder.graph.exists():
+        raise CitegraphError("Nothing has been built. Run `citegraph build PATH`, then load this page again.")
     with graph.reader.cursor() as db:
         frame = frame_for(db, form.namespace or None)
         if frame.namespace is None:
