@@ -1,6 +1,6 @@
 """Whole commands at scale, in floors: `python -m benchmarks.scale`.
 
-Rewrites the table and the plot of docs/performance.md.
+Rewrites the table and the plot of docs/measurements.md.
 """
 
 import os
@@ -176,7 +176,7 @@ def write_report(figures: list[Figure]) -> None:
 
     rows = (f"| {f.measure} | {f.value:.3g} {f.unit} | {f.target:g} | {f.detail} |\n" for f in figures)
     table = "| Measure | Measured | Target | Detail |\n| --- | --- | --- | --- |\n" + "".join(rows)
-    page = _DOCS / "performance.md"
+    page = _DOCS / "measurements.md"
     before, _, after = page.read_text("utf-8").split(_TABLE_MARK)
     page.write_text(f"{before}{_TABLE_MARK}\n{table}\n{_TABLE_MARK}{after}", "utf-8")
     plot = Plot(figsize=(8, 0.36 * len(figures) + 0.8), layout="constrained")
