@@ -1,6 +1,9 @@
 """What is recomputed, and what becomes of a shard when the store changes under it."""
 
 import shutil
+import signal
+import subprocess
+import sys
 from dataclasses import replace
 
 import pytest
@@ -14,6 +17,16 @@ from citegraph.store.manifest import Manifest
 from tests.pipeline.comparing import differences, in_the_file, of_a_whole_build
 from tests.resolve.notes import add
 from tests.support import Clinic, episode, triple
+
+KILLED_IN_A_SHARD = """
+import os, signal, sys
+from citegraph.pipeline import shards, stages
+from citegraph.store import Store
+store = Store(sys.argv[1])
+shards.compute(store, stages.RESOLVE)
+shards.flush = lambda file: os.kill(os.getpid(), signal.SIGKILL)
+shards.compute(store, stages.LAST)
+"""
 
 
 def home(id, namespace, town, **more):
@@ -104,6 +117,15 @@ def test_a_shard_computed_before_an_erasure_is_never_published_after_it(clinic, 
     while_computing(monkeypatch, stage.name, erase)
     clinic.publish()
     assert left + find_text(clinic.store.folder, "Quillfeather") == []
+    assert clinic.sql("SELECT object FROM facts ORDER BY 1") == [("Ayr",), ("Bude",), ("Cobh",), ("Ely",)]
+
+
+def test_a_kill_in_a_shard_loses_nothing_and_erasure_reaches_what_it_left(clinic):
+    add(clinic, home("d", "north", "Quillfeather"), home("e", "south", "Ely"))
+    assert subprocess.run([sys.executable, "-c", KILLED_IN_A_SHARD, clinic.data]).returncode == -signal.SIGKILL
+    assert sum(place.startswith("store/shards") for place in find_text(clinic.store.folder, "Quillfeather")) == 2
+    assert clinic.erase(episodes=["d"]).outcome == "erased"
+    assert find_text(clinic.store.folder, "Quillfeather") == []
     assert clinic.sql("SELECT object FROM facts ORDER BY 1") == [("Ayr",), ("Bude",), ("Cobh",), ("Ely",)]
 
 
