@@ -1,4 +1,4 @@
-"""A data folder written by the first format must open whole in every later version. Never regenerate it."""
+"""A data folder of each format must open whole in every later version. Never regenerate one."""
 
 import gzip
 import json
@@ -8,20 +8,20 @@ from pathlib import Path
 import pytest
 
 from citegraph.erase.verify import verify
+from citegraph.store.manifest import FORMAT_VERSION
 from tests.support import Clinic
 
-FIXTURE = Path(__file__).with_name("format-1.tar.gz")
 PUBLISHED = Path(__file__).with_name("format-1-graph.duckdb.gz")
 
 
-@pytest.fixture
-def clinic(tmp_path):
-    with tarfile.open(FIXTURE) as archive:
-        archive.extractall(tmp_path, filter="data")
-    return Clinic.at(tmp_path / "data")
+def unpacked(version, folder):
+    with tarfile.open(Path(__file__).with_name(f"format-{version}.tar.gz")) as archive:
+        archive.extractall(folder, filter="data")
+    return Clinic.at(folder / "data")
 
 
-def test_format_1_is_read_before_any_build_and_left_unchanged(clinic):
+def test_format_1_is_read_before_any_build_and_left_unchanged(tmp_path):
+    clinic = unpacked(1, tmp_path)
     clinic.store.folder.graph.write_bytes(gzip.decompress(PUBLISHED.read_bytes()))
     before = clinic.store.folder.manifest.read_bytes()
     statements = "SELECT namespace, statement FROM facts ORDER BY ALL"
@@ -29,7 +29,9 @@ def test_format_1_is_read_before_any_build_and_left_unchanged(clinic):
     assert clinic.store.folder.manifest.read_bytes() == before
 
 
-def test_format_1_opens_whole(clinic, tmp_path):
+@pytest.mark.parametrize("version", range(1, FORMAT_VERSION + 1))
+def test_every_format_opens_whole(version, tmp_path):
+    clinic = unpacked(version, tmp_path)
     expected = json.loads((tmp_path / "expected.json").read_text())
     clinic.travel_to("2027-06-01")
 
@@ -39,4 +41,6 @@ def test_format_1_opens_whole(clinic, tmp_path):
         assert {table: session.value(f"SELECT count(*) FROM {table}") for table in expected["rows"]} == expected["rows"]
     for query, rows in expected["answers"].items():
         assert [list(map(str, row)) for row in clinic.sql(query)] == rows, query
+
+    assert clinic.erase(subject="Ivo Lund", namespace="default"), "the chain of receipts goes on"
     assert all(finding.passed for finding in verify(clinic.store))
