@@ -56,6 +56,7 @@ def _published(folder: DataFolder) -> dict[str, Any]:
             **database.rows(db, "SELECT published_at, episodes, entities, facts FROM build_info")[0],
             "facts_by_status": dict(db.execute(statuses).fetchall()),
             "namespaces": dict(db.execute("SELECT namespace, episodes FROM namespaces").fetchall()),
+            **database.rows(db, "SELECT count(*) AS doubtful_pairs FROM doubtful_pairs")[0],
             **_unextracted(db, "pending", "failed", "unread"),
             "failures": dict(db.execute(failures).fetchall()),
         }

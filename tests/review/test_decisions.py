@@ -36,7 +36,9 @@ def fact_id(clinic, negated=False, subject="John Smith"):
 def test_the_later_decision_wins_until_it_is_withdrawn(clinic):
     clinic.build(*numbered(note("Ida Roy"), note("I. Roy"), note("Ida Lowe")))
     merge(clinic.store, "Ida Roy", "Ida Lowe", operator="Kit")
-    assert Resolved(clinic).sql("SELECT kind, operator, len(entity_ids) FROM decisions") == [("merge", "Kit", 1)]
+    assert Resolved(clinic).sql("SELECT kind, operator, len(entity_ids) FROM identity_decisions") == [
+        ("merge", "Kit", 1)
+    ]
     decided(clinic, split_off, "Ida Roy", names=["I. Roy"])
     assert (grouping(clinic), doubts(clinic)) == ("ac b", "")
     again = merge(clinic.store, "I. Roy", "Ida Lowe")
@@ -59,7 +61,7 @@ def test_a_split_beats_an_identifier_and_outlasts_its_oldest_episodes(clinic):
     split_off(clinic.store, "has_mrn=9", episodes=["b", "d"])
     clinic.erase(episodes=["a", "b"], retract=True)
     later = Resolved(clinic, *numbered(note("Ned Roy", mrn="9"), start=4))
-    assert (grouping(later), later.sql("SELECT kind FROM decisions")) == ("c de", [("split",)])
+    assert (grouping(later), later.sql("SELECT kind FROM identity_decisions")) == ("c de", [("split",)])
 
 
 def test_a_doubt_makes_a_check_unknown_until_it_is_decided(clinic):

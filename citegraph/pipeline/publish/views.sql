@@ -1,3 +1,4 @@
+-- A client binds these anew, so they use only what DuckDB 1.2 has: CASE, and not if().
 CREATE MACRO statuses_at(moment) AS TABLE
 SELECT * REPLACE (
     CASE
@@ -32,17 +33,17 @@ WITH sides AS (
     -- An entity's own facts of one predicate share a sentence while they hold. Any other fact has one to itself,
     -- and so has an open statement, whose tense is its own.
     SELECT *, coalesce(protected, false) AND NOT negated AND status <> 'ended' AS warns,
-        if(is_subject AND NOT is_open AND status IN ('current', 'disputed'),
-            concat_ws(' ', status, negated, predicate), fact_id) AS topic,
-        row_number() OVER (PARTITION BY entity_id, topic ORDER BY parents DESC, valid_at DESC, object) AS place,
-        place <= if(warns, 25, 5) AS is_named
+        CASE WHEN is_subject AND NOT is_open AND status IN ('current', 'disputed')
+            THEN concat_ws(' ', status, negated, predicate) ELSE fact_id END AS sentence_key,
+        row_number() OVER (PARTITION BY entity_id, sentence_key ORDER BY parents DESC, valid_at DESC, object) AS place,
+        place <= CASE WHEN warns THEN 25 ELSE 5 END AS is_named
     FROM sides LEFT JOIN predicates USING (predicate)
 ), sentences AS (
     SELECT entity_id, namespace, status, is_subject, is_open, warns, negated, count(*) AS facts, sum(parents) AS parents,
         max(coalesce(held_until, held_from)) AS latest,
         list(fact_id ORDER BY place) FILTER (is_named) AS fact_ids,
-        list(if(place = 1, statement, object) ORDER BY place) FILTER (is_named)
-            || if(bool_and(is_named), [], [count(*) FILTER (NOT is_named) || ' more']) AS parts,
+        list(CASE WHEN place = 1 THEN statement ELSE object END ORDER BY place) FILTER (is_named)
+            || CASE WHEN NOT bool_and(is_named) THEN [count(*) FILTER (NOT is_named) || ' more'] ELSE [] END AS parts,
         CASE status
             WHEN 'disputed' THEN 'Disputed: '
             WHEN 'ended' THEN concat_ws(' ', 'Ended', strftime(timezone('UTC', max(invalid_at)), '%Y-%m-%d')) || ': '
@@ -50,11 +51,11 @@ WITH sides AS (
             ELSE ''
         END AS opening
     FROM listed
-    GROUP BY entity_id, namespace, topic, status, is_subject, is_open, warns, negated
+    GROUP BY entity_id, namespace, sentence_key, status, is_subject, is_open, warns, negated
 ), written AS (
     SELECT *, opening || concat_ws(
-        if(negated, ' or ', ' and '), nullif(array_to_string(parts[:-2], ', '), ''), parts[-1]
-    ) || if(ends_with(parts[-1], '.'), '', '.') AS sentence
+        CASE WHEN negated THEN ' or ' ELSE ' and ' END, nullif(array_to_string(parts[:-2], ', '), ''), parts[-1]
+    ) || CASE WHEN ends_with(parts[-1], '.') THEN '' ELSE '.' END AS sentence
     FROM sentences
 )
 -- What is protected, such as an allergy, comes first, so that the bound on length cuts it last.
@@ -62,7 +63,7 @@ WITH sides AS (
 SELECT entity_id, namespace, row_number() OVER (
         PARTITION BY entity_id
         ORDER BY is_open, NOT is_subject, NOT warns, list_position(['disputed', 'current', 'upcoming', 'ended'], status),
-            negated AND NOT is_open, if(status = 'ended', 0, parents) DESC, latest DESC, sentence
+            negated AND NOT is_open, CASE WHEN status = 'ended' THEN 0 ELSE parents END DESC, latest DESC, sentence
     ) AS position,
     sentence, status, fact_ids, (sum(facts) OVER (PARTITION BY entity_id))::BIGINT AS entity_facts
 FROM written
