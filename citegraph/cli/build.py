@@ -113,7 +113,7 @@ def _rehearse(store: Store, wanted: "IngestOptions", as_json: bool) -> bool:
     _print_notices(report)
     print_waiting(waiting)
     if as_json:
-        notices = {"problems": report.problems, "skipped": report.skipped}
+        notices = {"problems": report.problems, "skipped": report.skipped, "warnings": report.warnings}
         print_json({"files": files, **report.counts(), **notices, "retention": expired})
     else:
         if files:
@@ -138,6 +138,7 @@ def _ingestion_summary(report: "IngestReport") -> str:
 
 def _print_notices(report: "IngestReport") -> None:
     _print_some("Skipped", [str(notice) for notice in report.skipped])
+    _print_some("Warning", [str(notice) for notice in report.warnings])
     _print_some("Id clash", [str(notice) for notice in report.clashes])
     _print_some("Not read", [str(notice) for notice in report.problems])
 

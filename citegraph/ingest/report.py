@@ -28,6 +28,7 @@ class IngestReport(Report):
     expired: int = 0
     problems: list[Notice] = field(default_factory=list)
     skipped: list[Notice] = field(default_factory=list)
+    warnings: list[Notice] = field(default_factory=list)
     clashes: list[Notice] = field(default_factory=list)
     """New records that have the id of another person's."""
     litter: list[Notice] = field(default_factory=list)
@@ -35,4 +36,5 @@ class IngestReport(Report):
     partitions: set[str] = field(default_factory=set)
 
     def counts(self) -> dict[str, int]:
-        return super().counts() | {name: len(getattr(self, name)) for name in ("problems", "skipped", "clashes")}
+        notices = ("problems", "skipped", "warnings", "clashes")
+        return super().counts() | {name: len(getattr(self, name)) for name in notices}

@@ -19,7 +19,7 @@ from citegraph.ingest.copying import version
 from citegraph.ingest.record_ids import assign_records
 from citegraph.ingest.report import IngestReport, Notice
 from citegraph.read import is_document, read_file
-from citegraph.read.interface import Mended, Problem, Reading, Skipped
+from citegraph.read.interface import Caution, Mended, Problem, Reading, Skipped
 from citegraph.store import Session
 
 _BATCH_BYTES = 16_000_000
@@ -36,6 +36,7 @@ class StagedFile:
     file_id: str = ""
     digest: str = ""
     modified_ns: int = 0
+    is_document: bool = False
     episodes: int = 0
     barred: int = 0
     expired: int = 0
@@ -90,11 +91,14 @@ class Staging:
     def take(self, arrival: Arrival, readings: Iterable[Reading]) -> StagedFile:
         self._files += 1
         file = StagedFile(self._files, arrival)
-        document_id = None if arrival.in_inbox or not is_document(arrival.path) else _document_id(arrival)
+        file.is_document = is_document(arrival.path)
+        document_id = _document_id(arrival) if file.is_document and not arrival.in_inbox else None
         for reading in readings:
             if isinstance(reading, Problem):
                 file.problems.append(reading)
                 file.last_problem = reading
+            elif isinstance(reading, Caution):
+                self._report.warnings.append(Notice(str(arrival.label), reading.cause, reading.place))
             elif isinstance(reading, Skipped):
                 file.skipped.append(reading)
             else:
@@ -127,11 +131,11 @@ class Staging:
         if isinstance(episode, Mended) and self._is_erased(episode.namespace, episode.as_written["content"]):
             fields.update(episode.as_written)
         record = episode.model_dump_json(exclude_none=True, exclude=_NOT_IDENTIFYING)
-        if file.arrival.in_inbox and not episode.id and is_document(file.arrival.path):
+        if file.arrival.in_inbox and not episode.id and file.is_document:
             fields["id"] = self._inbox_document_id(str(file.arrival.label), episode)
             record = episode.model_dump_json(exclude_none=True, exclude=_NOT_IDENTIFYING)
         self._sequence += 1
-        if episode.occurred_at and not episode.place and is_document(file.arrival.path):
+        if episode.occurred_at and not episode.place and file.is_document:
             self._dated_documents.append(self._sequence)
         participants = to_json(episode.participants).decode() if episode.participants else None
         self._batch.append((file.number, self._sequence, episode.place, record, participants))

@@ -10,7 +10,7 @@ from citegraph.read import limits
 from citegraph.read.decoding import decode
 from citegraph.read.draft import draft_mapping
 from citegraph.read.file import File
-from citegraph.read.formats import BY_SUFFIX, EPISODES, FHIR, format_of, is_list_archive
+from citegraph.read.formats import BY_SUFFIX, EPISODES, FHIR, format_of
 from citegraph.read.guard import as_errors, guarded
 from citegraph.read.interface import Problem, Reading, Skipped
 from citegraph.read.lookups import is_lookup, is_part_of_export
@@ -80,7 +80,10 @@ def holds_records(path: Path, settings: ReadingConfig) -> bool:
 def is_document(path: Path) -> bool:
     """Whether the file is one episode with no id of its own."""
     format = BY_SUFFIX.get(path.suffix.lower())
-    return bool(format and format.is_document) and not is_list_archive(File(path, ReadingConfig()))
+    if format and format.is_document:
+        with suppress(OSError):  # For the reader to report.
+            format = format_of(File(path, ReadingConfig()))
+    return bool(format and format.is_document)
 
 
 def is_litter(path: Path) -> bool:

@@ -4,7 +4,7 @@ import html
 import re
 from collections import Counter
 from collections.abc import Iterator
-from itertools import accumulate, pairwise
+from itertools import accumulate, pairwise, zip_longest
 from typing import NamedTuple
 
 from webvtt import WebVTT
@@ -15,21 +15,20 @@ from citegraph.core.records import Episode, Section
 from citegraph.read import limits
 from citegraph.read.file import File
 from citegraph.read.interface import Problem, Reading
-from citegraph.read.threads import only_in, thread_of
+from citegraph.read.threads import if_unnamed, thread_of
 
 # A long turn is cut at the first end of a sentence past the first length, or else at the second.
 _LONG_TURN, _LONGEST_TURN = 1000, 3000
 _TIME = re.compile(r"(?:(\d{1,3}):)?(\d\d?):(\d\d?)([.,])(\d{1,3})\b")
 _VOICE = re.compile(r"<v(?:\.[^\s<>]+)?\s+([^<>]+)>")
 _TAG = re.compile(r"</?[a-z][^<>]*>|<[\d:.]+>|\{\\[^{}]*\}", re.IGNORECASE)
-_LABEL = re.compile(r"(?:>>|-)? ?(?:\[?([^\W\d_][^:\[\]!?]{0,50})\]?:(?:\s|$)|\[(speaker[ _]?\w+)\])", re.IGNORECASE)
+_LABEL = re.compile(r"(?:>>|-)? ?(?:\[?([\w+][^:\[\]!?]{0,60})\]?:(?:\s|$)|\[(speaker[ _]?\w+)\])", re.IGNORECASE)
+# Google Meet writes "(Name)", and "()" for someone unknown. Subtitles write sounds in the same way.
+_BRACKETED = re.compile(r"[(\[](?!\w*\s?(?:music|applau|laugh|noise|inaudible|silence))([^()\[\]]{0,60})[)\]]", re.I)
+_PHONE = re.compile(r"\+?\d[\d *()-]{6,}")
+_SENTENCE_ENDS = (".", "?", "!", "。")
 # How subtitles show that someone else has begun to speak.
 _NEW_VOICE = (">>", "- ")
-_NO_NAME = re.compile(
-    r"(speaker|spk|participant|guest|caller|unknown|unidentified|voice|person|interviewe[re]|host|agent|customer|"
-    r"client|patient|doctor|dr|nurse|clinician|therapist|man|woman|you|me|\w)([ _]?(\d+|speaker)|[ _]\w)?",
-    re.IGNORECASE,
-)
 
 
 class Cue(NamedTuple):
@@ -56,8 +55,8 @@ def _read(file: File, format: str) -> Iterator[Reading]:
     except MalformedFileError:
         raise CitegraphError(f"not really a .{format} transcript: it does not start as one") from None
     cues = [cue for caption in captions for cue in _voices(caption.start[:8], caption.raw_text)]
-    if not any(cue.speaker for cue in cues) and _has_labels(cues):
-        cues = list(_labelled(cues))
+    if not any(cue.speaker for cue in cues):
+        cues = list(_labelled(cues, _labels(cues, len(captions))))
     yield from turns_of(cues)
     # The parser drops a cue whose times it cannot read.
     written = sum("-->" in line and bool(following) for line, following in pairwise(lines))
@@ -72,7 +71,7 @@ def turns_of(cues: list[Cue]) -> Iterator[Episode]:
         yield Episode(
             content=" ".join(cue.text for cue in turn),
             speaker=speaker,
-            speaker_id=only_in(thread, speaker) if speaker and _NO_NAME.fullmatch(speaker) else None,
+            speaker_id=if_unnamed(thread, speaker),
             thread=thread,
             place=turn[0].start,
             sections=[Section(start=start, label=cue.start) for start, cue in zip(starts, turn, strict=False)],
@@ -93,25 +92,37 @@ def _voices(start: str, raw: str) -> Iterator[Cue]:
                 yield Cue(start, speaker and html.unescape(speaker).strip(), " ".join(line.split()))
 
 
-def _label(text: str) -> re.Match[str] | None:
-    label = _LABEL.match(text)
-    words = (label[1] or label[2]).partition("(")[0].split() if label else []
-    is_name = 0 < len(words) <= 5 and (len(words) == 1 or not (words[0].islower() or words[-1].islower()))
-    return label if is_name else None
+def _labels(cues: list[Cue], captions: int) -> list[re.Match[str] | None]:
+    """What names a speaker in each line. One "Name:" in a talk is more likely "Note:" or "Step one:"."""
+    labels = [_LABEL.match(cue.text) for cue in cues]
+    bracketed = [_BRACKETED.match(cue.text) for cue in cues]
+    if 2 * sum(map(bool, bracketed)) >= captions and sum(map(bool, bracketed)) > sum(map(bool, labels)):
+        return bracketed
+    if captions > 1 and 4 * sum(map(bool, labels)) >= 3 * captions:  # As Zoom labels every cue, with any name at all.
+        return labels
+    befores = [".", *(cue.text for cue in cues)]
+    labels = [
+        label if label and _is_name(label, before) else None for label, before in zip(labels, befores, strict=False)
+    ]
+    counts = Counter(label[1] or label[2] for label in labels if label)
+    return labels if any(labels[:1]) or sum(count > 1 for count in counts.values()) > 1 else []
 
 
-def _has_labels(cues: list[Cue]) -> bool:
-    """Whether speakers are written as "Name:". One such line in a talk is more likely "Note:" or "Step one:"."""
-    labels = Counter(label[1] or label[2] for cue in cues if (label := _label(cue.text)))
-    return bool(labels) and (bool(_label(cues[0].text)) or sum(count > 1 for count in labels.values()) > 1)
+def _is_name(label: re.Match[str], before: str) -> bool:
+    name = label[1] or label[2]
+    words = name.partition("(")[0].split()
+    if not name[0].isalpha() or len(words) > 5:
+        return bool(_PHONE.fullmatch(name))
+    # A sentence would start with a capital.
+    return len(words) == 1 or (before.endswith(_SENTENCE_ENDS) if words[0].islower() else not words[-1].islower())
 
 
-def _labelled(cues: list[Cue]) -> Iterator[Cue]:
+def _labelled(cues: list[Cue], labels: list[re.Match[str] | None]) -> Iterator[Cue]:
     speaker = None
-    for cue in cues:
+    for cue, label in zip_longest(cues, labels):
         text = cue.text
-        if label := _label(text):
-            speaker, text = (label[1] or label[2]).strip(), text[label.end() :].strip()
+        if label:
+            speaker, text = label[label.lastindex or 0].strip() or None, text[label.end() :].lstrip(": ")
         elif text.startswith(_NEW_VOICE):
             speaker = None
         if text:
@@ -123,7 +134,7 @@ def _turns(cues: list[Cue]) -> Iterator[list[Cue]]:
     length = 0
     for cue in cues:
         if turn:
-            is_full = length > (_LONG_TURN if turn[-1].text.endswith((".", "?", "!", "。")) else _LONGEST_TURN)
+            is_full = length > (_LONG_TURN if turn[-1].text.endswith(_SENTENCE_ENDS) else _LONGEST_TURN)
             if is_full or cue.speaker != turn[0].speaker or cue.text.startswith(_NEW_VOICE):
                 yield turn
                 turn, length = [], 0

@@ -19,7 +19,7 @@ from citegraph.read.threads import only_in, thread_of
 NOT_TEXT = "pictures, files and tool calls"
 _CONVERSATION_KEYS = ("conversation_id", "thread_id", "session_id", "chat_id")
 _USER_ROLES = ("user", "human")
-_PROGRAM_ROLES = ("assistant", "ai", "model", "system", "developer", "tool", "function")
+PROGRAM_ROLES = ("assistant", "ai", "model", "system", "developer", "tool", "function")
 _TIME_KEYS = ("occurred_at", "timestamp", "created_at", "create_time", "created", "time", "date")
 
 
@@ -81,14 +81,14 @@ def time_of(value: Any, order: DateOrder | None = None) -> datetime | None:
         raise CitegraphError(f"its time: {error}") from None
 
 
-def _with_users(chat: Sequence[Reading]) -> Iterator[Reading]:
+def with_users(chat: Sequence[Reading]) -> Iterator[Reading]:
     """Each turn of a program is given the user whom it answers: the last to have spoken, else the first to come."""
     turns = [(turn, turn.tags["role"]) for turn in chat if isinstance(turn, Episode) and turn.tags]
     asking = next((turn for turn, role in turns if role in _USER_ROLES), None)
     for turn, role in turns:
         if role in _USER_ROLES:
             asking = turn
-        elif asking and role in _PROGRAM_ROLES:
+        elif asking and role in PROGRAM_ROLES:
             turn.participants = [Participant(role="user", name=asking.speaker, ids=asking.speaker_id)]
     return iter(chat)
 
@@ -131,7 +131,7 @@ def _turns(
             place=record.place,
         )
 
-    return _with_users(list(each_record(messages, read_turn, "a message")))
+    return with_users(list(each_record(messages, read_turn, "a message")))
 
 
 def _unnamed_thread(messages: list[Record], file: File) -> str:

@@ -11,6 +11,7 @@ from citegraph.core.dates import parse_time
 from citegraph.core.errors import CitegraphError
 from citegraph.core.records import Episode, Section
 from citegraph.read import limits
+from citegraph.read.conversation_signs import IN_DOCUMENT, is_conversation
 from citegraph.read.file import File, storable
 from citegraph.read.guard import counted
 from citegraph.read.hyphenation import mark_broken_words
@@ -91,6 +92,8 @@ def _document(marked: str, sections: list[Section], date: datetime | None) -> It
         yield Episode(**meant, occurred_at=date)
     elif meant["content"].strip():
         yield Mended(**meant, occurred_at=date, as_written=written)
+    if is_conversation(meant["content"]):
+        yield IN_DOCUMENT
     yield from counted(Counter({"passages of struck text": count_struck(marked)}))
 
 

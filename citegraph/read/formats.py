@@ -12,11 +12,14 @@ from typing import Any
 
 from citegraph.core.errors import CitegraphError
 from citegraph.core.records import Episode
-from citegraph.read.file import File
+from citegraph.read.decoding import decode
+from citegraph.read.file import File, unix_lines
 from citegraph.read.interface import Reading
 from citegraph.read.json_records import LINE_SUFFIXES, Record, json_records
 from citegraph.read.table import column_key, flatten
 from citegraph.read.tables import mappings_for_name, read_tables
+from citegraph.read.whatsapp import is_whatsapp
+from citegraph.read.zoom import is_zoom
 
 _RECORDS_SAMPLED = 5
 # Many a table has a column of participants, so that key alone makes no episode.
@@ -72,6 +75,7 @@ FHIR = Format("FHIR", "fhir.read_fhir")
 _CHATGPT = Format("ChatGPT export", "chatgpt.read_chatgpt")
 _SLACK = Format("Slack export", "slack.read_slack")
 _CONVERSATIONS = Format("chat", "chat.read_conversations")
+CHAT_EXPORT = "chat_exports.read_chat_export"
 _MESSAGES = Format("chat", "chat.read_messages")
 
 _ADVICE = {
@@ -90,19 +94,22 @@ def format_of(file: File) -> Format:
     suffix = file.path.suffix.lower() or (".mbox" if file.head().startswith(b"From ") else "")
     if suffix in _JSON_SUFFIXES:
         return _json_format(file)
-    if is_list_archive(file):
-        return BY_SUFFIX[".mbox"]
+    if suffix in (".txt", ".text"):
+        return _text_format(file)
     if suffix in BY_SUFFIX:
         return BY_SUFFIX[suffix]
     advice = next((advice for suffixes, advice in _ADVICE.items() if suffix in suffixes.split()), None)
     raise CitegraphError(advice or f"unknown format; these are read: {' '.join(sorted([*BY_SUFFIX, *_JSON_SUFFIXES]))}")
 
 
-def is_list_archive(file: File) -> bool:
-    """Mailman publishes each month's mailbox as a text file."""
-    with suppress(OSError):  # For the reader to report.
-        return file.path.suffix.lower() in (".txt", ".text") and bool(_MAILBOX_START.match(file.head()))
-    return False
+def _text_format(file: File) -> Format:
+    """Mailman publishes each month's mailbox as a text file, and WhatsApp and Zoom export their chats as one."""
+    if _MAILBOX_START.match(head := file.head()):
+        return BY_SUFFIX[".mbox"]
+    lines = unix_lines(decode(head, file.settings.encoding)).lstrip("\ufeff \n").split("\n")
+    if is_zoom(lines):
+        return Format("Zoom chat or captions", "zoom.read_zoom")
+    return Format("WhatsApp export", "whatsapp.read_whatsapp") if is_whatsapp(lines) else BY_SUFFIX[".txt"]
 
 
 def _json_format(file: File) -> Format:
@@ -132,7 +139,7 @@ def _shape(value: Any, file: File) -> Format | None:
     if value.get("type") == "message" and "ts" in value:
         return _SLACK
     if isinstance(messages := value.get("messages"), list) and any(_has(one, "role") for one in messages):
-        return _CONVERSATIONS
+        return (file.settings.chats and _exported_chat(value, file)) or _CONVERSATIONS
     if "content" in value and value.keys() <= (Episode.model_fields.keys() if _has_roles(value) else _FIELDS):
         return JSON_TABLE if any(one.file for one in mappings_for_name(file)) else EPISODES
     if _is_mapped(value, file):
@@ -141,7 +148,17 @@ def _shape(value: Any, file: File) -> Format | None:
         return _MESSAGES
     if _is_faulty_episode(value):
         return EPISODES
+    if chat := _exported_chat(value, file):
+        return chat
     return JSON_TABLE if _is_foreign(value) else None
+
+
+def _exported_chat(record: dict[str, Any], file: File) -> Format | None:
+    if not any(isinstance(value, dict | list) for value in record.values()):
+        return None
+    from citegraph.read.chat_exports import mapping_of
+
+    return Format(mapping.name, CHAT_EXPORT) if (mapping := mapping_of(record, file)) else None
 
 
 def _has(value: Any, key: str) -> bool:

@@ -27,6 +27,10 @@ class Skipped:
     place: str | None = None
 
 
+class Caution(Skipped):
+    """The file was read, though perhaps not as what it is."""
+
+
 class Mended(Episode):
     """A document whose struck text was left out, or whose broken words were joined."""
 

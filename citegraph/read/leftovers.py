@@ -28,12 +28,12 @@ class Attachment(NamedTuple):
 
 
 def has_leftovers(path: Path, settings: ReadingConfig, *, has_skipped: bool) -> bool:
-    """Those of Slack are not worth the risk: notices, links, and previews of other people's messages."""
+    """Those of a group's chat are not worth the risk: notices, links, and previews of other people's messages."""
     file = File(path, settings)
     reader = format_of(file).reader
     if reader.startswith(_PLAIN_TABLES):
         return has_skipped or any(mapping.content for mapping in mappings_for_name(file))
-    return not reader.startswith((*_VERBATIM, "slack."))
+    return not reader.startswith((*_VERBATIM, "slack.", "whatsapp.", "zoom.", "chat_exports."))
 
 
 def attachments_of(mail: bytes, place: str) -> list[Attachment]:

@@ -10,17 +10,19 @@ from citegraph.core.errors import CitegraphError
 from citegraph.read import limits
 from citegraph.read.decoding import decode
 
-_SLACK_CHANNELS = r'"id":\s*"[CDG][A-Z0-9]+"|\A\s*\[\s*\]\s*\Z'
-_NONE_OR = r"\A\s*\[\s*\]\s*\Z|"
+_NONE = r"\A\s*\[\s*\]\s*\Z"
+_NONE_OR = f"{_NONE}|"
+_SLACK_CHANNELS = _NONE_OR + r'"id":\s*"[CDG][A-Z0-9]+"'
 # A name is not enough: users.json may well be a table of someone's customers.
 _MARK_BY_NAME = {
-    "users.json": r'(?s)"id":\s*"[UW][A-Z0-9]+".*"(profile|team_id|real_name)"',
+    "users.json": r'(?s)"id":\s*"[UW][A-Z0-9]+".*"(profile|team_id|real_name)"|"verified_phone_number"',
     "org_users.json": r'"team_id"',
     "channels.json": _SLACK_CHANNELS,
     "groups.json": _SLACK_CHANNELS,
     "dms.json": _SLACK_CHANNELS,
     "mpims.json": _SLACK_CHANNELS,
     "integration_logs.json": _NONE_OR + '"change_type"',
+    **dict.fromkeys(("canvases.json", "file_conversations.json", "huddle_transcripts.json", "lists.json"), _NONE),
     "user.json": r'"id":\s*"user-',
     "message_feedback.json": _NONE_OR + '"conversation_id"',
     "shared_conversations.json": _NONE_OR + '"conversation_id"',
@@ -31,7 +33,7 @@ _NEEDS_OTHERS = re.compile(r"(\d{4}-\d\d-\d\d|conversations(-\d+)?)\.json|.*\.nd
 
 
 def is_lookup(path: Path) -> bool:
-    """Whether this is a side file of a Slack or ChatGPT export, such as its list of users."""
+    """Whether this is a side file of a Slack, ChatGPT or Claude export, such as its list of users."""
     if not (mark := _MARK_BY_NAME.get(path.name.lower())) or path.is_symlink():
         return False
     try:
@@ -66,4 +68,4 @@ def _load(path: Path, size: int, changed_at: int) -> Any:
         value = json.loads(decode(path.read_bytes()))
     except ValueError:
         raise CitegraphError(f"needs {path.name}, which is not valid JSON") from None
-    return {entry["id"]: entry for entry in value} if isinstance(value, list) else value
+    return {entry.get("id") or entry["uuid"]: entry for entry in value} if isinstance(value, list) else value

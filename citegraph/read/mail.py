@@ -15,7 +15,7 @@ from citegraph.core.records import Episode, Participant
 from citegraph.read import limits, mime
 from citegraph.read.discarded_mail import discarded_as
 from citegraph.read.file import File, storable
-from citegraph.read.formats import BY_SUFFIX
+from citegraph.read.formats import BY_SUFFIX, format_of
 from citegraph.read.guard import counted, guarded
 from citegraph.read.interface import Problem, Reading, Skipped
 from citegraph.read.mail_words import FORWARD, REPLY
@@ -214,11 +214,11 @@ def _attachment(
         yield from guarded(_read(cast(Message, part.get_payload(0)), place, file, left_out), "mail", place)
         return
     # JSON is not among these formats: a stranger's attachment must not choose its own source, tags or triples.
-    if not (format := BY_SUFFIX.get(Path(name).suffix.lower())):
+    if Path(name).suffix.lower() not in BY_SUFFIX:
         yield Skipped(f"an attachment of type {part.get_content_type()}", place)
         return
     attached = replace(file, path=Path(name), attached=mime.payload(part))
-    repeats: Counter[str] = Counter()
+    format, repeats = format_of(attached), Counter[str]()
     for reading in guarded(format.read(attached), format.name) if attached.size else [Skipped("empty")]:
         if isinstance(reading, Problem | Skipped):
             yield replace(reading, place=", ".join(filter(None, (place, reading.place))))

@@ -18,10 +18,10 @@ from citegraph.core.config.mapping import ReadingConfig
 from citegraph.core.errors import CitegraphError
 from citegraph.core.records import Episode
 from citegraph.read import Problem, limits
-from citegraph.read.decoding import encoding_of
+from citegraph.read.decoding import decode, encoding_of
 from citegraph.read.delimited import row_lengths
 from citegraph.read.file import File
-from citegraph.read.formats import format_of
+from citegraph.read.formats import CHAT_EXPORT, format_of
 from citegraph.read.guard import as_errors, guarded
 from citegraph.read.json_records import LINE_SUFFIXES, is_lines, wrapped_lists
 from citegraph.read.mail import is_outlook, is_separator, mail_bytes
@@ -70,9 +70,10 @@ def kind_of(path: Path) -> str | None:
     """lines, json, rows, workbook, parquet, cues, mail or mailbox. None if it can't be taken apart."""
     file, suffix = File(path, ReadingConfig()), path.suffix.lower()
     with suppress(CitegraphError), as_errors("a file"):
+        reader = format_of(file).reader if suffix not in LINE_SUFFIXES else ""
         if suffix in (".json", *LINE_SUFFIXES):
-            return "lines" if is_lines(file) else "json"
-        reader = format_of(file).reader
+            is_one_chat = reader == CHAT_EXPORT and not decode(file.head()).lstrip().startswith("[")
+            return None if is_one_chat else "lines" if is_lines(file) else "json"
         return {
             "delimited.delimited_tables": "rows",
             "workbook.workbook_tables": "workbook",

@@ -12,6 +12,7 @@ from citegraph.read.guard import counted, each_record
 from citegraph.read.interface import Reading
 from citegraph.read.json_records import Record, json_records
 from citegraph.read.lookups import load_lookup
+from citegraph.read.turns import NO_WORDS, NOTICES, split_quoted
 
 _SPOKEN = {None, "bot_message", "me_message", "thread_broadcast", "reply_broadcast", "file_share", "file_comment"}
 _MARKUP = re.compile(r"<([@#!]?)([^<>|]+)(?:\|([^<>]*))?>")
@@ -26,7 +27,11 @@ def read_slack(file: File) -> Iterator[Reading]:
 class _Channel:
     def __init__(self, file: File) -> None:
         folder = file.path.absolute().parent
-        self._users = load_lookup(folder.parent / "users.json") or load_lookup(folder / "users.json") or {}
+        self._users: dict[Any, Any] = {}
+        # Enterprise Grid lists everyone in org_users.json, and may put each workspace in teams/NAME/.
+        for listing_path in (*(above / "org_users.json" for above in folder.parents[:3]), folder / "users.json"):
+            self._users |= load_lookup(listing_path) or {}
+        self._users |= load_lookup(folder.parent / "users.json") or {}
         self._channels: dict[str, Any] = {}
         for listing in ("channels.json", "groups.json", "mpims.json"):
             self._channels |= load_lookup(folder.parent / listing) or {}
@@ -42,7 +47,7 @@ class _Channel:
     def read(self, record: Record) -> Iterator[Episode]:
         message = record.value
         if message.get("subtype") not in _SPOKEN:
-            self.left_out["notices, such as joins and edits"] += 1
+            self.left_out[NOTICES] += 1
             return
         self.left_out["shared files, which an export only links to"] += len(message.get("files") or ())
         user = self._users.get(message.get("user"), {})
@@ -50,10 +55,7 @@ class _Channel:
         text = self._plain(_words(message, is_bot))
         time = datetime.fromtimestamp(float(message["ts"]), UTC)
         profile = self._profile(message.get("user")) or message.get("user_profile") or {}
-        # A line that starts with ">" quotes someone else.
-        lines = text.split("\n")
-        own = "\n".join(line for line in lines if not line.startswith(">")).strip()
-        quoted = "\n".join(line.lstrip("> ") for line in lines if line.startswith(">")).strip()
+        own, quoted = split_quoted(text)
         common: dict[str, Any] = {
             "occurred_at": time,
             "participants": self._members or None,
@@ -72,7 +74,7 @@ class _Channel:
                 tags=tags | {"role": "bot" if is_bot else "user"},
                 **common,
             )
-        self.left_out["messages with no words"] += not (own or quoted)
+        self.left_out[NO_WORDS] += not (own or quoted)
 
     def _speaker(self, message: dict[str, Any]) -> str | None:
         profile, bot = message.get("user_profile") or {}, message.get("bot_profile") or {}

@@ -10,6 +10,7 @@ from citegraph.core.errors import CitegraphError
 from citegraph.core.records import Episode
 from citegraph.core.validation import explain
 from citegraph.core.wording import counted
+from citegraph.read.conversation_signs import IN_TABLE, has_message_columns
 from citegraph.read.file import File
 from citegraph.read.interface import Problem, Reading, Skipped
 from citegraph.read.rows import RowMapper, row_as_text
@@ -29,6 +30,8 @@ def read_tables(file: File, tables: Tables) -> Iterator[Reading]:
         except CitegraphError as error:
             yield Problem(str(error), table.sheet and f'sheet "{table.sheet}"')
             continue
+        if not mapping and has_message_columns(table.columns):
+            yield IN_TABLE
         convert = RowMapper(table, mapping, file.settings, seen).episode if mapping else row_as_text
         rows = _calculated(table.rows(), mapping) if table.sheet else table.rows()
         for row in _without_totals(rows, len(table.columns)) if mapping else rows:

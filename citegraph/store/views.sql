@@ -79,7 +79,8 @@ CREATE MACRO thread_id(name) AS opaque_id('thread' || name);
 
 -- A thread that a reader named after a transcript's text or an earlier mail's Message-ID would outlive their erasure.
 CREATE MACRO is_transcript_turn(thread, place, tags) AS coalesce(
-    tags['role'] IS NULL AND regexp_full_match(thread, '[0-9a-f]{20}') AND NOT regexp_matches(place, '^(line|record|row) '),
+    coalesce(tags['role'] IN ('bot', 'quoted'), true) AND regexp_full_match(thread, '[0-9a-f]{20}')
+        AND NOT regexp_matches(place, '^(line|record|row) '),
     false
 );
 

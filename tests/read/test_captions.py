@@ -47,3 +47,12 @@ def test_a_monologue_is_cut_between_sentences(read):
     episodes = read("a.srt", srt(*["word " * 30, "word " * 30 + "end."] * 20)).episodes
     assert len(episodes) > 2
     assert all(one.content.endswith("end.") for one in episodes)
+
+
+def test_any_name_that_a_caller_has_is_a_speaker(read):
+    said = [("Bo Ray", "Who is there?"), ("uma reed", "Me"), ("+1 555 010 0123", "Hello."), ("Ola iphone", "Hi.")]
+    for layout in ("{}: {}", "({})\n{}", "[{}] {}"):
+        assert read("a.srt", srt(*(layout.format(*turn) for turn in said))).said == said
+    seldom = srt("Bo Ray: It is", "like this: all", "is well.", "uma reed: Good", "to hear.", "15550100123: Yes.")
+    assert [speaker for speaker, _ in read("a.srt", seldom).said] == ["Bo Ray", "uma reed", "15550100123"]
+    assert read("a.srt", srt("(Applause)", "Welcome.")).said == [(None, "(Applause) Welcome.")]

@@ -145,3 +145,11 @@ def test_slacks_users_are_found_under_a_suffix_in_capitals(read, write):
     write("users.JSON", [{"id": "U1", "real_name": "Tove Lind"}])
     message = {"type": "message", "user": "U1", "text": "Hej.", "ts": "1700000000.1"}
     assert read("ward/2023-11-14.JSON", [message]).said == [("Tove Lind", "Hej.")]
+
+
+def test_enterprise_grid_names_its_users_elsewhere_and_quotes_to_the_end(read, write):
+    write("org_users.json", [{"id": "W1", "team_id": "T1", "real_name": "Tove Lind"}])
+    message = slack(1, "She wrote:\n&gt;&gt;&gt; Dear ward,\nI have gout.", user="W1")
+    for folder in ("ward", "teams/north/ward"):
+        said = read(f"{folder}/2026-03-25.json", [message]).said
+        assert said == [(None, "Dear ward,\nI have gout."), ("Tove Lind", "She wrote:")]

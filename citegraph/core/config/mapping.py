@@ -90,6 +90,47 @@ class TableMapping(Strict):
         return list(dict.fromkeys(named + [column for triple in self.triples or () for column in triple.columns()]))
 
 
+def _is_jmespath(expression: str) -> str:
+    import jmespath
+
+    try:
+        jmespath.compile(expression)
+    except ValueError:
+        raise ValueError('not a JMESPath expression, such as "author.name"') from None
+    return expression
+
+
+Expression = Annotated[Name, AfterValidator(_is_jmespath)]
+
+
+class ChatMapping(Strict):
+    """How an app's JSON becomes turns."""
+
+    name: Name
+    when: Expression
+    conversations: Expression = "[@]"
+    # Of a conversation.
+    thread: Expression | None = None
+    members: Expression | None = None
+    """A list if the chat is direct: the names of those in it, beside its speakers."""
+    account: Expression | None = None
+    """The id of its owner in `users.json`."""
+    messages: Expression = "messages"
+    # Of a message, which also has its conversation as `chat`, and the owner as `account`.
+    content: Expression
+    speaker: Expression | None = None
+    speaker_id: dict[PredicateName, Expression] = Field(default_factory=dict)
+    occurred_at: Expression | None = None
+    id: Expression | None = None
+    parent: Expression | None = None
+    role: Expression | None = None
+    quoted: Expression | None = None
+    forwarded_from: Expression | None = None
+    skip_when: Expression | None = None
+    mojibake: bool = False
+    """Whether each byte of UTF-8 was written as a character, as Meta does."""
+
+
 class ReadingConfig(Strict):
     encoding: Name | None = None
     """For text that is not in UTF-8, UTF-16 or Windows-1252."""
@@ -97,6 +138,8 @@ class ReadingConfig(Strict):
     date_format: Name | None = None
     """A `strptime` format, tried first on a table's dates."""
     tables: list[TableMapping] = Field(default_factory=list)
+    # Left out when empty, so that a file which was read before this key existed keeps its digest.
+    chats: list[ChatMapping] = Field(default_factory=list, exclude_if=lambda chats: not chats)
 
     @field_validator("encoding")
     @classmethod

@@ -1,0 +1,127 @@
+"""WhatsApp's export: a text file whose dates and notices are in the phone's language."""
+
+import re
+from collections import Counter
+from collections.abc import Iterator
+from datetime import datetime, timedelta
+
+from citegraph.core.dates import AmbiguousDateError, DateOrder, order_shown_by, parse_time
+from citegraph.core.errors import CitegraphError
+from citegraph.read import limits
+from citegraph.read.file import File
+from citegraph.read.guard import counted
+from citegraph.read.interface import Problem, Reading
+from citegraph.read.turns import NOTICES, Turn, episodes_of
+
+_DATE = r"(?P<a>\d{1,4})(?P<mark>[./-]) ?(?P<b>\d\d?)(?P=mark) ?(?P<c>\d{1,4})(?!\d)"
+_CLOCK = r"(?P<hour>\d\d?)(?:[:.]| h )(?P<minute>\d\d)(?:[:.](?P<second>\d\d))?"
+_WORDS = r"[^\d\[\]:-]{0,18}?"
+_STAMPS = (
+    rf"{_DATE}(?P<before>{_WORDS}){_CLOCK}(?P<after>{_WORDS})",
+    rf"(?P<before>{_WORDS}){_CLOCK}(?P<after>{_WORDS}){_DATE}",
+)
+_LAYOUTS = [
+    re.compile(layout.replace("STAMP", stamp) + "(?P<rest>.*)")
+    for layout in ("STAMP [-–] ", r"\[STAMP\] ", "STAMP: ")  # Android, iOS, and iOS until 2017.
+    for stamp in _STAMPS
+]
+_INVISIBLE = dict.fromkeys(map(ord, "\u200e\u200f\u061c\u202a\u202b\u202c\u202d\u202e\u2066\u2067\u2068\u2069\ufeff"))
+_PLAIN = _INVISIBLE | dict.fromkeys(map(ord, "\u00a0\u2009\u202f"), " ")
+# A notice may quote a group's name, and that may hold a colon.
+_SPOKEN = re.compile(r"(?:~ ?)?([^:\"“”„«]{1,60}?) ?:(?: (.*)|$)")
+_LOG_LEVEL = re.compile(r"(?i).*\b(?:trace|debug|info|warn(?:ing)?|error|fatal|critical)\b")
+_PHONE = re.compile(r"\+[\d ()‑-]{7,}")
+# What stands for a file or a deleted message, or marks an edit. iOS starts each with U+200E, in any language.
+_STAND_IN = re.compile(
+    r"""\A(?:<[^<>\n]+> | null | (?:This\ message\ was\ deleted|You\ deleted\ this\ message|Missed\ \w+\ call)\.?
+        | .*\.(?:jpe?g|png|webp|gif|mp[34]|m4a|opus|aac|pdf|vcf|docx?|xlsx?|pptx?|zip)\ \([^()\n]+\))$
+    | <[^<>\n]*(?:edit|bearbeitet|modifi|bewerkt|измен)[^<>\n]*>\Z""",
+    re.VERBOSE | re.MULTILINE,
+)
+_IOS_STAND_IN = re.compile(r"\u200e<[^<>\n]+>")
+# The parts of the day, from Unicode's CLDR, without their dots and spaces.
+_AM = re.compile(
+    r"am|ap|de|dop|fm|pg|pd|sa|vm|öö|πμ|дп|ص|قظ|上午|早上|清晨|凌晨|午前|오전|vorm|morgens|.*(ma[ñn]|madrug).*"
+)
+_PM = re.compile(
+    r"pm|ch|du|em|ip|md|nm|odp|pop|ptg|ös|μμ|пп|م|بظ|下午|中午|傍晚|午後|오후|nachm|mittags|abends|दोपहर|शाम|.*(tarde|mediod).*"
+)
+_NIGHT = re.compile(r"nachts|晚上|午夜|रात|.*(noche|noite)")
+_BUDDHIST_ERA = 543
+
+
+def is_whatsapp(lines: list[str]) -> bool:
+    """By its first lines. A program's log may have the same layout."""
+    layout = _layout(lines)
+    heads = [head for line in lines if layout and (head := layout.match(line.translate(_PLAIN)))]
+    speakers = [spoken[1] for head in heads if (spoken := _SPOKEN.match(head["rest"]))]
+    is_signed = bool(heads) and ("\u200e" in lines[0] or "WhatsApp" in lines[0] or "end-to-end" in lines[0])
+    return is_signed or (2 * len(speakers) >= len(heads) > 0 and not any(map(_LOG_LEVEL.match, speakers)))
+
+
+def read_whatsapp(file: File) -> Iterator[Reading]:
+    lines = file.text().strip().split("\n")
+    limits.refuse_lines(len(lines))
+    layout, messages = _layout(lines), list[tuple[re.Match[str], list[str]]]()
+    for line in lines:
+        if layout and (head := layout.match(line.translate(_PLAIN))):
+            messages.append((head, []))
+        messages[-1][1].append(line)
+    orders = {order_shown_by(_date(head)) for head, _ in messages} - {None}
+    order = file.settings.date_order or (orders.pop() if len(orders) == 1 else None)
+    turns, left_out = [], Counter[str]()
+    for number, (head, written) in enumerate(messages, 1):
+        if not (spoken := _SPOKEN.match(head["rest"])):
+            left_out[NOTICES] += 1
+            continue
+        place, speaker = f"message {number}", spoken[1].strip()
+        ids = {"has_phone": re.sub(r"[^+\d]", "", speaker)} if _PHONE.fullmatch(speaker) else None
+        try:
+            turns.append(Turn(place, _words(head, written), _time(head, order), speaker, ids))
+        except AmbiguousDateError as error:
+            raise CitegraphError(f"its dates: {error}") from None
+        except ValueError as error:
+            yield Problem(f"its time: {error}", place)
+    # Only its name shows that a chat is no group: "WhatsApp Chat with Ann.txt", "WhatsApp Chat - Ann.zip/_chat.txt".
+    title = (file.path.parent if file.path.stem == "_chat" else file.path).name.translate(_PLAIN)
+    title = re.sub(r"(?i)( \(\d+\))?(\.txt|\.zip)?$", "", title)
+    speakers = {turn.speaker for turn in turns}
+    is_direct = "WhatsApp" in title and len(speakers) == 2 and any(title.endswith(f" {one}") for one in speakers)
+    yield from episodes_of(turns, left_out, members=() if is_direct else None)
+    yield from counted(left_out)
+
+
+def _layout(lines: list[str]) -> re.Pattern[str] | None:
+    """That of the first line. A line in another layout was pasted into a message."""
+    return next((layout for layout in _LAYOUTS if layout.match(lines[0].translate(_PLAIN))), None)
+
+
+def _words(head: re.Match[str], written: list[str]) -> str:
+    """From the lines as they were written, since their invisible marks tell what the app put there."""
+    colons = head.string[: head.start("rest")].count(":") + 1
+    text = "\n".join(written).split(":", colons)[-1].strip()
+    if head.string.startswith("["):
+        text, count = _IOS_STAND_IN.subn("", text)
+        if not count and "\u200e" in (written[0][0], text[:1]):
+            text = re.sub(r"\u200e.*\Z", "", text)
+    return _STAND_IN.sub("", text.translate(_INVISIBLE).strip())
+
+
+def _date(head: re.Match[str]) -> str:
+    """With a year of four Western digits. WhatsApp dates from 2009, so the century is known."""
+    a, b, c = (int(head[part]) for part in "abc")
+    if a > 31:
+        return f"{a}-{b:02}-{c:02}"
+    year = c + 2000 if c < 50 else c + 2500 if c < 100 else c
+    return f"{a}/{b}/{year - _BUDDHIST_ERA if year > 2500 else year}"
+
+
+def _time(head: re.Match[str], order: DateOrder | None) -> datetime:
+    hour = int(head["hour"])
+    for word in (re.sub(r"[ .,،]", "", head[side].lower()) for side in ("before", "after") if hour <= 12):
+        if _PM.fullmatch(word) or (_NIGHT.fullmatch(word) and 6 <= hour < 12):
+            hour = hour % 12 + 12
+        elif _AM.fullmatch(word) or _NIGHT.fullmatch(word):
+            hour %= 12
+    clock = timedelta(hours=hour, minutes=int(head["minute"]), seconds=int(head["second"] or 0))
+    return parse_time(_date(head), order) + clock
