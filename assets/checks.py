@@ -1,5 +1,7 @@
 """The asset checks. They run in their asset's own step, since a step costs more than a check does."""
 
+from collections import Counter
+
 import dagster as dg
 
 from citegraph.pipeline.invariants import INVARIANTS
@@ -7,7 +9,7 @@ from citegraph.pipeline.shards import violations
 from citegraph.pipeline.stages import Stage
 from citegraph.resources import Work
 from citegraph.status import missing_input
-from citegraph.store import DataFolder, Session
+from citegraph.store import Session, Store
 
 
 def invariant_specs(asset: dg.AssetKey, stage: Stage) -> list[dg.AssetCheckSpec]:
@@ -36,13 +38,16 @@ def check_invariants(session: Session, specs: list[dg.AssetCheckSpec], work: Wor
 
 def input_spec(asset: dg.AssetKey) -> dg.AssetCheckSpec:
     """No one reads the output of a nightly run, so what it couldn't read or extract shows here."""
-    description = (
-        "No episode is pending or failed, no file or request was refused, and the brake on retention keeps nothing. "
-        "See `citegraph status`."
-    )
+    description = "No episode is pending or failed, no file or request was refused, and no expired record is waiting."
     return dg.AssetCheckSpec("all_input_is_in", asset=asset, description=description)
 
 
-def check_input(folder: DataFolder) -> dg.AssetCheckResult:
-    counts = missing_input(folder)
-    return dg.AssetCheckResult(passed=not any(counts.values()), severity=dg.AssetCheckSeverity.WARN, metadata=counts)
+def check_input(store: Store) -> dg.AssetCheckResult:
+    missing = missing_input(store.folder, store.config.sources)
+    counts: Counter[str] = Counter()
+    for each in missing:
+        counts[each.kind] += each.number
+    description = " ".join(map(str, missing)) or "Nothing is missing."
+    return dg.AssetCheckResult(
+        passed=not missing, severity=dg.AssetCheckSeverity.WARN, description=description, metadata=dict(counts)
+    )

@@ -10,7 +10,7 @@ import dagster as dg
 
 from citegraph.assets.checks import check_invariants, invariant_specs
 from citegraph.assets.metadata import schema_of
-from citegraph.assets.naming import ASSET_OF_STAGE, Naming, is_erasing
+from citegraph.assets.naming import ASSET_OF_STAGE, Naming
 from citegraph.pipeline.layers import define_derived
 from citegraph.pipeline.shards import compute, fresh_session
 from citegraph.pipeline.stages import RESOLVE, STAGES, Stage
@@ -94,7 +94,11 @@ def _last_op(naming: Naming, stage: Stage, specs: list[dg.AssetCheckSpec]) -> dg
         work = citegraph_work
         with work.using(citegraph_store) as store:
             work.on_progress(f"Computing {table.replace('_', ' ')}", 0, 1)
-            if stage is RESOLVE and not is_erasing(context.run) and (stopped := citegraph_judge.judge(store).stopped):
+            if (
+                stage is RESOLVE
+                and not naming.is_erasing(context.run)
+                and (stopped := citegraph_judge.judge(store).stopped)
+            ):
                 work.warn(context.log, f"The judge stopped early, so some pairs stay apart: {stopped}")
             with fresh_session(store, stage) as session:
                 define_derived(session, [tables()[table]])

@@ -6,7 +6,7 @@ from functools import partial
 import dagster as dg
 
 from citegraph.assets.metadata import Result, schema_of
-from citegraph.assets.naming import Naming, is_erasing
+from citegraph.assets.naming import Naming
 from citegraph.assets.partitions import last_materialized, partitioned, report
 from citegraph.erase.serve import serve
 from citegraph.ingest import ingest
@@ -18,7 +18,6 @@ UNEXTRACTED_SINCE = "unextracted_since"
 """In the manifest's state while an erasure has taken in episodes that no build has yet seen."""
 
 _INGESTED_SINCE = "SELECT DISTINCT partition FROM stored_episodes WHERE ingested_at > ?"
-_ROWS = "SELECT partition, count(*) FROM stored_episodes WHERE partition IN (SELECT unnest(?::VARCHAR[])) GROUP BY ALL"
 
 
 def raw_episodes_asset(naming: Naming, upstream: Upstream) -> dg.AssetsDefinition:
@@ -40,14 +39,14 @@ def raw_episodes_asset(naming: Naming, upstream: Upstream) -> dg.AssetsDefinitio
             if work.erasure.waiting:
                 context.log.warning(work.erasure.waiting["notice"])
             with store.session() as session:
-                if not is_erasing(context.run):
+                if not naming.is_erasing(context.run):
                     session.manifest.state.pop(UNEXTRACTED_SINCE, None)
                 elif work.ingestion.partitions:
                     session.manifest.state[UNEXTRACTED_SINCE] = session.now.isoformat()
                 changed = {*work.ingestion.partitions, *work.erasure.partitions}
                 changed.update(session.column(_INGESTED_SINCE, [since]))
-                counts = report(context.op_execution_context, naming, session, changed, _ROWS)
-                counts |= {"dagster/row_count": session.manifest.rows("stored_episodes")} | work.ingestion.counts()
+                rows = report(context.op_execution_context, naming, session, changed, "episodes")
+                counts = {"dagster/row_count": rows} | work.ingestion.counts()
                 counts |= {f"erasure: {name}": count for name, count in work.erasure.counts().items()}
         return dg.MaterializeResult(metadata=counts)
 

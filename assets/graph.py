@@ -6,7 +6,7 @@ import dagster as dg
 
 from citegraph.assets.checks import check_input, input_spec
 from citegraph.assets.metadata import Result, schema_of
-from citegraph.assets.naming import ASSET_OF_STAGE, Naming, is_erasing
+from citegraph.assets.naming import ASSET_OF_STAGE, Naming
 from citegraph.core import database
 from citegraph.erase.issuing import issue
 from citegraph.pipeline.publish import is_published
@@ -36,7 +36,7 @@ def published_graph_asset(naming: Naming) -> dg.AssetsDefinition:
     ) -> Result:
         work = citegraph_work
         with work.using(citegraph_store) as store:
-            if store.config.search.vectors and not is_erasing(context.run):
+            if store.config.search.vectors and not naming.is_erasing(context.run):
                 from citegraph.pipeline.vectors import embed_new_texts
 
                 for warning in embed_new_texts(store, bool(work.extraction.missing_encoder)):
@@ -49,6 +49,9 @@ def published_graph_asset(naming: Naming) -> dg.AssetsDefinition:
             with Reader(store.folder).cursor() as db:
                 metadata: dict[str, Any] = database.rows(db, _COUNTS)[0]
             metadata |= {"recomputed": work.published, "receipts issued": issued}
-            return dg.MaterializeResult(metadata=metadata, check_results=[check_input(store.folder)])
+            check = check_input(store)
+        if not check.passed:
+            context.log.warning(check.description)
+        return dg.MaterializeResult(metadata=metadata, check_results=[check])
 
     return published_graph

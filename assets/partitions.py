@@ -6,7 +6,7 @@ asset was last materialized. So a missed night is caught up by the next run, and
 """
 
 from datetime import UTC, datetime
-from typing import Any, TypedDict
+from typing import TypedDict
 
 import dagster as dg
 
@@ -46,16 +46,18 @@ def materialized_since(instance: dg.DagsterInstance, asset: dg.AssetKey, time: d
     return {record.partition_key for page in pages for record in page.records if record.partition_key}
 
 
-def report(
-    context: dg.OpExecutionContext, naming: Naming, session: Session, changed: set[str], rows_query: str
-) -> dict[str, Any]:
-    """Materializes the changed partitions that are not the run's own. Returns the metadata of the run's own."""
-    has_partitions = context.has_partition_key or context.has_partition_key_range
-    own = set(context.partition_keys if has_partitions else ())
-    rows = dict(session.db.execute(rows_query, [sorted(own | changed)]).fetchall())
-    if others := sorted(changed - own):
-        context.instance.add_dynamic_partitions(naming.partitions_name, others)
-    for key in others:
-        metadata = {"dagster/partition_row_count": rows.get(key, 0)}
-        context.log_event(dg.AssetMaterialization(context.asset_key, partition=key, metadata=metadata))
-    return {"dagster/partition_row_count": rows.get(min(own), 0)} if len(own) == 1 else {}
+def report(context: dg.OpExecutionContext, naming: Naming, session: Session, changed: set[str], rows: str) -> int:
+    """Gives the run's own partitions their counts, and materializes the others that changed. Returns the total.
+
+    `rows` is a relation with a column `partition`.
+    """
+    counts: dict[str, int] = dict(session.db.execute(f"SELECT partition, count(*) FROM {rows} GROUP BY ALL").fetchall())
+    own = set(context.partition_keys if context.has_partition_key or context.has_partition_key_range else ())
+    context.instance.add_dynamic_partitions(naming.partitions_name, sorted(changed - own))
+    for key in sorted(own | changed):
+        metadata = {"dagster/partition_row_count": counts.get(key, 0)}
+        if key in own:
+            context.get_step_execution_context().add_asset_metadata(metadata, context.asset_key, key)
+        else:
+            context.log_event(dg.AssetMaterialization(context.asset_key, partition=key, metadata=metadata))
+    return sum(counts.values())

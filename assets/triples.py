@@ -10,7 +10,7 @@ from typing import Any
 import dagster as dg
 
 from citegraph.assets.metadata import schema_of
-from citegraph.assets.naming import Naming, is_erasing
+from citegraph.assets.naming import UNFINISHED_TAG, Naming
 from citegraph.assets.partitions import last_materialized, materialized_since, partitioned, report
 from citegraph.extract.report import ExtractReport
 from citegraph.resources import ExtractorResource, StoreResource, Work
@@ -18,8 +18,7 @@ from citegraph.resources import ExtractorResource, StoreResource, Work
 _SLICE_OUTPUT = "citegraph_slice"
 _EXTRACTED_SINCE = """SELECT DISTINCT partition FROM stored_episodes
     WHERE episode_id IN (SELECT episode_id FROM extractions WHERE extracted_at > ?)"""
-_ROWS = """SELECT partition, count(*) FROM stored_triples JOIN stored_episodes USING (episode_id)
-    WHERE partition IN (SELECT unnest(?::VARCHAR[])) GROUP BY ALL"""
+_ROWS = "triples JOIN stored_episodes USING (episode_id)"
 
 
 def extracted_triples_asset(naming: Naming, steps: int) -> dg.AssetsDefinition:
@@ -60,7 +59,7 @@ def _slice_op(naming: Naming, number: int, steps: int) -> dg.OpDefinition:
         citegraph_extractor: ExtractorResource,
         citegraph_work: dg.ResourceParam[Work],
     ) -> None:
-        if is_erasing(context.run):
+        if naming.is_erasing(context.run):
             return
         work = citegraph_work
         with work.using(citegraph_store) as store:
@@ -69,8 +68,10 @@ def _slice_op(naming: Naming, number: int, steps: int) -> dg.OpDefinition:
                 context.log.info(notice)
             on_progress, download = partial(work.on_progress, "Extracting"), not work.extraction.missing_encoder
             done = citegraph_extractor.extract(store, on_progress, (number, steps), download)
-        if done.warning:
-            context.log.warning(done.warning)
+        for warning in filter(None, (done.warning, done.stopped and f"Extraction stopped: {done.stopped}")):
+            context.log.warning(warning)
+        if (done.failed or done.stopped) and not done.out_of_budget:
+            context.instance.add_run_tags(context.run_id, {UNFINISHED_TAG: "true"})
         _add(work.extraction, done)
         context.add_output_metadata(_metadata(done))
 
@@ -86,8 +87,7 @@ def _gathering_op(naming: Naming) -> dg.OpDefinition:
         changed = materialized_since(context.instance, naming.key("raw_episodes"), since)
         with citegraph_work.using(citegraph_store) as store, store.session() as session:
             changed.update(session.column(_EXTRACTED_SINCE, [since]))
-            counts = report(context, naming, session, changed, _ROWS)
-            counts["dagster/row_count"] = session.manifest.rows("stored_triples")
+            counts = {"dagster/row_count": report(context, naming, session, changed, _ROWS)}
         context.add_output_metadata(counts | _metadata(extraction_of(context.instance, context.run_id)))
 
     return count_triples

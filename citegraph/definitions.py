@@ -12,7 +12,10 @@ from citegraph.sensors.erasure import request_sensor, retention_sensor
 from citegraph.sensors.inbox import inbox_sensor
 from citegraph.sensors.jobs import define_jobs
 from citegraph.sensors.nightly import nightly_schedule
+from citegraph.sensors.recovery import recovery_sensor
 from citegraph.store import DataFolder, Store
+
+_SENSORS = (inbox_sensor, retention_sensor, request_sensor, recovery_sensor)
 
 
 def citegraph_definitions(
@@ -30,7 +33,7 @@ def citegraph_definitions(
         assets=all_assets(naming, upstream, config.dagster.extraction_steps),
         jobs=[jobs.build, jobs.erase, jobs.publish],
         schedules=[nightly_schedule(naming, jobs, config.schedule)],
-        sensors=[sensor(naming, jobs, store) for sensor in (inbox_sensor, retention_sensor, request_sensor)],
+        sensors=[sensor(naming, jobs, store) for sensor in _SENSORS],
         resources={
             "citegraph_store": store,
             "citegraph_extractor": ExtractorResource(),

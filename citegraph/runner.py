@@ -1,6 +1,7 @@
 """Running the jobs from this process, on the data folder's own Dagster instance, so that the UI shows those runs."""
 
 import os
+import socket
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass
@@ -20,6 +21,7 @@ from citegraph.erase.receipt import Receipt, read_receipts
 from citegraph.erase.requests import Request, file_request
 from citegraph.resources import ExtractorResource, Work
 from citegraph.resources.executor import why_no_worker_is_ready
+from citegraph.sensors.recovery import HOST_TAG, fail_dead_runs
 from citegraph.store import DataFolder, Store
 from citegraph.store.files import write_atomically
 
@@ -103,6 +105,7 @@ class _Runs:
             partition_key=partition,
             asset_selection=[dg.AssetKey(only)] if only else None,
             raise_on_error=False,
+            tags={HOST_TAG: socket.gethostname()},
         )
         failure = _failure_of(result)
         if self.work.error:
@@ -125,7 +128,7 @@ class _Runs:
             dg.build_reconstructable_job(build_job.__module__, build_job.__name__, (folder,), None, os.sep),
             self.instance,
             run_config=_QUIET,
-            tags={"dagster/partition": partition},
+            tags={"dagster/partition": partition, HOST_TAG: socket.gethostname()},
             asset_selection=[dg.AssetKey(name) for name in ("extracted_triples", *ASSET_OF_STAGE.values())],
         )
         self.work.extraction = extraction_of(self.instance, result.run_id)
@@ -141,6 +144,7 @@ def _runs(data_dir: DataDir, work: Work, partition: str | None) -> Iterator[_Run
     with store.session():
         pass  # A bad store is reported before a run is recorded.
     with open_instance(store.folder, partition) as instance:
+        fail_dead_runs(instance, Naming())
         yield _Runs(store, definitions, instance, work)
 
 

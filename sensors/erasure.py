@@ -12,7 +12,8 @@ from citegraph.ingest.expiry import Expiry, waiting_at_last_run
 from citegraph.resources import StoreResource
 from citegraph.resources.discretion import discreetly
 from citegraph.sensors.jobs import Jobs
-from citegraph.sensors.launching import is_running, launch, started_sensor
+from citegraph.sensors.launching import config_version, is_running, launch, started_sensor
+from citegraph.status import refused_requests
 
 _BUSY = "Another run has the store."
 
@@ -40,8 +41,9 @@ def retention_sensor(naming: Naming, jobs: Jobs, store: StoreResource) -> dg.Sen
             except Timeout:
                 return dg.SensorResult(skip_reason=_BUSY)
             due = [(sorted(order.selection.episodes), order.selection.files) for order in orders]
+            due += [draft["receipt_id"] for draft in interrupted]
             return launch(
-                naming, partitions[0], [due, [draft["receipt_id"] for draft in interrupted], expiry.is_braked]
+                context.instance, naming, partitions[0], due, expiry.is_braked, config_version(store.folder())
             )
 
     return sensor
@@ -49,17 +51,18 @@ def retention_sensor(naming: Naming, jobs: Jobs, store: StoreResource) -> dg.Sen
 
 def request_sensor(naming: Naming, jobs: Jobs, store: StoreResource) -> dg.SensorDefinition:
     @started_sensor(naming.name("erasure_request_sensor"), jobs.erase, every_seconds=15)
-    def sensor() -> dg.SensorResult:
+    def sensor(context: dg.SensorEvaluationContext) -> dg.SensorResult:
         """Serves the erasure requests that are waiting in the data folder's requests/."""
         with discreetly():
             queue = [queued for queued in queued_requests(store.folder()) if queued.is_to_be_tried]
             if not queue:
-                return dg.SensorResult(skip_reason="No request is waiting.")
+                return dg.SensorResult(skip_reason=str(refused_requests(store.folder()) or "No request is waiting."))
             try:
                 with store.open().session(rehearsal=True, wait=False) as session:
                     partitions = partitions_hit(session, queue[0]) or [todays_partition()]
             except Timeout:
                 return dg.SensorResult(skip_reason=_BUSY)
-            return launch(naming, partitions[0], [queued.request_id for queued in queue])
+            requests = [queued.request_id for queued in queue]
+            return launch(context.instance, naming, partitions[0], requests, config_version(store.folder()))
 
     return sensor

@@ -5,7 +5,7 @@ from typing import Any
 
 import dagster as dg
 
-from citegraph.assets.naming import ASSET_OF_STAGE, ERASING, MODE_TAG, Naming
+from citegraph.assets.naming import ASSET_OF_STAGE, Naming
 
 
 @dataclass(frozen=True)
@@ -20,12 +20,10 @@ def define_jobs(naming: Naming, build_executor: dg.ExecutorDefinition) -> Jobs:
     derived = [naming.key(asset) for asset in (*ASSET_OF_STAGE.values(), "published_graph")]
     everything = [naming.key("raw_episodes"), naming.key("extracted_triples"), *derived]
 
-    def job(name: str, assets: list[dg.AssetKey], description: str, **tags: str) -> Any:
+    def job(name: str, assets: list[dg.AssetKey], description: str) -> Any:
         selection = dg.AssetSelection.assets(*assets)
         executor = build_executor if name == "build" else dg.in_process_executor
-        return dg.define_asset_job(
-            naming.name(name), selection, description=description, run_tags=tags, executor_def=executor
-        )
+        return dg.define_asset_job(naming.name(name), selection, description=description, executor_def=executor)
 
     return Jobs(
         build=job("build", everything, "Ingest, apply retention, extract and publish."),
@@ -33,7 +31,6 @@ def define_jobs(naming: Naming, build_executor: dg.ExecutorDefinition) -> Jobs:
             "erase",
             everything,
             "Rewrite the partitions that an erasure hits, recompute without a model, and issue receipts.",
-            **{MODE_TAG: ERASING},
         ),
         publish=job("publish", derived, "Recompute and publish, after a decision or a change of config."),
     )

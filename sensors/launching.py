@@ -1,16 +1,18 @@
 """What the sensors share. Run keys are stored by Dagster, so they hold digests and no text."""
 
 import hashlib
-import time
 from collections.abc import Callable
-from datetime import UTC, datetime, timedelta
+from datetime import timedelta
 from typing import Any
 
 import dagster as dg
 
 from citegraph.assets.naming import Naming
+from citegraph.core.config import CONFIG_FILE
+from citegraph.core.dates import utc_now
+from citegraph.store import DataFolder
 
-_RETRY_SECONDS = 3600
+_CAUSE_TAG = "citegraph/cause"
 
 
 def started_sensor(
@@ -23,15 +25,34 @@ def started_sensor(
     )(evaluate)
 
 
-def launch(naming: Naming, partition: str, cause: object) -> dg.SensorResult:
-    """One run for each `cause`, and one more each hour for as long as that cause remains."""
+def launch(instance: dg.DagsterInstance, naming: Naming, partition: str, *cause: object) -> dg.SensorResult:
+    """One run for each `cause`. While that remains, another after 1, 4 and 16 minutes, and then each hour."""
     digest = hashlib.sha256(repr(cause).encode(errors="replace")).hexdigest()[:8]
-    request = dg.RunRequest(run_key=f"{digest}-{int(time.time() // _RETRY_SECONDS)}", partition_key=partition)
+    earlier = instance.get_run_records(dg.RunsFilter(tags={_CAUSE_TAG: digest}))
+    if earlier and (waiting := backing_off(earlier[0], len(earlier) - 1)):
+        return waiting
+    request = dg.RunRequest(f"{digest}-{len(earlier)}", partition_key=partition, tags={_CAUSE_TAG: digest})
     return dg.SensorResult([request], dynamic_partitions_requests=[naming.partitions.build_add_request([partition])])
 
 
+def backing_off(last: dg.RunRecord, retries: int) -> dg.SensorResult | None:
+    due = last.update_timestamp + timedelta(minutes=min(4**retries, 60))
+    if utc_now() >= due:
+        return None
+    state = "left work undone" if last.dagster_run.is_finished else "is not over"
+    return dg.SensorResult(
+        skip_reason=f"Run {last.dagster_run.run_id[:8]} {state}. The next try is at {due:%H:%M} UTC."
+    )
+
+
+def config_version(folder: DataFolder) -> int | None:
+    """Part of a cause, so that a mended config is tried at once."""
+    path = folder.root / CONFIG_FILE
+    return path.stat().st_mtime_ns if path.exists() else None
+
+
 def is_running(instance: dg.DagsterInstance, job_name: str, minutes: int, tags: dict[str, str] | None = None) -> bool:
-    """A run that was killed looks the same for ever, so one counts only for its first `minutes`."""
-    since = datetime.now(UTC) - timedelta(minutes=minutes)
+    """A run that died on another machine looks the same for ever, so one counts only for its first `minutes`."""
+    since = utc_now() - timedelta(minutes=minutes)
     runs = instance.get_runs(dg.RunsFilter(job_name=job_name, tags=tags, created_after=since))
     return any(not run.is_finished for run in runs)

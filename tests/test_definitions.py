@@ -59,7 +59,7 @@ def test_a_prefix_is_on_every_name(clinic):
     repository = citegraph_definitions(clinic.data, ["team", "memory"]).get_repository_def()
     jobs = [job for job in repository.get_all_jobs() if not job.name.startswith("__")]
     names = [each.name for each in (*jobs, *repository.sensor_defs, *repository.schedule_defs)]
-    assert len(names) == 7 and all(name.startswith("team_memory_") for name in names)
+    assert len(names) == 8 and all(name.startswith("team_memory_") for name in names)
     assert all(key.has_prefix(["team", "memory"]) for key in repository.asset_graph.get_all_asset_keys())
 
 

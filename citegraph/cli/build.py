@@ -3,6 +3,7 @@
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from pathlib import Path
+from time import monotonic
 from typing import TYPE_CHECKING
 
 import click
@@ -19,6 +20,7 @@ if TYPE_CHECKING:
     from citegraph.resources import Work
 
 _MOST_NOTICES = 50
+_SECONDS_BETWEEN_LINES = 15
 
 
 @click.command()
@@ -50,10 +52,21 @@ def build(
 
 @contextmanager
 def progress_bar() -> Iterator[Callable[[str, int, int], None]]:
+    """A pipe gets a line now and then instead."""
     from rich.progress import Progress
 
-    screen = console(stderr=True)
-    with Progress(console=screen, transient=True, disable=not screen.is_terminal) as bar:
+    screen, said_at = console(stderr=True), monotonic()
+
+    def say_now_and_then(step: str, done: int, total: int) -> None:
+        nonlocal said_at
+        if monotonic() - said_at >= _SECONDS_BETWEEN_LINES:
+            said_at = monotonic()
+            say(f"{step}: {done:,} of {total:,}" if total > 1 else step, stderr=True)
+
+    if not screen.is_terminal:
+        yield say_now_and_then
+        return
+    with Progress(console=screen, transient=True) as bar:
         task = bar.add_task("Starting", total=None)
         yield lambda step, done, total: bar.update(task, description=step, completed=done, total=total)
 

@@ -47,3 +47,5 @@ def status(as_json: bool, data: str | None) -> None:
         say(("Failed: ", "red"), f"{episode}: {reason}")
     for file, reasons in now["rejected"].items():
         say(("Not read: ", "red"), f"{file}: {reasons[0]}", f" (and {len(reasons) - 1} more)" * (len(reasons) > 1))
+    for file in now["replaced"]:
+        say(("Replaced: ", "dim"), f"{file}: a later file of its name was read. Delete it if that one had all of it.")

@@ -24,6 +24,8 @@ class ExtractReport(Report):
     output_tokens: int = 0
     stopped: str | None = None
     """Why the run stopped early. It may name a setting, and never quotes an episode."""
+    out_of_budget: int = 0
+    """How many slices stopped for that reason. Only a person, or the schedule, starts a run with a new budget."""
     missing_encoder: str | None = None
     """Why open statements could not be read. The run went on without them."""
     failures: list[str] = field(default_factory=list)

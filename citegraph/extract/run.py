@@ -15,6 +15,7 @@ from citegraph.extract.outbox import Outbox
 from citegraph.extract.reflection import Reflection
 from citegraph.extract.report import ExtractReport
 from citegraph.extract.standing import Standing, episode_files
+from citegraph.models.budget import BudgetError
 from citegraph.models.errors import ExtractorUnavailableError, LanguageError
 from citegraph.store import Session, Store
 
@@ -50,7 +51,7 @@ def extract(
             progress = on_progress or (lambda done, total: None)
             _work_through_backlog(store, extractor, method, report, progress, shard, redo)
         except ExtractorUnavailableError as error:
-            report.stopped = str(error)
+            report.stopped, report.out_of_budget = str(error), int(isinstance(error, BudgetError))
             with store.session() as session:
                 report.pending = sum(entry.is_pending for entry in _backlog(session, report, shard))
     if report.missing_encoder:

@@ -24,7 +24,7 @@ from citegraph.read.pieces import READ_CUES, Piece, key_of, kind_of, personal_re
 from citegraph.store import Session
 from citegraph.store.files import flush
 from citegraph.store.loose_digests import UNREAD_MARK, file_digest, piece_digest, piece_id
-from citegraph.store.rejected import REASON_SUFFIX, reserve_rejected
+from citegraph.store.rejected import REASON_SUFFIX, note_replaced, reserve_rejected
 
 _HOLDS_ERASED = (
     "it holds an erased record again, which can't be taken out without what was not read. "
@@ -43,6 +43,8 @@ class _Record(NamedTuple):
 def clear_inbox(session: Session, files: list[StagedFile], archives: list[Unpacked], report: IngestReport) -> None:
     handed_over = [file for file in files if file.arrival.in_inbox and _is_as_read(file)]
     if handed_over:
+        whole = (file.arrival for file in handed_over if file.episodes and not file.problems)
+        note_replaced(session.folder, {(a.source, _folders_within_source(str(a.label)), a.path.name) for a in whole})
         _clear_files(session, handed_over, report)
     cleared = [archive.arrival.path for archive in archives if archive.arrival.in_inbox and archive.is_cleared]
     for path in cleared:

@@ -1,6 +1,8 @@
 """`rejected/<source>/`: what could not be read from the inbox, each file beside its reason."""
 
 import json
+import re
+from collections.abc import Container
 from dataclasses import dataclass
 from datetime import UTC, datetime
 from itertools import count
@@ -34,6 +36,8 @@ class Rejected:
     """Set if only a note of the file is here."""
     folders: str
     """Those that it lay in within its source's inbox, which may say whose it is."""
+    is_replaced: bool
+    """A later file of its name was read whole. It stays, since that may have been another day's export."""
 
     @property
     def reason_path(self) -> Path:
@@ -52,7 +56,17 @@ def rejected_file(folder: DataFolder, path: Path) -> Rejected:
     source = path.relative_to(folder.rejected).parts[0]
     at = datetime.fromisoformat(reason["rejected_at"])
     given = Given(Path(reason["given"][0]), *reason["given"][1:]) if "given" in reason else None
-    return Rejected(path, source, at, reason["file_id"], reason["reasons"], given, reason.get("folders", ""))
+    folders, is_replaced = reason.get("folders", ""), reason.get("replaced", False)
+    return Rejected(path, source, at, reason["file_id"], reason["reasons"], given, folders, is_replaced)
+
+
+def note_replaced(folder: DataFolder, read_whole: Container[tuple[str, str, str]]) -> None:
+    """`read_whole` has the source, the folders and the name of each such file."""
+    for file in rejected_files(folder):
+        first = file.path.with_stem(re.sub(r"-\d+$", "", file.path.stem))
+        names = {file.path.name, *([first.name] if first.exists() else [])}
+        if not file.is_replaced and any((file.source, file.folders, name) in read_whole for name in names):
+            _write_reason(folder, file.path, _reason(file.path) | {"replaced": True})
 
 
 def reserve_rejected(
@@ -64,9 +78,13 @@ def reserve_rejected(
     paths = (wanted if n == 1 else wanted.with_name(f"{wanted.stem}-{n}{wanted.suffix}") for n in count(1))
     path = next(each for each in paths if not each.exists())
     reason = {"rejected_at": at.isoformat(), "file_id": file_id, "folders": folders, "reasons": reasons}
+    _write_reason(folder, path, reason)
+    return path
+
+
+def _write_reason(folder: DataFolder, path: Path, reason: dict[str, Any]) -> None:
     content = json.dumps(reason, indent=1, ensure_ascii=False).encode()
     write_atomically(path.with_name(path.name + REASON_SUFFIX), content, folder.scratch)
-    return path
 
 
 def _reason(path: Path) -> Any:

@@ -104,6 +104,21 @@ def test_assets_that_run_apart_still_report_what_changed_in_between(clinic):
     assert partition_rows(run(definitions, instance, "extracted_triples"), "extracted_triples") == expected
 
 
+def test_counts_agree_with_the_graph_after_a_revision_and_for_a_range_of_partitions(clinic):
+    clinic.configure("[sources.lab]")
+    clinic.build(note("a", source="lab"), note("b", source="lab"), note("c"))
+    clinic.build(note("a", source="lab", content="Person a lives in Sligo, still."))
+    instance, keys = dg.DagsterInstance.ephemeral(), [todays_partition("lab"), todays_partition()]
+    instance.add_dynamic_partitions(Naming().partitions_name, keys)
+    every = {"dagster/asset_partition_range_start": keys[0], "dagster/asset_partition_range_end": keys[1]}
+    job = citegraph_definitions(clinic.data).resolve_job_def("build")
+    result = job.execute_in_process(instance=instance, tags=every)
+    for asset in ORDER[:2]:
+        assert partition_rows(result, asset) == {keys[0]: 2, keys[1]: 1}
+        assert reported(result, asset)[keys[0]]["dagster/row_count"].value == 3
+    assert clinic.sql("SELECT count(*) FROM episodes") == [(3,)]
+
+
 def test_a_failed_check_leaves_the_last_graph_in_place(clinic, monkeypatch):
     clinic.build(note("a"))
     before = clinic.store.folder.graph.read_bytes()

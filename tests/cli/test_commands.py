@@ -1,9 +1,11 @@
 """The commands that change a data folder, as a person runs them."""
 
 import json
+from itertools import count
 
 import pytest
 
+from citegraph.cli import build
 from tests.support import Clinic, episode, triple
 
 NOTES = [episode(f"n{n}", "2020-01-01", triple("Ada Finch", "likes", f"tune {n}")) for n in range(3)]
@@ -115,3 +117,11 @@ def test_erasing_from_python(clinic):
     assert graph.erase(episodes=["n0"], reference="T-1").reference == "T-1"
     assert queued in {receipt.receipt_id for receipt in graph.receipts()}
     assert [fact.object for fact in graph.facts()] == ["tune 2"]
+
+
+def test_a_pipe_is_told_of_progress_now_and_then(monkeypatch, capsys):
+    monkeypatch.setattr(build, "monotonic", count(step=10).__next__)
+    with build.progress_bar() as on_progress:
+        for done in range(1, 5):
+            on_progress("Extracting", done, 4000)
+    assert capsys.readouterr().err.splitlines() == ["Extracting: 2 of 4,000", "Extracting: 4 of 4,000"]

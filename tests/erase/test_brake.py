@@ -111,7 +111,7 @@ def test_the_commands_and_the_sensor_show_the_brake_and_erase_confirms(clinic):
         assert [check.passed for entry in checks if (check := entry.dagster_event.event_specific_data)].count(
             False
         ) == 1
-    assert missing_input(clinic.store.folder)["expired_episodes_waiting"] == 6
+    assert [each[:2] for each in missing_input(clinic.store.folder, ())] == [("expired_episodes_waiting", 6)]
     assert "erase --expired" in clinic.cli("status").stdout
 
     assert clinic.graph.preview_erasure(expired=True).counts["episodes"] == 6

@@ -14,27 +14,10 @@ from citegraph.definitions import citegraph_definitions
 from citegraph.erase.requests import Request, file_request
 from citegraph.ingest import IngestOptions, ingest
 from citegraph.resources import Work
+from tests.sensors.ticks import hand_over, tick
 from tests.support import episode, triple
 
 NOTE = episode("n1", "2020-01-01", triple("Ines Tull", "lives_in", "Cobh"))
-
-
-@pytest.fixture
-def instance(clinic):
-    with runner.open_instance(clinic.store.folder) as opened:
-        yield opened
-
-
-def tick(clinic, instance, name):
-    definitions = citegraph_definitions(clinic.data)
-    context = dg.build_sensor_context(instance_ref=instance.get_ref(), sensor_name=name, definitions=definitions)
-    return definitions.resolve_sensor_def(name).evaluate_tick(context)
-
-
-def hand_over(clinic, *records):
-    (clinic.data / "inbox" / "ward").mkdir(parents=True, exist_ok=True)
-    path = clinic.write(*records)
-    path.rename(clinic.data / "inbox" / "ward" / path.name)
 
 
 def test_the_inbox_sensor_launches_nothing_while_its_last_run_is_going(clinic, instance):
