@@ -49,6 +49,7 @@ class Reflection:
         """The local extractor copies its names and computes its dates. A model may do neither."""
         self._content = Text(episode.content)
         self._earlier = "".join(f"{turn.content}\n" for turn in context)
+        self._has_cut = REDACTED in self._earlier + episode.content
         self._own = _texts_of(episode, self._content)
         self._context = {turn.episode_id: _texts_of(turn, Text(turn.content)) for turn in context}
 
@@ -70,11 +71,11 @@ class Reflection:
         subject_type = self._type(candidate.subject_type, entry.subject_type if entry else None)
         object_type = self._type(candidate.object_type, entry.object_type if entry else None)
         is_open = candidate.phrase is not None
-        subject = self._name(candidate.subject, subject_type, "subject", cited, may_be_reworded=is_open)
+        subject = self._name(candidate.subject, subject_type, "subject", quote, cited, may_be_reworded=is_open)
         if is_blanket_denial(candidate, entry):
             value = fold(candidate.object)  # The ontology's word, which "she no longer agrees" need not hold.
         else:
-            value = self._name(candidate.object, object_type, "object", cited, may_be_reworded=is_open)
+            value = self._name(candidate.object, object_type, "object", quote, cited, may_be_reworded=is_open)
         if self._leans_on_a_cut(subject, value, quote_start, quote):
             raise _RejectedError("it may be about someone or something that was redacted")
         if fold(subject) == fold(value):
@@ -101,7 +102,7 @@ class Reflection:
 
     def _leans_on_a_cut(self, subject: str, value: str, quote_start: int, quote: str) -> bool:
         """A marker is no name, and a pronoun or a verb after one may belong to what was cut."""
-        read = self._earlier + self._episode.content[: quote_start + len(quote)]
+        read = self._earlier + self._episode.content[: quote_start + len(quote)] if self._has_cut else ""
         _, marker, since = read.rpartition(REDACTED)
         if not marker:
             return False
@@ -119,9 +120,10 @@ class Reflection:
             raise _RejectedError("the quote is not in the episode")
         return span[0], content[span[0] : span[1]]
 
-    def _name(self, given: str, kind: str, role: str, cited: set[str], *, may_be_reworded: bool) -> str:
+    def _name(self, given: str, kind: str, role: str, quote: str, cited: set[str], *, may_be_reworded: bool) -> str:
         given = " ".join(given.split())
-        name = self._found(given, cited, _spelling)
+        # The quote first, so that a long document is not searched for each of its names.
+        name = given if _spelling(given, [Text(quote)]) == given else self._found(given, cited, _spelling)
         if not name and self._is_of_model:
             name = self._found(given, cited, _uninflected)
         if not name and may_be_reworded and self._has_words_of(given, cited):

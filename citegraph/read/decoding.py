@@ -28,7 +28,7 @@ def trusted_encoding(declared: str | None) -> str | None:
 
 
 def encoding_of(stream: BinaryIO) -> str:
-    """Judged by its start and its first line that is not plain ASCII, since a stream may be too long to hold."""
+    """By its first line that is not plain ASCII. Judged whole, one stray byte would turn UTF-8 into Windows-1252."""
     import chardet
 
     lines = iter(partial(stream.readline, _LONGEST_LINE), b"")

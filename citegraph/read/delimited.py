@@ -90,10 +90,7 @@ def _delimiter(file: File) -> str:
     from clevercsv import Detector
 
     lines = [line[:_SAMPLE_WIDTH] for line in islice(filter(str.strip, file.lines()), _SAMPLE_LINES)]
-    if lines and "\0" in lines[0]:
-        raise CitegraphError("not text, and so not really a CSV file")
-    usual = "," if file.path.suffix.lower() == ".csv" else "\t"
-    # A header and a row must both have it. In a single column, a stray semicolon is text.
-    shared = [each for each in _DELIMITERS if sum(each in line for line in lines) >= min(2, len(lines))]
-    dialect = Detector().detect("".join(lines).replace("\0", ""), delimiters=shared) if lines and shared else None
-    return (dialect and dialect.delimiter) or usual
+    # Offered a mark that only one line has, the detector would split a single column at it.
+    offered = [each for each in _DELIMITERS if sum(each in line for line in lines) >= min(2, len(lines))]
+    dialect = Detector().detect("".join(lines), delimiters=offered)
+    return (dialect and dialect.delimiter) or ","

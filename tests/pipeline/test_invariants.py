@@ -1,5 +1,10 @@
 """Each invariant holds of a real graph, and notices each kind of damage that it is there for."""
 
+import re
+import subprocess
+import sys
+from importlib.resources import files
+
 import pytest
 
 from citegraph.pipeline.invariants import INVARIANTS
@@ -60,3 +65,15 @@ def test_damage_is_noticed(session, name, table, damage):
         session.db.execute(f"CREATE TEMP TABLE {table} AS FROM {table}; {damage}")
         noticed = broken(session)
     assert name in noticed
+
+
+@pytest.mark.skipif(sys.platform != "linux", reason="reads /proc")
+def test_checking_a_long_documents_quotes_does_not_copy_it_for_each():
+    tables = """
+        CREATE TABLE episodes AS SELECT range AS episode_id, repeat('Ann sails.', 40000) AS content FROM range(2);
+        CREATE TABLE citations AS SELECT range % 2 AS episode_id, range AS fact_id, 'Ann sails.' AS quote,
+            10 * range AS quote_start, quote_start + 10 AS quote_end FROM range(3000);"""
+    query = files("citegraph.pipeline.invariants").joinpath("quotes_slice_out.sql").read_text()
+    script = "import sys, duckdb; assert not duckdb.execute(sys.argv[1]).fetchall(); print(open(sys.argv[2]).read())"
+    status = subprocess.check_output([sys.executable, "-c", script, tables + query, "/proc/self/status"], text=True)
+    assert int(re.search(r"VmHWM:\s*(\d+) kB", status)[1]) < 300_000
