@@ -1,5 +1,6 @@
 """What every published graph has in it, on disk or in memory."""
 
+import re
 from functools import cache
 from pathlib import Path
 from tempfile import TemporaryDirectory
@@ -9,16 +10,25 @@ from citegraph.core.database import Connection, literal
 from citegraph.core.names import define_name_key
 from citegraph.core.version import VERSION
 from citegraph.store import Session
-from citegraph.store.catalog import published_tables, tables
+from citegraph.store.catalog import Table, published_tables, tables
 
 # Small row groups make look-ups on a sort key quick. The old storage version lets older clients open the file.
 FILE_OPTIONS = "STORAGE_VERSION 'v1.2.0', ROW_GROUP_SIZE 16384, RECOVERY_MODE no_wal_writes"
+# Looking for repeats in these would take half the time of a publish, for a file that is a seventh smaller.
+_VARIED_TEXT = re.compile(r"(\w+_)?id|quote|content|statement|key|name|subject|object")
 
 
 def define_graph(db: Connection) -> None:
     """Gives the database `graph` every published table, with no rows, and the views."""
-    db.execute("".join(f"CREATE TABLE graph.{table.name} AS {table.no_rows};" for table in published_tables()))
+    db.execute("".join(f"CREATE TABLE graph.{table.name} ({_columns(table)});" for table in published_tables()))
     define_views(db, "graph")
+
+
+def _columns(table: Table) -> str:
+    return ", ".join(
+        f'"{name}" {column.type}' + " USING COMPRESSION uncompressed" * bool(_VARIED_TEXT.fullmatch(name))
+        for name, column in table.columns.items()
+    )
 
 
 @cache
