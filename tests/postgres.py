@@ -25,4 +25,4 @@ def postgres(program, log):
         with running(serve, log, user=user, cwd=folder):
             eventually(lambda: subprocess.run([programs / "pg_isready", "-q", *client]).returncode == 0)
             dump = [programs / "pg_dump", *client, "postgres"]
-            yield f"postgresql://dagster@127.0.0.1:{port}/postgres", lambda: subprocess.check_output(dump)
+            yield f"postgresql+psycopg2://dagster@127.0.0.1:{port}/postgres", lambda: subprocess.check_output(dump)

@@ -59,7 +59,9 @@ def test_two_workers_build_the_same_graph_though_one_is_killed(clinic, program, 
         command = clinic.command("build", clinic.write(*records), "--json")
         build = stack.enter_context(running(command, tmp_path / "build.log"))
         # Each worker makes one call at a time, so two calls in flight are two workers in the middle of their steps.
-        assert reading.acquire(timeout=PATIENCE_SECONDS) and reading.acquire(timeout=PATIENCE_SECONDS)
+        for _ in range(2):
+            eventually(lambda: reading.acquire(blocking=False) or build.poll() is not None)
+        assert build.poll() is None, (tmp_path / "build.log").read_text()
         kill(doomed)
         may_answer.set()
         # Workers look for abandoned steps every 100 s, and when they start. This one is abandoned after 5 s.
@@ -75,7 +77,8 @@ def test_two_workers_build_the_same_graph_though_one_is_killed(clinic, program, 
             outputs = {entry.step_key: entry.dagster_event.step_output_data.metadata for log in logs for entry in log}
         told_dagster = dump()
 
-    assert json.loads((tmp_path / "build.log").read_text())["extraction"]["done"] == len(records)
+    printed = (tmp_path / "build.log").read_text()
+    assert json.loads(printed[printed.index("{") :])["extraction"]["done"] == len(records)
     assert len(clinic.sql(FACTS)) == len(records)
     assert clinic.sql(FACTS) == local.sql(FACTS)
     assert [metadata["shards"].value for metadata in outputs.values() if "shards" in metadata] == [1] * 2 * len(STAGES)
