@@ -24,7 +24,7 @@ _STAMP = re.compile(
 _LABEL = re.compile(
     r"[\W\d_]*?(?:<(?P<nick>[^<>]{1,30})> |(?P<name>[^\W\d_][^:：]{0,40})(?:[:：]\**\s?|$))(?P<words>.*)"
 )
-_SPEAKER_COLUMN = re.compile(r"(?i)(?:^|[._ ])(?:sender|author|from|speaker|creator|user(?:name)?|who)")
+_SPEAKER_COLUMN = re.compile(r"(?i)(?:^|[._ ])(?:sender|author|(?<![_ ])from|speaker|creator|user|who)")
 _TEXT_COLUMN = re.compile(r"(?i)(?:^|[._ ])(?:text|message|msg|contents?|body|utterance)$")
 
 

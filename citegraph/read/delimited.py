@@ -89,7 +89,7 @@ def _rows(file: File, delimiter: str) -> Iterator[_Row]:
 def _delimiter(file: File) -> str:
     from clevercsv import Detector
 
-    lines = [line[:_SAMPLE_WIDTH] for line in islice(filter(str.strip, file.lines()), _SAMPLE_LINES)]
+    lines = [line[:_SAMPLE_WIDTH].replace("\0", "") for line in islice(filter(str.strip, file.lines()), _SAMPLE_LINES)]
     # Offered a mark that only one line has, the detector would split a single column at it.
     offered = [each for each in _DELIMITERS if sum(each in line for line in lines) >= min(2, len(lines))]
     dialect = Detector().detect("".join(lines), delimiters=offered)

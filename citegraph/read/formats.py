@@ -109,7 +109,9 @@ def _text_format(file: File) -> Format:
     lines = unix_lines(decode(head, file.settings.encoding)).lstrip("\ufeff \n").split("\n")
     if is_zoom(lines):
         return Format("Zoom chat or captions", "zoom.read_zoom")
-    return Format("WhatsApp export", "whatsapp.read_whatsapp") if is_whatsapp(lines) else BY_SUFFIX[".txt"]
+    return (
+        Format("WhatsApp export", "whatsapp.read_whatsapp") if is_whatsapp(lines, file.path.name) else BY_SUFFIX[".txt"]
+    )
 
 
 def _json_format(file: File) -> Format:

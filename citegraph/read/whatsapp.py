@@ -34,6 +34,7 @@ _PHONE = re.compile(r"\+[\d ()‑-]{7,}")
 # What stands for a file or a deleted message, or marks an edit. iOS starts each with U+200E, in any language.
 _STAND_IN = re.compile(
     r"""\A(?:<[^<>\n]+> | null | (?:This\ message\ was\ deleted|You\ deleted\ this\ message|Missed\ \w+\ call)\.?
+        | (?:image|video|audio|sticker|GIF)\ omitted | Messages\ .{,30}end-to-end\ encrypt.*
         | .*\.(?:jpe?g|png|webp|gif|mp[34]|m4a|opus|aac|pdf|vcf|docx?|xlsx?|pptx?|zip)\ \([^()\n]+\))$
     | <[^<>\n]*(?:edit|bearbeitet|modifi|bewerkt|измен)[^<>\n]*>\Z""",
     re.VERBOSE | re.MULTILINE,
@@ -50,13 +51,14 @@ _NIGHT = re.compile(r"nachts|晚上|午夜|रात|.*(noche|noite)")
 _BUDDHIST_ERA = 543
 
 
-def is_whatsapp(lines: list[str]) -> bool:
-    """By its first lines. A program's log may have the same layout."""
-    layout = _layout(lines)
-    heads = [head for line in lines if layout and (head := layout.match(line.translate(_PLAIN)))]
+def is_whatsapp(lines: list[str], name: str) -> bool:
+    """By its first lines. A diary or a program's log may have the same layout."""
+    if not (layout := _layout(lines)):
+        return False
+    heads = [head for line in lines if (head := layout.match(line.translate(_PLAIN)))]
     speakers = [spoken[1] for head in heads if (spoken := _SPOKEN.match(head["rest"]))]
-    is_signed = bool(heads) and ("\u200e" in lines[0] or "WhatsApp" in lines[0] or "end-to-end" in lines[0])
-    return is_signed or (2 * len(speakers) >= len(heads) > 0 and not any(map(_LOG_LEVEL.match, speakers)))
+    is_signed = bool(re.search("^_chat|WhatsApp|end-to-end|\u200e", f"{name} {lines[0]}"))
+    return is_signed or (3 * len(speakers) >= 2 * len(heads) and not any(map(_LOG_LEVEL.match, speakers)))
 
 
 def read_whatsapp(file: File) -> Iterator[Reading]:
@@ -85,7 +87,7 @@ def read_whatsapp(file: File) -> Iterator[Reading]:
     # Only its name shows that a chat is no group: "WhatsApp Chat with Ann.txt", "WhatsApp Chat - Ann.zip/_chat.txt".
     title = (file.path.parent if file.path.stem == "_chat" else file.path).name.translate(_PLAIN)
     title = re.sub(r"(?i)( \(\d+\))?(\.txt|\.zip)?$", "", title)
-    speakers = {turn.speaker for turn in turns}
+    speakers = {turn.speaker for turn in turns if turn.text}
     is_direct = "WhatsApp" in title and len(speakers) == 2 and any(title.endswith(f" {one}") for one in speakers)
     yield from episodes_of(turns, left_out, members=() if is_direct else None)
     yield from counted(left_out)

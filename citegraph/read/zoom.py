@@ -14,12 +14,12 @@ from citegraph.read.interface import Reading
 from citegraph.read.turns import Turn, episodes_of
 
 _STAMP = r"(?:(?P<date>\d{4}-\d\d-\d\d) )?(?P<clock>\d\d:\d\d:\d\d)"
-_FROM, _TO = "(?:From|Von|De|Da|Van|От)", "(?i:to|an|à|para|a|aan|кому)"
+_FROM, _TO = "(?:From|Von|De|Da|Van|От)", "(?:to|To|an|à|para|a|aan|кому)"
 _CAPTION = re.compile(rf"\[(?P<speaker>[^\]]+)\] {_STAMP}(?P<text>)\s*$")
 _LAYOUTS = (
     _CAPTION,
     re.compile(rf"{_STAMP}\s+{_FROM} +(?P<speaker>[^:]+?)(?: +{_TO} +(?P<to>[^:]+?))? ?:(?P<text>.*)"),
-    re.compile(rf"{_STAMP}\t(?P<speaker>[^\t]+):\t(?P<text>.*)"),  # A cloud recording's.
+    re.compile(rf"{_STAMP} *\t(?P<speaker>[^\t]+): *\t(?P<text>.*)"),  # A cloud recording's.
 )
 _PRONOUNS = re.compile(r" *\(\w+(?: ?/ ?\w+)+\)")
 _IN_PRIVATE = re.compile(r"(?i)(.+?) ?\([^()]*(?:priv|dire[ck]t|личн)[^()]*\)")
@@ -44,7 +44,7 @@ def read_zoom(file: File) -> Iterator[Reading]:
         messages[-1][1].append((found["text"] if found else line).strip())
     turns, time_at, left_out = list[Turn](), _calendar(file), Counter[str]()
     for head, written in messages:
-        speaker, said = _PRONOUNS.sub("", head["speaker"]).strip(), _ECHO.sub("", "\n".join(written).strip())
+        speaker, said = " ".join(_PRONOUNS.sub("", head["speaker"]).split()), _ECHO.sub("", "\n".join(written).strip())
         if (
             layout is _CAPTION
             and turns

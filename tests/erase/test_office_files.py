@@ -1,4 +1,4 @@
-"""Erasure in slides, OpenDocument, RTF and Outlook's mail, and in what was struck from a document."""
+"""Erasure in slides, OpenDocument, RTF and Outlook's mail and a list's archive, and in what was struck from a document."""
 
 import pytest
 
@@ -34,6 +34,9 @@ def clinic(tmp_path_factory):
     hand_over(clinic, "reply.msg", reply.to_bytes())
     draft = "From z Mon Mar  2 09:00:00 2026\nFrom: Zoe Kroll <zoe@example.org>\nX-Unsent: 1\n\nzqdraft\n\n"
     hand_over(clinic, "all.mbox", f"{draft}From o Mon Mar  2 09:00:00 2026\nFrom: Otto Lind\n\nI sail.\n".encode())
+    posts = [("zoe at example.org (Zoe Kroll)", "zqpost"), ("otto at example.org (Otto Lind)", "I row.")]
+    archive = "".join(f"From a Mon Mar  2 09:00:00 2026\nFrom: {who}\nSubject: Hi\n\n{text}\n\n" for who, text in posts)
+    hand_over(clinic, "2026-March.txt", archive.encode())
     clinic.build()
     assert all(find_text(clinic.store.folder, word) for word in ("zqhull", "zqgout", "zqscan", "zqdraft"))
     clinic.erase(subject="Zoë Kroll")
@@ -41,14 +44,14 @@ def clinic(tmp_path_factory):
 
 
 def test_nothing_of_hers_is_left(clinic):
-    words = ("Kroll", "zqhull", "zqgout", "zqsesame", "zqscan", "zqdraft")
+    words = ("Kroll", "zqhull", "zqgout", "zqsesame", "zqscan", "zqdraft", "zqpost")
     assert {word: found for word in words if (found := find_text(clinic.store.folder, word))} == {}
 
 
 def test_the_others_words_and_files_stay(clinic):
     text = "\n".join(content for (content,) in clinic.sql("SELECT content FROM episodes"))
     said = [f"{verb} {suffix}" for verb in ("keeps", "likes") for suffix in NEW] + [f"sorts {each}" for each in WRITERS]
-    assert [each for each in (*said, "I live in Derby.", "Turn left.", "I sail.") if each not in text] == []
+    assert [each for each in (*said, "I live in Derby.", "Turn left.", "I sail.", "I row.") if each not in text] == []
     assert sorted(path.suffix for path in clinic.store.folder.originals.iterdir()) == sorted([*NEW, ".rtf"])
 
 

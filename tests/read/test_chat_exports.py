@@ -10,7 +10,7 @@ from citegraph.read.interface import Caution
 from tests.support import Clinic
 
 ZOE, OTTO, UMA = "Zoë Kroll", "Otto Lind", "Uma Reed"
-IDS = {ZOE: 1, OTTO: 2, UMA: 3}
+IDS = {ZOE: 70011, OTTO: 70022, UMA: 70033}
 
 
 def android(*said):
@@ -142,7 +142,9 @@ def test_what_whatsapp_wrote_is_nobodys(read):
     assert read("_chat.txt", chat).said == [("Bo", "Hi Uma"), ("Bo", "My rash")]
 
 
-def test_a_log_is_no_chat(read):
+def test_a_log_or_a_diary_is_no_chat(read):
+    diary = "25/03/2026 09:00 - Allergies: none\n25/03/2026 10:00 - Slept well\n"
+    assert read("notes.txt", diary).said == [(None, diary)]
     for line in ("2026-03-25 09:00:00 - ERROR: disk full\n", "[2026-03-25 09:00:00] Started the pump\n"):
         assert read("log.txt", line * 2).said == [(None, line * 2)]
 
@@ -197,7 +199,7 @@ def test_discords_notices_and_bots(read):
 def test_claude_gives_the_last_branch_without_its_thinking(read):
     result = read("a.json", [claude(ZOE, "I row.", "Good.", "I sail.", "Better.", parents=["root", 0, "root", 2])])
     assert result.said == [("User", "I sail."), ("Assistant", "Better.")]
-    assert result.episodes[1].participants[0].ids == {"chat_user_id": "a1"}
+    assert result.episodes[1].participants[0].ids == {"chat_user_id": "a70011"}
 
 
 def test_another_app_is_a_warning_until_the_config_describes_it(read):
@@ -243,6 +245,8 @@ def test_one_participant_is_erased_from_every_export_and_the_others_words_stay(t
         for who, id in IDS.items()
     ]
     files["unknown.txt"] = f"{OTTO}: Is it late?\n{UMA}: It is.\n" * 2
+    logged = [{"timestamp": "2026-03-25T09:00:00", key: "I work at Tarn.", "sender": UMA} for key in ("text", "msg")]
+    files["unknown.json"] = {"messages": logged}
 
     def hand_over():
         for name, content in files.items():
@@ -252,10 +256,11 @@ def test_one_participant_is_erased_from_every_export_and_the_others_words_stay(t
 
     clinic = Clinic(tmp_path)
     report = hand_over()
-    assert (report.problems, [notice.file for notice in report.warnings]) == ([], ["inbox/ward/unknown.txt"])
+    assert (report.problems, {notice.file[11:] for notice in report.warnings}) == ([], {"unknown.txt", "unknown.json"})
+    assert clinic.sql("SELECT DISTINCT subject FROM facts ORDER BY 1") == [(OTTO,), (UMA,), (ZOE,)]
     others = "SELECT content FROM episodes WHERE content NOT LIKE '%zqZ%' AND speaker IS DISTINCT FROM ? ORDER BY 1"
     before = clinic.sql(others, ZOE)
-    assert len(before) == 2 * len(APPS) + 5
+    assert len(before) == 2 * len(APPS) + 7
     assert clinic.erase(subject=ZOE).outcome == "erased"
     assert hand_over().new == 0
     assert clinic.sql(others, ZOE) == before

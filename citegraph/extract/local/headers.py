@@ -19,6 +19,7 @@ _DETAILS = {
 }
 _NAME_WORD = re.compile(r"[\s*]*([^\W\d_][\w\u0300-\u036f'’-]*\.?,?)(?![\w/]*:)")
 _NO_NAMES = {"mrn", "dob", "unknown", "male", "female", "age", "sex", "id", "date", "name", "born", "patient", "none"}
+_NO_NAMES |= {"msg", "txt", "desc", "timestamp", "datetime", "transcription"}  # Columns that no dictionary has.
 
 
 @dataclass(frozen=True)

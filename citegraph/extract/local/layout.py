@@ -110,6 +110,8 @@ def _runs_on(line: str, following: str) -> bool:
         return False
     if (labelled and (following[0].isupper() or _IS_LABEL.fullmatch(labelled[1]))) or line.endswith(":"):
         return False
+    if labelled and line[0].islower() and _LABELLED.match(line):  # The cells of a row.
+        return False
     last_word = line[-30:].rpartition(" ")[2].lower()
     if (
         (line.endswith(",") and " " in line)
