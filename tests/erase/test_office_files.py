@@ -1,4 +1,4 @@
-"""Erasure in slides, OpenDocument, RTF and Outlook's mail and a list's archive, and in what was struck from a document."""
+"""Erasure in slides, OpenDocument, RTF, Outlook's mail, list archives, and what was struck from a document."""
 
 import pytest
 
