@@ -18,7 +18,7 @@ IN_TABLE = Caution(
 _SAMPLE = 20_000
 _CLOCK = re.compile(r"(?<!\d)\d\d?:\d\d(?!\d)")
 _STAMP = re.compile(
-    r"(?i)\S*\d[:/.-]\d\S*(?:\s[ap]\.?m\b\S*)?|\b(?:jan|feb|mar|apr|may|ju[nl]|aug|sep|oct|nov|dec) \d+,"
+    r"(?i)(?<!\S)\S*\d[:/.-]\d\S*(?:\s[ap]\.?m\b\S*)?|\b(?:jan|feb|mar|apr|may|ju[nl]|aug|sep|oct|nov|dec) \d+,"
 )
 # "Ann: words", "<ann> words", or a name on a line of its own.
 _LABEL = re.compile(
@@ -31,20 +31,22 @@ _TEXT_COLUMN = re.compile(r"(?i)(?:^|[._ ])(?:text|message|msg|contents?|body|ut
 def is_conversation(text: str) -> bool:
     """People take turns: two or more come back, each with a time or a sentence, for a good part of the text."""
     lines = [line.strip() for line in text[:_SAMPLE].split("\n") if line.strip()]
-    turns = []
+    turns, timed = [], []
     for before, line, after in zip(["", *lines], lines, [*lines[1:], ""], strict=False):
-        if not (label := _LABEL.fullmatch(_STAMP.sub("", line).strip())):
+        label = _LABEL.fullmatch(_STAMP.sub("", line).strip())
+        if not label or len((name := (label["nick"] or label["name"]).strip(" *-–|,[]()")).split()) > 4:
             continue
-        name = (label["nick"] or label["name"]).strip(" *-–|,[]()")
         is_timed = any(_CLOCK.search(each) for each in ((line,) if label["words"] else (before, line, after)))
         words = label["words"] or (after if line.rstrip("*").endswith(":") else "")
-        if len(name.split()) <= 4 and (is_timed or re.search(r"[.?!。？]$|\bI\b", words)):
+        if is_timed or re.search(r"[.?!。？]$|\bI\b", words):
             turns.append(name)
+        if is_timed and words:
+            timed.append(name)
     counts = Counter(turns)
     regulars = [name for name in turns if counts[name] > 1]
     changes = sum(one != other for one, other in pairwise(regulars))
-    is_all_turns = len(counts) > 1 and len(turns) == len(lines) and (bool(regulars) or bool(_CLOCK.search(text)))
-    return is_all_turns or (changes >= 3 and 8 * len(regulars) >= len(lines))
+    is_short_talk = (len(set(timed)) > 1 and 2 * len(timed) >= len(lines)) or len(lines) == len(turns) > len(counts) > 1
+    return is_short_talk or (changes >= 3 and 8 * len(regulars) >= len(lines))
 
 
 def has_message_columns(columns: Sequence[str]) -> bool:

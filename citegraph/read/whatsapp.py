@@ -28,7 +28,7 @@ _LAYOUTS = [
 _INVISIBLE = dict.fromkeys(map(ord, "\u200e\u200f\u061c\u202a\u202b\u202c\u202d\u202e\u2066\u2067\u2068\u2069\ufeff"))
 _PLAIN = _INVISIBLE | dict.fromkeys(map(ord, "\u00a0\u2009\u202f"), " ")
 # A notice may quote a group's name, and that may hold a colon.
-_SPOKEN = re.compile(r"(?:~ ?)?([^:\"“”„«]{1,60}?) ?:(?: (.*)|$)")
+_SPOKEN = re.compile(r"""(?:~ ?)?((?:[^:"“”„«]|["“„«][^:"“”„«»]*["“”»]){1,60}?) ?:(?: |$)""")
 _LOG_LEVEL = re.compile(r"(?i).*\b(?:trace|debug|info|warn(?:ing)?|error|fatal|critical)\b")
 _PHONE = re.compile(r"\+[\d ()‑-]{7,}")
 # What stands for a file or a deleted message, or marks an edit. iOS starts each with U+200E, in any language.

@@ -135,6 +135,7 @@ def test_what_whatsapp_wrote_is_nobodys(read):
     result = read("a.txt", chat)
     assert [text for _, text in result.said] == ["My rash", "Fine", "I own a boat", "Really?", "I refuse", "~5 or ~6"]
     assert result.said[2][0] is None
+    assert read("a.txt", android(('Bo "Red" Ray', "Hi"))).said == [('Bo "Red" Ray', "Hi")]
     assert "no words (2)" in result.skipped[0].cause
     chat = ios(("Ward", "\u200eBo hat die Gruppe erstellt."), ("~\u202fBo", "Hi \u2068Uma\u2069 \u200e<bearbeitet>"))
     for text in ("\u200eBild weggelassen", "My rash \u200eimage omitted", "\u200e<attached: 1.jpg>"):
@@ -232,6 +233,10 @@ def test_a_conversation_is_not_read_as_a_document_in_silence(read, turn, is_talk
     result = read("a.txt", "".join(turn.format(who=(ZOE, OTTO)[n % 2], n=n) for n in range(6)))
     assert len(result.episodes) == 1
     assert [type(one) for one in result.skipped] == [Caution] * is_talk
+
+
+def test_a_chat_under_a_title_is_a_warning(read):
+    assert [type(one) for one in read("a.txt", "Our chat\n" + android((ZOE, "hi"), (OTTO, "yo"))).skipped] == [Caution]
 
 
 def test_one_participant_is_erased_from_every_export_and_the_others_words_stay(tmp_path):
