@@ -22,7 +22,7 @@ _STAMP = re.compile(
 )
 # "Ann: words", "<ann> words", or a name on a line of its own.
 _LABEL = re.compile(
-    r"[\W\d_]*?(?:<(?P<nick>[^<>]{1,30})> |(?P<name>[^\W\d_][^:：]{0,40})(?:[:：]\**\s?|$))(?P<words>.*)"
+    r"[\W\d_]*?(?:<(?P<nick>[^<>]{1,30})> |(?P<name>[^\W\d_][^:：\t]{0,40})(?:[:：\t]\**\s?|$))(?P<words>.*)"
 )
 _SPEAKER_COLUMN = re.compile(r"(?i)(?:^|[._ ])(?:sender|author|(?<![_ ])from|speaker|creator|user|who)")
 _TEXT_COLUMN = re.compile(r"(?i)(?:^|[._ ])(?:text|message|msg|contents?|body|utterance)$")

@@ -1,7 +1,6 @@
 """Bytes to text: UTF-8, UTF-16 or Windows-1252, with or without a byte-order mark."""
 
 import codecs
-from functools import partial
 from io import BytesIO
 from typing import BinaryIO
 
@@ -9,7 +8,7 @@ from typing import BinaryIO
 _ENCODINGS = ("utf-8", "utf-8-sig", "utf-16", "utf-16-le", "utf-16-be", "cp1252")
 # What programs really write under these labels.
 _SUPERSETS = {"gb2312": "gb18030", "shift_jis": "cp932", "euc_kr": "cp949"}
-_START, _LONGEST_LINE = 32, 90_000
+_SHORTEST, _LONGEST = 32, 90_000
 
 
 def decode(data: bytes, encoding: str | None = None) -> str:
@@ -31,8 +30,6 @@ def encoding_of(stream: BinaryIO) -> str:
     """By its first line that is not plain ASCII. Judged whole, one stray byte would turn UTF-8 into Windows-1252."""
     import chardet
 
-    lines = iter(partial(stream.readline, _LONGEST_LINE), b"")
-    sample = stream.read(_START) + next(lines, b"")
-    if sample.isascii():
-        sample += next((line for line in lines if not line.isascii()), b"")
+    lines = iter(lambda: stream.read(_SHORTEST) + stream.readline(_LONGEST), b"")
+    sample = next((line for line in lines if b"\0" in line or not line.isascii()), b"")
     return chardet.detect(sample, include_encodings=_ENCODINGS)["encoding"] or "utf-8"
