@@ -31,6 +31,7 @@ _SHOWN = {
         "facts", "One row is one fact: the triples that agree, over one interval, with what ended or disputes it."
     ),
     "project": _Shown("fact_tags", "One row is one tag of one fact, with how many of the fact's parents carry it."),
+    "topics": _Shown("topics", "One row is one topic: a group of entities that facts tie together."),
     "index": _Shown("search_passages", "One row is one passage that search can find, as it can facts and entities."),
 }
 

@@ -16,6 +16,7 @@ ASSET_OF_STAGE = {
     "resolve": "deduplicated_entities",
     "deconflict": "deconflicted_facts",
     "project": "projected_tags",
+    "topics": "grouped_topics",
     "index": "search_index",
 }
 

@@ -21,8 +21,11 @@ from citegraph.query.facts import Fact
 from citegraph.query.filters import Filters, as_known_time, as_tags, as_time
 from citegraph.query.history import History, Summary, history_of, summarise
 from citegraph.query.lookup import find_entity, find_namespace, find_predicate
+from citegraph.query.overview import Overview, overview_of
 from citegraph.query.reader import Reader
 from citegraph.query.review import Decision, Review, awaiting_review, list_decisions
+from citegraph.query.threads import Appearances, Thread, appearances_of, find_episode, thread_of
+from citegraph.query.topics import Topic, TopicAccount, explain_topic, list_topics
 from citegraph.query.user_sql import run_query
 from citegraph.store import DataFolder, Store
 
@@ -153,6 +156,32 @@ class Graph:
         graph = self._as_known(known_at)
         with graph.reader.cursor() as db:
             return summarise(db, find_entity(db, who, namespace), graph._clock(at))
+
+    def thread(self, episode_id: str, *, namespace: str | None = None, limit: int | None = None) -> Thread:
+        """An episode's conversation in order, with the facts that each turn gave. `limit` keeps the nearest turns."""
+        with self.reader.cursor() as db:
+            return thread_of(db, find_episode(db, episode_id, namespace), self._clock(), limit)
+
+    def appearances(self, who: str, *, namespace: str | None = None, limit: int | None = None) -> Appearances:
+        """What someone said, and where others name them. `limit` keeps the latest of each."""
+        with self.reader.cursor() as db:
+            return appearances_of(db, find_entity(db, who, namespace), self._clock(), limit)
+
+    def overview(self, *, namespace: str | None = None, limit: int = 10) -> Overview:
+        """A namespace's size and activity, how much of its text gave facts, and its `limit` main topics and people."""
+        people = [name for name, each in self.config.types.items() if "Person" in (name, each.family)]
+        with self.reader.cursor() as db:
+            return overview_of(db, find_namespace(db, namespace), people, self._clock(), limit)
+
+    def topics(self, *, namespace: str | None = None, limit: int | None = None) -> list[Topic]:
+        """Groups of entities that facts tie together, those with most facts first."""
+        with self.reader.cursor() as db:
+            return list_topics(db, find_namespace(db, namespace), self._clock(), limit)
+
+    def topic(self, topic_id: str, *, namespace: str | None = None) -> TopicAccount:
+        """One topic, with its entities and its main sources."""
+        with self.reader.cursor() as db:
+            return explain_topic(db, topic_id, namespace and find_namespace(db, namespace), self._clock())
 
     def changes(self, *, namespace: str | None = None, limit: int | None = None) -> Changes:
         """What the last build that learned anything changed, with the episodes responsible."""

@@ -53,6 +53,7 @@ def test_the_demo_tells_its_story_from_the_wheel(unpacked_wheel, tmp_path):
         "Daniel plans to run a marathon",
         "Facts that vanish (1)\n  Maria Alvarez prefers contact by WhatsApp",
         "allergic to penicillin: 3 → 2",
+        "Maria Alvarez is not allergic to latex  disputed",
         "Receipt 1",
         "raw or decoded: 0",
         "Present: Ann Wu, [redacted], Otto Lind\n  [redacted] Otto Lind works at Tarnwick Labs.",

@@ -18,6 +18,7 @@ _MODULES = {
     "status": ("status",),
     "read": ("facts", "why", "check", "sql"),
     "history": ("history", "changes"),
+    "browse": ("thread", "topics"),
     "search": ("search", "context", "feedback"),
     "review": ("review", "merge", "split", "settle", "reject", "dismiss", "decisions"),
     "erase": ("erase", "receipts", "verify"),

@@ -11,7 +11,7 @@ from citegraph.cli.output import print_json, print_table, say
 from citegraph.core.dates import utc_now
 from citegraph.core.wording import counted
 from citegraph.query.lookup import describe_entity
-from citegraph.query.review import Decision, awaiting_review, facts_opposed_by, last_seen
+from citegraph.query.review import Decision, awaiting_review, facts_opposed_by, sides_of
 
 _DEFAULT_LIMIT = 50
 _LONGEST_QUOTE = 80
@@ -35,10 +35,11 @@ def review(limit: int | None, namespace: str | None, as_json: bool, data: str | 
             _heading(
                 found.pairs_total, len(found.pairs), "doubtful pair", "`merge ID ID` or `split ID ID`, after `why ID`"
             )
-        seen = last_seen(db, found.pairs)
+        seen = sides_of(db, found.pairs, utc_now())
         for pair in found.pairs:
             for entity in (pair.entity, pair.other):
-                episodes, latest = seen[entity.entity_id]
+                side = seen[entity.entity_id]
+                episodes, latest = side.episodes, f"{side.latest[0].source}/{side.latest[0].id}"
                 say(describe_entity(db, entity), (f"  {counted(episodes, 'episode')}, latest {latest}", "dim"))
             say((f"  {pair.reason}", "italic"))
             say()

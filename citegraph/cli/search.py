@@ -1,6 +1,7 @@
 """Commands that search, and that give feedback on what was found."""
 
 from dataclasses import replace
+from functools import partial
 from typing import Any
 
 import click
@@ -12,8 +13,7 @@ from citegraph.core.wording import counted, when
 from citegraph.query.facts import Citation
 from citegraph.query.search import KINDS, ROUTES, EntityHit, EpisodeHit, FactHit, Hit
 
-_CITATIONS_SHOWN = 3
-_ELSEWHERE = " `--status` finds denials and ended facts, and `--over episodes` searches the text itself."
+_CITATIONS_SHOWN = _PASSAGES_SHOWN = 3
 
 _around_option = click.option("--around", metavar="WHO", help="Only what lies near this entity.")
 
@@ -30,14 +30,22 @@ _around_option = click.option("--around", metavar="WHO", help="Only what lies ne
 @options.data_option
 def search(query: tuple[str, ...], as_json: bool, data: str | None, **choices: Any) -> None:
     """Find facts, entities or episodes, with their citations."""
-    hits = options.graph_in(data).search(" ".join(query), **choices)
+    find = partial(options.graph_in(data).search, " ".join(query), **choices)
+    hits = find()
     if as_json:
         print_json(hits)
         return
     for hit in hits:
         _print_hit(hit)
-    if not hits:
-        say("Nothing matches.", _ELSEWHERE * (choices["over"] == "facts"))
+    if hits and find(fitting=True, limit=1):
+        return
+    if choices["over"] == "facts" and (passages := find(over="episodes", fitting=True, limit=_PASSAGES_SHOWN)):
+        say(("No fact fits well, but these passages do. `--over episodes` finds more.", "yellow"))
+        for hit in passages:
+            _print_hit(hit)
+    else:
+        verdict = "Nothing fits well: these are only the nearest." if hits else "Nothing matches."
+        say((verdict, "yellow"), " `--status` finds denials and ended facts." * (choices["over"] == "facts"))
 
 
 @click.command()

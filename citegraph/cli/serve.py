@@ -1,6 +1,7 @@
 """Commands that open the graph to people, to agents and to other tools."""
 
 import os
+import secrets
 from dataclasses import asdict
 from pathlib import Path
 
@@ -20,17 +21,26 @@ _LEFT_OUT = {
 
 
 @click.command()
-@click.option("--host", default="127.0.0.1", show_default=True, help="Any but loopback needs $CITEGRAPH_TOKEN.")
+@click.option("--host", default="127.0.0.1", show_default=True, help="The address to listen on.")
 @click.option("--port", type=click.IntRange(0, 65535), default=8000, show_default=True, help="0 takes a free one.")
 @click.option("--allow-host", "names", metavar="NAME", multiple=True, help="Another name to answer to. Repeatable.")
+@click.option("--no-token", is_flag=True, help="Let any user of this machine read the graph. Only on loopback.")
 @options.data_option
-def serve(host: str, port: int, names: tuple[str, ...], data: str | None) -> None:
-    """Run the explorer and the read-only JSON API."""
+def serve(host: str, port: int, names: tuple[str, ...], no_token: bool, data: str | None) -> None:
+    """Run the explorer and the read-only JSON API. They need $CITEGRAPH_TOKEN, or else a new token that is printed."""
     from citegraph.serve.guard import TOKEN_VARIABLE, Access
     from citegraph.serve.web import run
 
-    access = Access(host, names, os.environ.get(TOKEN_VARIABLE) or None)
-    run(data, access, port, lambda url: say(f"The explorer is at {url} and its API at {url}docs. Ctrl+C stops it."))
+    yours = os.environ.get(TOKEN_VARIABLE)
+    access = Access(host, names, None if no_token else yours or secrets.token_urlsafe(24))
+
+    def announce(url: str) -> None:
+        # A token that lasts is kept out of a service's log.
+        query = f"?token={access.token}" * (not no_token and not yours)
+        note = f"it needs ${TOKEN_VARIABLE}; " * bool(yours and not no_token)
+        say(f"The explorer is at {url}{query} ({note}Ctrl+C stops it)")
+
+    run(data, access, port, announce)
 
 
 @click.command()
@@ -46,7 +56,7 @@ def mcp(namespace: str | None, source: str, build: bool, data: str | None) -> No
 
 
 @click.command()
-@click.argument("words", metavar="[prov|markdown|subject] TARGET", nargs=-1, required=True)
+@click.argument("words", metavar="[prov|markdown|graphml|subject] TARGET", nargs=-1, required=True)
 @click.option("--format", "named_format", metavar="FORMAT", help="The format, if it is not the first argument.")
 @click.option("--subject", metavar="WHO", help="Whose copy: a name, an entity id, or an identifier such as has_mrn=17.")
 @options.namespace_option
@@ -62,7 +72,7 @@ def export(
     as_json: bool,
     data: str | None,
 ) -> None:
-    """Write a namespace as W3C PROV-O or as Markdown pages, or write one person's copy of their data."""
+    """Write a namespace as W3C PROV-O, Markdown pages or GraphML, or write one person's copy of their data."""
     from citegraph.export import export as write
     from citegraph.export import export_subject
     from citegraph.store import Store

@@ -63,9 +63,13 @@ def tell_story(folder: Path) -> None:
         for line in filter(None, row["content"].splitlines()):
             say(f"  {line}")
 
+    _heading("A form and a phone call disagree. Both are kept, and wait for a person.")
+    for fact in graph.review().disputes:
+        say(f"  {fact.statement}  ", (fact.status, "yellow"))
+
     _heading("Try next:")
     program = "citegraph" if shutil.which("citegraph") else _shortest(Path(sys.executable).with_name("citegraph"))
-    for command in (f"history '{_PATIENT}'", "search 'blood pressure' --over episodes", "serve", "ui"):
+    for command in (f"history '{_PATIENT}'", "search 'blood pressure'", "review", "serve", "ui"):
         say(f"  {program} {command} --data {shlex.quote(str(folder))}")
 
 

@@ -7,6 +7,7 @@ from typing import Any
 from citegraph.core.errors import CitegraphError
 from citegraph.erase.cuts import FileCut, apply_cuts, unapplied
 from citegraph.erase.receipt import Receipt, read_receipts
+from citegraph.erase.receipt_namespaces import store_namespaces
 from citegraph.pipeline.invariants import INVARIANTS
 from citegraph.pipeline.publish import publish
 from citegraph.store import Session
@@ -51,12 +52,13 @@ def _store_receipts(session: Session, drafts: list[dict[str, Any]]) -> list[Rece
     receipts: list[Receipt] = []
     last = session.manifest.state.get("last_receipt")
     for draft in (draft for draft in drafts if "kind" in draft):
-        fields = {name: value for name, value in draft.items() if name != "cuts"}
+        fields = {name: value for name, value in draft.items() if name not in ("cuts", "namespace_keys")}
         fields["requested_at"] = datetime.fromisoformat(fields["requested_at"])
         number = session.manifest.rows("receipts") + len(receipts) + 1
         receipt = Receipt(number=number, issued_at=session.now, checks=checks, previous_hash=last, **fields)
         receipts.append(replace(receipt, hash=(last := receipt.digest())))
     session.append_rows("receipts", [asdict(receipt) for receipt in receipts])
+    store_namespaces(session, drafts)
     session.clear("erasing")
     session.manifest.state |= {"last_receipt": last, "unfinished_erasures": []}
     return receipts

@@ -29,6 +29,7 @@ from citegraph.erase.orders import (
     widen_and_hold,
 )
 from citegraph.erase.preview import Preview, compare_graphs, note_policies, preview_after, preview_before
+from citegraph.erase.receipt_namespaces import keys_touched
 from citegraph.erase.redact import write_redactions
 from citegraph.erase.redaction_plan import Cuts
 from citegraph.erase.requests import Queued, queued_requests, reason_path
@@ -202,6 +203,7 @@ def _draft_receipt(session: Session, order: Order) -> dict[str, object]:
         "reference": order.reference,
         "requested_at": order.requested_at.isoformat(),
         "beyond_reach": beyond_reach(session, order.receipt_id) + _left_behind(order),
+        "namespace_keys": keys_touched(session, order.receipt_id),
         "cuts": [asdict(cut) for cut in cuts],
     }
 

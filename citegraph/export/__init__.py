@@ -12,6 +12,7 @@ from citegraph.erase.requests import Request
 from citegraph.export.access import Review, gather
 from citegraph.export.access_page import write_copy
 from citegraph.export.contents import Export
+from citegraph.export.graphml import write_graphml
 from citegraph.export.markdown import write_markdown
 from citegraph.export.prov import write_prov
 from citegraph.export.target import claimed
@@ -22,13 +23,13 @@ from citegraph.store import Session, Store
 
 __all__ = ["Export", "Review", "export", "export_subject"]
 
-_WRITERS = {"prov": write_prov, "markdown": write_markdown}
+_WRITERS = {"prov": write_prov, "markdown": write_markdown, "graphml": write_graphml}
 
 
 def export(
     store: Store, format: str, target: Path, *, namespace: str | None = None, operator: str | None = None
 ) -> Export:
-    """`target` is a new file for prov, and a new or empty folder for markdown.
+    """`target` is a new file for prov and graphml, and a new or empty folder for markdown.
 
     A failure while writing removes what was written. The export stays in the log, since it may have been read.
     """

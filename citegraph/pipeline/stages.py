@@ -10,6 +10,7 @@ from citegraph.project import project
 from citegraph.resolve import resolve
 from citegraph.store import Session
 from citegraph.store.catalog import Table, tables
+from citegraph.topics import find_topics
 
 ChangesAt = Mapping[str, datetime]
 """For each namespace that the clock alone will change, when it next does."""
@@ -64,8 +65,9 @@ DECONFLICT = Stage(
     (*_STANDING, "marks", "conflict_verdicts", "entities", "mentions", "triple_entities", "copies"),
 )
 PROJECT = Stage("project", project, (*_STANDING, "mentions", "facts", "citations"))
+TOPICS = Stage("topics", find_topics, ("stored_episodes", "entities", "mentions", "facts", "citations"))
 INDEX = Stage("index", build_index, (*_STANDING, "entities", "mentions", "facts", "citations"))
-STAGES = in_order(RESOLVE, DECONFLICT, PROJECT, INDEX)
+STAGES = in_order(RESOLVE, DECONFLICT, PROJECT, TOPICS, INDEX)
 LAST = STAGES[-1]
 
 

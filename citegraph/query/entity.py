@@ -2,12 +2,42 @@
 
 from dataclasses import dataclass
 from datetime import datetime
+from pathlib import Path
 
 from citegraph.core import database
+from citegraph.core.config import Config
 from citegraph.core.database import Connection
+from citegraph.core.dates import utc_now
 from citegraph.query.lookup import Entity, aliases, among, entities_by_id
+from citegraph.store.folder import DataFolder
+from citegraph.store.snapshot import Snapshot, read_snapshot
 
 _MOST_LISTED = 200
+_MOST_NEIGHBOURS = 16
+# What a reader must not miss comes first: disputes, and what is protected, such as an allergy.
+_NEIGHBOURS = f"""
+    WITH chosen AS (
+        SELECT fact_id, statement, status, predicate, subject_id = $id AS is_outgoing,
+            if(is_outgoing, object_id, subject_id) AS entity_id, if(is_outgoing, object, subject) AS name,
+            count(*) OVER () AS total
+        FROM facts_at($at) LEFT JOIN predicates USING (predicate)
+        WHERE subject_id = $id OR object_id = $id
+        QUALIFY object_id NOT IN (SELECT entity_id FROM entities WHERE type = 'Value') OR protected
+        ORDER BY status <> 'disputed', protected IS NOT TRUE, is_open, NOT is_outgoing, parents DESC, statement
+        LIMIT {_MOST_NEIGHBOURS}
+    )
+    FROM chosen ORDER BY NOT is_outgoing, predicate, name"""
+
+
+@dataclass(frozen=True)
+class Neighbour:
+    fact_id: str
+    statement: str
+    status: str
+    predicate: str
+    is_outgoing: bool
+    entity_id: str
+    name: str
 
 
 @dataclass
@@ -79,6 +109,23 @@ def explain_entity(db: Connection, entity: Entity) -> EntityAccount:
         tags=[EntityTag(**row) for row in database.rows(db, tags)],
         look_alikes=_look_alikes(db, entity),
     )
+
+
+def successor_of(db: Connection, folder: DataFolder, config: Config, old_id: str) -> str | None:
+    """The entity that has taken in the one with this id. Only the store has the key to ids."""
+
+    def find(store: Snapshot) -> str | None:
+        store.db.register("published_mentions", db.sql("FROM mentions WHERE type <> 'Value'").to_arrow_table())
+        found: str | None = store.value(Path(__file__).with_name("successor.sql").read_text("utf-8"), [old_id])
+        return found
+
+    return read_snapshot(folder, config, utc_now(), find) if folder.manifest.exists() else None
+
+
+def closest_neighbours(db: Connection, entity_id: str, at: datetime) -> tuple[list[Neighbour], int]:
+    """A few of the entities, but not the values, that facts tie to this one; and how many such facts hold."""
+    rows = db.execute(_NEIGHBOURS, {"id": entity_id, "at": at}).fetchall()
+    return [Neighbour(*row[:-1]) for row in rows], rows[0][-1] if rows else 0
 
 
 def _mentions_and_merges(db: Connection, its: str) -> tuple[list[Mention], list[Merge]]:

@@ -36,6 +36,8 @@ class Event:
     """began, disputed or ended."""
     fact_id: str
     statement: str
+    rival_id: str | None = None
+    """The fact that first disputed it, unless that was erased."""
 
 
 @dataclass
@@ -76,7 +78,7 @@ def history_of(
     of_facts = among("fact_id", [row[0] for row in found])
     chosen = f"{among('subject_id', [row[1] for row in found])} AND {of_facts}"
     facts = {fact.fact_id: fact for fact in select_facts(db, chosen, {}, at)}
-    query = f"""SELECT fact_id, arg_min_null(disputed_from, coalesce(disputed_from, '-infinity'))
+    query = f"""SELECT fact_id, arg_min((disputed_from, rival_id), (coalesce(disputed_from, '-infinity'), rival_id))
         FROM disputes WHERE {of_facts} GROUP BY 1"""
     first_disputed = dict(db.execute(query).fetchall())
 
@@ -86,8 +88,8 @@ def history_of(
         fact = facts[fact_id]
         placed.append((held_from, Event(fact.valid_at, "began", fact_id, fact.statement)))
         if fact_id in first_disputed:
-            since = first_disputed[fact_id]
-            placed.append((since, Event(since, "disputed", fact_id, fact.statement)))
+            since, rival_id = first_disputed[fact_id]
+            placed.append((since, Event(since, "disputed", fact_id, fact.statement, rival_id)))
         if held_until:
             placed.append((held_until, Event(fact.invalid_at, "ended", fact_id, fact.statement)))
     starts = {row[0]: row[2] for row in found}

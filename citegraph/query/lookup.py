@@ -21,6 +21,12 @@ class Entity:
     type: str
 
 
+@dataclass
+class NamespaceSize:
+    namespace: str
+    episodes: int
+
+
 class Pinned(str):
     """A namespace that an operator chose for a caller. Look-ups in it behave as if there were no other."""
 
@@ -44,6 +50,11 @@ def find_namespace(db: Connection, given: str | None) -> str:
         listed = ", ".join(names[:_MOST_LISTED]) + (", ..." if len(names) > _MOST_LISTED else "")
         raise CitegraphError(f"There are {len(names)} namespaces, so name one with --namespace: {listed}")
     return names[0] if names else DEFAULT
+
+
+def list_namespaces(db: Connection, containing: str = "", limit: int | None = None) -> list[NamespaceSize]:
+    query = "SELECT namespace, episodes FROM namespaces WHERE contains(lower(namespace), lower(?)) ORDER BY 1 LIMIT ?"
+    return [NamespaceSize(**row) for row in database.rows(db, query, [containing, limit])]
 
 
 def find_entity(db: Connection, who: str, namespace: str | None = None) -> Entity:

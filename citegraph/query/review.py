@@ -3,11 +3,13 @@
 from collections import defaultdict
 from dataclasses import dataclass
 from datetime import datetime
+from pathlib import Path
 
 from citegraph.core import database
 from citegraph.core.database import Connection
-from citegraph.query.facts import Fact, select_facts
+from citegraph.query.facts import Fact, facts_by_id, select_facts
 from citegraph.query.lookup import Entity, among, entities_by_id, find_namespace
+from citegraph.query.threads import Turn, turns_of
 
 _PASSAGES = """SELECT decision_id, episode_id, predicate, content[passage_start + 1 : passage_end]
     FROM (FROM dismissals UNION ALL BY NAME FROM rejected_spans) JOIN episodes USING (episode_id)
@@ -24,6 +26,13 @@ class DoubtfulPair:
     other: Entity
     kind: str
     reason: str
+
+
+@dataclass
+class Side:
+    identifiers: list[str]
+    episodes: int
+    latest: list[Turn]
 
 
 @dataclass
@@ -71,13 +80,23 @@ def awaiting_review(db: Connection, namespace: str | None, at: datetime, limit: 
     )
 
 
-def last_seen(db: Connection, pairs: list[DoubtfulPair]) -> dict[str, tuple[int, str]]:
-    """For each of their entities, how many episodes mention it, and the source and id of the latest."""
-    ids = [entity.entity_id for pair in pairs for entity in (pair.entity, pair.other)]
-    query = f"""SELECT entity_id, count(DISTINCT episode_id),
-            arg_max(source || '/' || id, (coalesce(occurred_at, '-infinity'), source, id))
-        FROM mentions JOIN episodes USING (episode_id) WHERE {among("entity_id", ids)} GROUP BY entity_id"""
-    return {entity_id: (episodes, latest) for entity_id, episodes, latest in db.execute(query).fetchall()}
+def conflicts_among(db: Connection, disputed: list[Fact], at: datetime) -> list[list[Fact]]:
+    """Each dispute once: the facts that conflict, directly or through another. A rival may have been erased."""
+    query = f"""SELECT fact_id, rival_id FROM disputes WHERE {among("fact_id", [each.fact_id for each in disputed])}
+        AND rival_id IS NOT NULL AND coalesce(disputed_from <= $1, true) AND coalesce($1 < disputed_until, true)"""
+    pairs = db.execute(query, [at]).fetchall()
+    facts = {each.fact_id: each for each in (*disputed, *facts_by_id(db, [rival for _, rival in pairs], at))}
+    groups = {fact_id: frozenset([fact_id]) for fact_id in facts}
+    for one, other in pairs:
+        groups |= dict.fromkeys(joined := groups[one] | groups[other], joined)
+    return [[fact for fact in facts.values() if fact.fact_id in group] for group in dict.fromkeys(groups.values())]
+
+
+def sides_of(db: Connection, pairs: list[DoubtfulPair], at: datetime) -> dict[str, Side]:
+    """What there is to judge each of their entities by."""
+    names = {entity.entity_id: entity.name for pair in pairs for entity in (pair.entity, pair.other)}
+    rows = db.execute(Path(__file__).with_name("sides.sql").read_text("utf-8"), [[*names]]).fetchall()
+    return {id: Side(known or [], count, turns_of(db, latest, at, names[id])) for id, known, count, latest in rows}
 
 
 def list_decisions(db: Connection, namespace: str | None = None) -> list[Decision]:

@@ -16,11 +16,13 @@ from citegraph.query.episodes import EpisodeAccount, explain_episode
 from citegraph.query.facts import Fact
 from citegraph.query.filters import parse_tags
 from citegraph.query.history import History
-from citegraph.query.lookup import find_namespace
-from citegraph.query.overview import NamespaceSize, list_namespaces
+from citegraph.query.lookup import NamespaceSize, find_namespace, list_namespaces
+from citegraph.query.overview import Overview
 from citegraph.query.policy import Answer
 from citegraph.query.review import Review, awaiting_review
 from citegraph.query.search import ROUTES, Context, FactHit, Hit, Over
+from citegraph.query.threads import Appearances, Thread
+from citegraph.query.topics import Topic, TopicAccount
 from citegraph.query.why import Why
 from citegraph.serve import arguments as arg
 
@@ -80,9 +82,10 @@ def search(
     limit: Limit = 10,
     around: arg.Around = None,
     route: Annotated[list[str] | None, Query(description=f"Only these of: {', '.join(ROUTES)}.")] = None,
+    fitting: Annotated[bool, Query(description="Only what fits the query, and not merely the nearest.")] = False,
 ) -> list[Hit]:
     """The best hits first, each with its citations, tags and status, and how it was found."""
-    return graph.search(query, over, limit=limit, around=around, routes=route or ROUTES, **filters)
+    return graph.search(query, over, limit=limit, around=around, routes=route or ROUTES, fitting=fitting, **filters)
 
 
 @router.get("/context")
@@ -160,6 +163,36 @@ def episode(
     """One source record in full, with the facts that cite it. Offsets count code points."""
     with graph.reader.cursor() as db:
         return explain_episode(db, episode_id, utc_now())
+
+
+@router.get("/threads/{episode_id}")
+def thread(graph: Latest, episode_id: arg.EpisodeId, namespace: arg.InNamespace = None, limit: Limit = 100) -> Thread:
+    """The turns around an episode, in order, each with the facts that it gave."""
+    return graph.thread(episode_id, namespace=namespace, limit=limit)
+
+
+@router.get("/appearances")
+def appearances(graph: Latest, who: arg.Who, namespace: arg.InNamespace = None, limit: Limit = 100) -> Appearances:
+    """What someone said, and where others name them, the latest first."""
+    return graph.appearances(who, namespace=namespace, limit=limit)
+
+
+@router.get("/overview")
+def overview(graph: Latest, namespace: arg.InNamespace = None, limit: Limit = 10) -> Overview:
+    """A namespace's main topics and people, its activity over time, and how much of its text gave facts."""
+    return graph.overview(namespace=namespace, limit=limit)
+
+
+@router.get("/topics")
+def topics(graph: Latest, namespace: arg.InNamespace = None, limit: Limit = 100) -> list[Topic]:
+    """Groups of entities that facts tie together, each with a cited summary."""
+    return graph.topics(namespace=namespace, limit=limit)
+
+
+@router.get("/topics/{topic_id}")
+def topic(graph: Latest, topic_id: arg.TopicId, namespace: arg.InNamespace = None) -> TopicAccount:
+    """One topic, with its entities and its main sources."""
+    return graph.topic(topic_id, namespace=namespace)
 
 
 @router.get("/disputes")

@@ -22,6 +22,8 @@ Words = Annotated[str, Field(description="Words or a question. Only the first 2,
 Who = Annotated[Text, Field(description="A name, an entity id, or an identifier such as has_mrn=17.")]
 Around = Annotated[Text | None, Field(description="Only what lies near this entity: a name, id or identifier.")]
 FactId = Annotated[Text, Field(description="A fact's id. One saved earlier works for as long as its source stands.")]
+EpisodeId = Annotated[Text, Field(description="A citation's episode_id, or the record's own id.")]
+TopicId = Annotated[Text, Field(description="A topic's id, from the overview.")]
 InNamespace = Annotated[Text | None, Field(description="The graph to use. Leave it out while there is only one.")]
 At = Annotated[Text | None, Field(description="A date or time in ISO 8601: answer as things stood then.")]
 Since = Annotated[Text | None, Field(description="Only what was said at or after this date or time.")]

@@ -15,7 +15,7 @@ from citegraph.serve.arguments import reworded
 from citegraph.serve.following import Follower
 from citegraph.serve.tools import Tools
 
-_READS = ("search", "facts", "why", "history", "check", "neighbours", "context")
+_READS = ("search", "facts", "why", "history", "check", "neighbours", "context", "thread", "appearances", "overview")
 _WRITES = ("add", "forget", "feedback")
 _INSTRUCTIONS = """A memory in which every fact cites the words that it came from. Start with `context` or `search`, \
 and call `check` before you act on a fact. A fact is current, disputed, upcoming or ended: say so when it is not \

@@ -6,7 +6,7 @@ from datetime import datetime
 from itertools import accumulate
 
 from citegraph.core.database import Connection
-from citegraph.query.overview import Neighbour, closest_neighbours
+from citegraph.query.entity import Neighbour, closest_neighbours
 
 _NODE_HEIGHT, _ARROW = 32, 9
 _LETTER_WIDTH, _PADDING = 7.6, 24

@@ -10,7 +10,9 @@ from pydantic import Field
 from citegraph.core.errors import CitegraphError, NotFoundError
 from citegraph.erase.receipt import Receipt
 from citegraph.query.lookup import Pinned
+from citegraph.query.overview import Overview
 from citegraph.query.search import Over
+from citegraph.query.threads import Appearances, Thread
 from citegraph.serve import arguments as arg
 from citegraph.serve.adding import Added, Adder
 from citegraph.serve.briefs import CitedFact, Facts, Hits, Timeline, Verdict, Weights, Why, brief_weights
@@ -146,6 +148,18 @@ class Tools:
         """The facts and passages that bear on a question, as one compact block with dates and numbered citations."""
         graph, namespace = self.follower.graph, self._within(namespace)
         return graph.context(query, budget, namespace=namespace, around=around, **filters).text
+
+    def thread(self, episode_id: arg.EpisodeId, limit: Limit = 15, namespace: arg.InNamespace = None) -> Thread:
+        """The conversation around a cited episode, in order, with the facts that each turn gave."""
+        return self.follower.graph.thread(episode_id, namespace=self._within(namespace), limit=limit)
+
+    def appearances(self, who: arg.Who, limit: Limit = 10, namespace: arg.InNamespace = None) -> Appearances:
+        """What someone said, and where others name them, the latest first. It includes what gave no fact."""
+        return self.follower.graph.appearances(who, namespace=self._within(namespace), limit=limit)
+
+    def overview(self, limit: Limit = 5, namespace: arg.InNamespace = None) -> Overview:
+        """What this memory is about: its main topics and people, its activity, and how much of its text gave facts."""
+        return self.follower.graph.overview(namespace=self._within(namespace), limit=limit)
 
     def add(
         self,

@@ -5,9 +5,10 @@ import os
 import socket
 import traceback
 from collections.abc import Awaitable, Callable
-from contextlib import suppress
+from contextlib import contextmanager, suppress
 from pathlib import Path
 
+import duckdb
 import uvicorn
 from fastapi import FastAPI, Request, Response
 from fastapi.exceptions import RequestValidationError
@@ -21,7 +22,7 @@ from citegraph.serve import api, pages
 from citegraph.serve.arguments import reworded
 from citegraph.serve.following import Follower
 from citegraph.serve.guard import HEADERS, Access
-from citegraph.serve.rendering import render
+from citegraph.serve.rendering import current_page, render
 
 _log = logging.getLogger(__name__)
 _EXPLANATIONS = {404: "There is no page at this address.", 405: "This server only reads, so it takes only GET."}
@@ -48,7 +49,7 @@ def create_app(follower: Follower, access: Access) -> FastAPI:
     @app.middleware("http")
     async def guard(request: Request, call_next: Callable[[Request], Awaitable[Response]]) -> Response:
         try:
-            response = access.refusal(request.headers) or await call_next(request)
+            response = await access.answer(request, call_next)
         except Exception as error:  # noqa: BLE001 - its message may quote an episode, so the log gets only its place
             _log.error("%s in\n%s", type(error).__name__, "".join(traceback.format_tb(error.__traceback__)))
             response = _problem(request, 500, f"citegraph failed with {type(error).__name__}. Its log shows where.")
@@ -91,4 +92,8 @@ def _explain(request: Request, error: Exception) -> Response:
 def _problem(request: Request, status: int, message: str) -> Response:
     if request.scope["path"].startswith("/api/"):
         return JSONResponse({"error": message}, status)
+    # The frame keeps the namespace, unless that or the graph itself is what failed.
+    with suppress(CitegraphError, duckdb.Error, OSError), contextmanager(current_page)(request) as page:
+        page.at = None
+        return page.render("error", status, status=status, message=message)
     return render("error", status, status=status, message=message)

@@ -19,6 +19,7 @@ ORDER = [
     "deduplicated_entities",
     "deconflicted_facts",
     "projected_tags",
+    "grouped_topics",
     "search_index",
     "published_graph",
 ]

@@ -59,6 +59,7 @@ def test_no_canary_survives_and_no_model_is_called(clinic):
         clinic.configure(server.config())
         assert clinic.run("build", others).returncode == 2
         assert [name for name, canary in CANARY.items() if not find_text(clinic.store.folder, canary)] == []
+        assert clinic.sql("SELECT count(*) FROM topics WHERE 'Brandt' IN name AND 'zq' IN summary") == [(1,)]
         assert clinic.cli("verify", "--absent", CANARY["content"]).exit_code == 2
 
         server.handler, calls = lambda request: error(500), len(server.requests)

@@ -141,7 +141,7 @@ def test_after_a_retraction_every_table_equals_a_fresh_build(tmp_path_factory, r
     fresh = Frozen(tmp_path_factory.mktemp("fresh"))
     fresh.build(*survivors)
     erased_tables, fresh_tables = every_table(clinic), every_table(fresh)
-    assert len(fresh_tables) > 10
+    assert len(fresh_tables) > 10 and fresh_tables["topics"]
     for table, rows in fresh_tables.items():
         assert erased_tables[table] == rows, table
     assert_support_is_naive(clinic, survivors)

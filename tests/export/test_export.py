@@ -2,6 +2,7 @@ import json
 import re
 import stat
 
+import networkx
 import pytest
 from hypothesis import example, given
 from hypothesis import strategies as st
@@ -177,3 +178,20 @@ def test_a_later_receipt_names_the_exports_that_hold_what_it_erased(clinic, tmp_
     export(clinic.store, "prov", tmp_path / "after.ttl", **NORTH)
     assert "Vexmarrow" in (tmp_path / "north.ttl").read_text()
     assert "Vexmarrow" not in (tmp_path / "after.ttl").read_text()
+
+
+def test_graphml_has_an_edge_for_each_fact_and_keeps_text_as_text(built, tmp_path):
+    assert built.cli("export", "graphml", tmp_path / "g.graphml", "--namespace", "north").exit_code == 0
+    graph, facts = networkx.read_graphml(tmp_path / "g.graphml", force_multigraph=True), built.graph.facts(**NORTH)
+    assert sorted(graph.edges) == sorted((fact.subject_id, fact.object_id, fact.fact_id) for fact in facts)
+    edges = {graph.nodes[target]["label"]: data for _, target, data in graph.edges(data=True)}
+    ghent, odd = edges["Ghent"], edges["www.x.example"]
+    assert (ghent["label"], ghent["status"], ghent["negated"], ghent["parents"]) == ("lives_in", "ended", False, 1)
+    assert (ghent["valid_at"], ghent["invalid_at"]) == ("2023-01-01T00:00:00+00:00", "2024-04-01T00:00:00+00:00")
+    assert [json.loads(edges["penicillin"][key]) for key in ("sources", "source_ids")] == [
+        ["chat", "ehr"],
+        ["c1", "n1"],
+    ]
+    assert (json.loads(odd["source_ids"]), "<img src=x>" in odd["statement"]) == ([HOSTILE], True)
+    assert {data.get("topic") for _, data in graph.nodes(data=True)} == {built.graph.topics(**NORTH)[0].name, None}
+    assert logged(built)[-1]["export_id"] in (tmp_path / "g.graphml").read_text()

@@ -1,6 +1,6 @@
 import pytest
 
-from tests.serve.world import INES, KOREAN_QUOTE, fact_about
+from tests.serve.world import INES, KOREAN_QUOTE, UNREAD, fact_about
 
 NORTH = {"namespace": "north"}
 
@@ -100,3 +100,12 @@ def test_the_reference_page_covers_the_document(web):
     spec, page = web.get("/openapi.json").json(), web.get("/docs").text
     assert all(f"<code>{path}</code>" in page for path in spec["paths"])
     assert all(f'id="schema-{name}"' in page for name in spec["components"]["schemas"])
+
+
+def test_the_command_line_points_to_passages_when_no_fact_fits(clinics):
+    def printed(query):
+        return clinics.cli("search", query, "--namespace", "north").stdout
+
+    assert UNREAD in printed("What did Ines research?").partition("No fact fits well")[2]
+    assert "Nothing fits well" in printed("Ines xqzv")
+    assert "fits well" not in printed("Ines penicillin")

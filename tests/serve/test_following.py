@@ -54,6 +54,7 @@ def test_both_let_go_of_the_old_file_while_idle_and_never_serve_the_erased_text(
         *(f"/api/search?q=Oda+owns&over={over}&route=vector" for over in ("facts", "episodes")),
         "/api/history?who=Oda+Lind",
         "/api/context?q=Oda",
+        *("/topics", "/api/overview", "/api/appearances?who=Oda+Lind"),
     ]
     calls = [
         *(("search", {"query": "Oda owns", "over": over}) for over in kinds),

@@ -3,6 +3,7 @@
 import base64
 import socket
 
+import httpx2
 import pytest
 from fastapi.testclient import TestClient
 
@@ -21,13 +22,12 @@ def exposed(clinics):
 
 @pytest.mark.parametrize("host", ["0.0.0.0", "::", "", "192.0.2.7", "graph.example", "127.0.0.1.example"])
 def test_any_other_address_needs_a_token(host):
-    with pytest.raises(CitegraphError, match="CITEGRAPH_TOKEN"):
+    with pytest.raises(CitegraphError, match="needs a token"):
         Access(host)
 
 
-def test_so_does_another_name_and_a_short_token_is_none(clinics, monkeypatch):
-    monkeypatch.delenv("CITEGRAPH_TOKEN", raising=False)
-    refused = clinics.cli("serve", "--port", 0, "--allow-host", "graph.example")
+def test_so_does_another_name_and_a_short_token_is_none(clinics):
+    refused = clinics.cli("serve", "--port", 0, "--no-token", "--allow-host", "graph.example")
     assert (refused.exit_code, "needs a token" in refused.output) == (2, True)
     with pytest.raises(CitegraphError, match="at least 16"):
         Access(token="short")
@@ -45,6 +45,25 @@ def test_so_does_another_name_and_a_short_token_is_none(clinics, monkeypatch):
 )
 def test_the_host_header_is_checked(web, host, status):
     assert web.get("/api/namespaces", headers={"Host": host}).status_code == status
+
+
+def test_another_user_of_the_machine_needs_the_printed_token(web):
+    with httpx2.Client(base_url=web.base_url, trust_env=False) as other:
+        for path in ("/", "/api/namespaces", "/?token=", "/?token=é", web.printed + "x"):
+            assert other.get(path).status_code == 401
+        assert other.get("/", headers={"Cookie": f"{next(iter(web.cookies))}=guess"}).status_code == 401
+        assert other.get(web.printed.replace("/?", "/api/namespaces?")).json()[0]["namespace"] == "north"
+        sent_on = other.get(web.printed.replace("/?", "//a?q=b&"), headers={"Accept": "text/html"})
+        assert sent_on.headers["Location"] == "/a?q=b"
+
+
+@pytest.mark.parametrize(("options", "yours", "token"), [([], TOKEN, TOKEN), (["--no-token"], "", None)])
+def test_your_own_token_is_not_printed_and_none_is_a_choice(clinics, monkeypatch, options, yours, token):
+    monkeypatch.setenv("CITEGRAPH_TOKEN", yours)
+    given = []
+    monkeypatch.setattr("citegraph.serve.web.run", lambda _, access, __, say: (given.append(access.token), say("URL/")))
+    assert clinics.cli("serve", *options).stdout.startswith("The explorer is at URL/ (")
+    assert given == [token]
 
 
 @pytest.mark.parametrize(

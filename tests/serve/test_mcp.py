@@ -31,11 +31,7 @@ def test_a_client_calls_every_tool_over_stdio(clinic):
     clinic.build(episode("n1", "2024-01-05", triple(INES, "allergic_to", "penicillin"), source="ehr"))
     with over_stdio(clinic, "--source", "bot") as agent:
         reads = {tool.name: tool.annotations.read_only_hint for tool in agent.tools()}
-        assert reads == dict.fromkeys(["search", "facts", "why", "history", "check", "neighbours", "context"], True) | {
-            "add": False,
-            "forget": False,
-            "feedback": False,
-        }
+        assert (len(reads), [name for name in reads if not reads[name]]) == (13, ["add", "forget", "feedback"])
         assert "'allergy' is about allergic_to" in agent.client.instructions
 
         (hit,) = agent.call("search", query="penicillin", tags={"verified": True})["hits"]
@@ -103,7 +99,33 @@ def test_why_has_one_shape_on_every_surface(pinned, web, clinics):
         assert printed[name] and printed[name] == served[name] == told[name]
 
 
+def test_a_conversation_and_an_overview_are_the_same_on_every_surface(pinned, web, clinics):
+    def printed(*arguments):
+        return json.loads(clinics.cli(*arguments, "--namespace", "north", "--json").stdout.replace("+00:00", "Z"))
+
+    def served(path, **parameters):
+        return web.get(f"/api/{path}", params={"namespace": "north", **parameters}).json()
+
+    oda = pinned.call("appearances", who="Oda Brink")
+    assert oda == served("appearances", who="Oda Brink") == printed("thread", "--who", "Oda Brink")
+    id = oda["said"][0]["episode_id"]
+    thread = pinned.call("thread", episode_id=id, limit=2)
+    assert thread == served(f"threads/{id}", limit=2) == printed("thread", id, "--limit", 2)
+    assert (thread["earlier"], thread["later"], [len(turn["facts"]) for turn in thread["turns"]]) == (24, 0, [0, 1])
+    assert "→ Oda Brink lives in Bergen" in clinics.cli("thread", id).stdout
+    overview = pinned.call("overview")
+    assert overview == served("overview", limit=5)
+    assert overview["topics"] == served("topics") == printed("topics")
+    topic = served(f"topics/{overview['topics'][0]['topic_id']}")
+    assert "crate 1" in clinics.cli("topics", topic["topic_id"]).stdout
+
+
+def test_a_name_that_namesakes_share_counts_only_where_it_was_resolved(pinned):
+    assert [turn["id"] for turn in pinned.call("appearances", who="has_mrn=17")["named"]] == ["t1"]
+
+
 def assert_knows_nothing(agent):
+    assert (agent.call("overview")["episodes"], agent.call("overview")["topics"]) == (0, [])
     for over in ("facts", "entities", "episodes"):
         assert agent.call("search", query="Rook", over=over, predicate="keeps", around=INES)["hits"] == []
     assert agent.call("neighbours", who=INES)["hits"] == agent.call("facts", who=INES)["facts"] == []
@@ -155,6 +177,10 @@ def test_an_id_from_another_namespace_is_answered_like_one_that_never_was(pinned
         ("feedback", "fact_id", theirs.fact_id, {"useful": True}),
         ("facts", "who", theirs.subject_id, {}),
         ("history", "who", theirs.subject_id, {}),
+        ("appearances", "who", theirs.subject_id, {}),
+        ("thread", "episode_id", theirs.citations[0].episode_id, {}),
+        ("thread", "episode_id", theirs.citations[0].id, {}),
+        ("overview", "namespace", "south", {}),
         ("neighbours", "who", theirs.subject_id, {}),
         ("search", "around", theirs.subject_id, {"query": "Rook"}),
         ("context", "around", theirs.subject_id, {"query": "Rook"}),

@@ -19,15 +19,16 @@ from citegraph.core.errors import CitegraphError
 from citegraph.index.terms import terms
 from citegraph.models.embedding import Embed, load_model, model_id
 from citegraph.models.encoder import ModelUnavailableError
-from citegraph.query.lookup import find_entity, find_namespace, find_predicate, is_empty
+from citegraph.query.lookup import Entity, find_entity, find_namespace, find_predicate, is_empty
 from citegraph.query.reader import Reader
 from citegraph.query.search import evidence
 from citegraph.query.search.allowed import Allowed
 from citegraph.query.search.hits import EntityHit, EpisodeHit, FactHit
 from citegraph.query.search.loaded import LoadedIndex, Mask, Scores
-from citegraph.query.search.ranking import Ranked, Ranking
+from citegraph.query.search.ranking import Ranked, Ranking, Start
 from citegraph.query.search.request import LONGEST_QUERY, Request
 from citegraph.query.search.routes import similarity
+from citegraph.query.threads import episodes_of
 from citegraph.store.folder import DataFolder
 
 _MOST_NAMESPACES_KEPT = 32
@@ -89,8 +90,7 @@ class Engine:
                 filters = replace(filters, predicate=find_predicate(db, cache.config, filters.predicate, namespace))
                 if request.around is not None:
                     entity = find_entity(db, request.around, namespace)
-                    query = "SELECT number FROM search_entities WHERE entity_id = ?"
-                    namespace, start = entity.namespace, database.value(db, query, [entity.entity_id])
+                    namespace, start = entity.namespace, _start_at(db, entity)
             index = self._index(db, cache, namespace)
             similar = _VectorRoute(db, index, cache, alone=set(request.routes) == {"vector"})
             ranking = Ranking(db, index, Allowed(db, index, filters), request, similar, start)
@@ -150,6 +150,16 @@ class _VectorRoute:
                     raise
                 self._embedded[query] = None
         return self._embedded[query]
+
+
+def _start_at(db: Connection, entity: Entity) -> Start | None:
+    def passages() -> list[int]:
+        said, named = episodes_of(db, entity)
+        query = "SELECT number FROM search_passages WHERE episode_id IN (SELECT unnest(?::VARCHAR[]))"
+        return database.column(db, query, [said + named])
+
+    number = database.value(db, "SELECT number FROM search_entities WHERE entity_id = ?", [entity.entity_id])
+    return None if number is None else Start(number, passages)
 
 
 def _stamp(path: Path) -> tuple[int, int, int] | None:

@@ -3,9 +3,9 @@
 Each route's scores are scaled so that its best is 1, then weighted and added. A fact's sum is multiplied by its weight.
 """
 
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from dataclasses import dataclass
-from functools import cached_property
+from functools import cached_property, partial
 
 import numpy as np
 
@@ -14,7 +14,18 @@ from citegraph.index.terms import query_terms, terms
 from citegraph.query.search.allowed import Allowed
 from citegraph.query.search.loaded import LoadedIndex, Mask, Numbers, Scores
 from citegraph.query.search.request import Request
-from citegraph.query.search.routes import Matches, Walk, best_of, bm25, marked, scaled, summed, walk
+from citegraph.query.search.routes import (
+    LEAST_COSINE,
+    Matches,
+    Walk,
+    best_of,
+    bm25,
+    marked,
+    rarity,
+    scaled,
+    summed,
+    walk,
+)
 from citegraph.query.search.surroundings import ASKS_WHEN, TIME_WORDS, lend, near_period, people_named
 
 # Weights, with BM25 at 1. docs/search.md says how they were chosen.
@@ -33,6 +44,9 @@ _EVERY_TERM = 0.5
 """So that what holds all the words comes before the turns that only borrow them."""
 _NAME_IN_TEXT = 0.3
 """A turn that holds a speaker's name mostly addresses them, and is not about them."""
+_FITTING_SHARE, _FITTING_COSINE = 0.4, 0.35
+"""A hit fits if it has this share of the query's terms, weighted by rarity, or is this close in meaning."""
+_NOWHERE = np.zeros(0, np.intp)
 
 Parts = dict[str, Scores]
 """What each route gives to each score."""
@@ -46,8 +60,15 @@ class Ranked:
     hops: int | None
 
 
+@dataclass(frozen=True)
+class Start:
+    entity: int
+    passages: Callable[[], list[int]]
+    """Those that it spoke or is named in."""
+
+
 class Ranking:
-    """`similar` gives the vector route's scores, and `start` is the number of the entity to stay around."""
+    """`similar` gives the vector route's scores, and `start` is the entity to stay around."""
 
     def __init__(
         self,
@@ -56,7 +77,7 @@ class Ranking:
         allowed: Allowed,
         request: Request,
         similar: Callable[[str, str, Mask], Scores],
-        start: int | None,
+        start: Start | None,
     ) -> None:
         self._index, self._allowed, self._request, self._similar, self._start = index, allowed, request, similar, start
         self._terms = query_terms(request.query)
@@ -72,13 +93,17 @@ class Ranking:
             allowed = self._walk.fact_hops >= 0
         size = len(allowed)
         parts = self._chosen(
-            bm25=lambda: scaled(summed(bm25(self._in_statements(), np.ones(size, np.float32), allowed), size)),
+            bm25=lambda: scaled(
+                summed(bm25(self._in_statements(self._terms), np.ones(size, np.float32), allowed), size)
+            ),
             vector=lambda: _VECTOR * scaled(self._similar(self._request.query, "fact", allowed)),
             graph=lambda: _WALK * scaled(self._walk.facts),
         )
         fit = sum(parts.values(), np.zeros(size, np.float32))
         parts |= self._chosen(surroundings=lambda: _FROM_PASSAGE * scaled(allowed * self._best_passages(fit)))
-        return _best(parts, index.facts.weight, limit, self._walk.fact_hops if "graph" in parts else None)
+        parts |= self._listed(allowed)
+        weight = index.facts.weight * self._fits("fact", allowed, self._in_statements)
+        return _best(parts, weight, limit, self._walk.fact_hops if "graph" in parts else None)
 
     def entities(self, limit: int) -> list[Ranked]:
         allowed = self._allowed.entities
@@ -89,14 +114,43 @@ class Ranking:
             vector=lambda: _VECTOR * scaled(self._similar(self._request.query, "entity", allowed)),
             graph=lambda: _WALK * scaled(self._walk.entities * allowed),
         )
-        return _best(parts, 1, limit, self._walk.entity_hops if "graph" in parts else None)
+        fits = self._fits("entity", allowed, partial(self._postings_in, ["entity"]))
+        return _best(parts | self._listed(allowed), fits, limit, self._walk.entity_hops if "graph" in parts else None)
 
     def episodes(self, limit: int) -> list[Ranked]:
         """An episode is found by its best passage."""
         parts = self._passage_parts | self._chosen(
             graph=lambda: _WALK_TO_PASSAGE * scaled(self._walked_passages * self._passages)
         )
-        return _best(parts, 1, limit, None, groups=self._index.passages.episode)
+        passages = self._index.passages
+        fits = self._fits("passage", self._passages, partial(self._postings_in, ["passage", "person"]))
+        # An answer need not repeat the words of its question.
+        answers = np.roll(fits & passages.asks, 1) & (np.roll(passages.thread, 1) == passages.thread)
+        return _best(parts | self._listed(self._passages), fits | answers, limit, None, groups=passages.episode)
+
+    def _listed(self, allowed: Mask) -> Parts:
+        """All that the filters keep fits an empty query."""
+        return (
+            {"filters": allowed.astype(np.float32)} if self._request.fitting and not self._request.query.strip() else {}
+        )
+
+    def _fits(self, kind: str, allowed: Mask, holders: Callable[[list[str]], Iterable[Numbers]]) -> Mask:
+        """Scores are relative, so something is always best. A speaker's name alone doesn't make a hit fit."""
+        if not (self._request.fitting and self._terms):
+            return np.ones(len(allowed), bool)
+        held, total = np.zeros(len(allowed)), 0.0
+        for numbers in holders([term for term in self._terms if term not in self._people] or self._terms):
+            holds = marked(len(allowed), numbers)
+            weight = rarity(max(1, int(holds.sum())), len(allowed) + 1)
+            held, total = held + weight * holds, total + weight
+        fits = held >= _FITTING_SHARE * total
+        # A name is so short that nonsense can be as close to it as a synonym.
+        if "vector" in self._request.routes and kind != "entity":
+            fits |= self._similar(self._without_people(), kind, allowed) >= _FITTING_COSINE - LEAST_COSINE
+        return fits
+
+    def _postings_in(self, fields: list[str], terms: list[str]) -> Iterator[Numbers]:
+        return (np.concatenate([self._postings[each].get(term, _NOWHERE) for each in fields]) for term in terms)
 
     def _chosen(self, **routes: Callable[[], Scores]) -> Parts:
         return {name: route() for name, route in routes.items() if name in self._request.routes}
@@ -170,7 +224,10 @@ class Ranking:
     @cached_property
     def _walked_passages(self) -> Scores:
         index = self._index
-        return best_of(len(index.passages.length), index.linked_passages, self._walk.facts[index.linked_facts])
+        walked = best_of(len(index.passages.length), index.linked_passages, self._walk.facts[index.linked_facts])
+        if self._start is not None:
+            walked[self._start.passages()] = 1
+        return walked
 
     @cached_property
     def _walk(self) -> Walk:
@@ -178,7 +235,7 @@ class Ranking:
         size = len(self._index.entity_words)
         seeds = np.zeros(size, np.float32)
         if self._start is not None:
-            seeds[self._start] = 1
+            seeds[self._start.entity] = 1
         else:
             matches = self._in_names(self._allowed.starts)
             fit = summed(matches, size)
@@ -191,10 +248,10 @@ class Ranking:
         names = self._postings["entity"]
         return bm25((names[term] for term in self._terms if term in names), self._index.entity_words, allowed)
 
-    def _in_statements(self) -> Iterator[Numbers]:
+    def _in_statements(self, terms: list[str]) -> Iterator[Numbers]:
         """For each term, the facts that have it in their subject, predicate or object."""
         facts, names, predicates = self._index.facts, self._postings["entity"], self._postings["predicate"]
-        for term in self._terms:
+        for term in terms:
             holds = np.zeros(len(facts.weight), bool)
             holds[self._postings["fact"].get(term, [])] = True
             if term in predicates:
@@ -206,7 +263,7 @@ class Ranking:
 
 
 def _best(
-    parts: Parts, weight: Scores | int, limit: int, hops: Numbers | None, groups: Numbers | None = None
+    parts: Parts, weight: Scores | Mask, limit: int, hops: Numbers | None, groups: Numbers | None = None
 ) -> list[Ranked]:
     """The highest scores above 0, and only the best of each group. The lower number wins a tie."""
     if not parts:

@@ -8,7 +8,7 @@ from citegraph.core.errors import CitegraphError
 from citegraph.query.filters import Filters
 
 Over = Literal["facts", "entities", "episodes"]
-KINDS = ("facts", "entities", "episodes")
+KINDS: tuple[Over, ...] = ("facts", "entities", "episodes")
 ROUTES = ("bm25", "vector", "graph", "surroundings")
 LONGEST_QUERY = 2_000
 MOST_HITS = 1_000
@@ -23,6 +23,7 @@ class Request:
     routes: Sequence[str] = ROUTES
     around: str | None = None
     hops: int = USUAL_HOPS
+    fitting: bool = False
 
 
 def check_range(name: str, given: int, least: int, most: int) -> None:

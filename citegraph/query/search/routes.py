@@ -11,7 +11,7 @@ from citegraph.query.search.loaded import Facts, Mask, Numbers, Scores, Vectors
 
 _SATURATION = 1.2
 _LENGTH_PENALTY = 0.3
-_LEAST_COSINE = 0.15
+LEAST_COSINE = 0.15
 _FADING = 0.5
 
 
@@ -37,10 +37,13 @@ def bm25(occurrences: Iterable[Numbers], lengths: Scores, allowed: Mask) -> list
         kept = numbers[allowed[numbers]]
         firsts = np.flatnonzero(np.diff(kept, prepend=-1))
         found, times = kept[firsts], np.diff(firsts, append=len(kept)).astype(np.float32)
-        rarity = math.log1p((size - len(found) + 0.5) / (len(found) + 0.5))
         damping = _SATURATION * (1 - _LENGTH_PENALTY + _LENGTH_PENALTY * lengths[found] / usual_length)
-        matches.append(Matches(found, rarity * times / (times + damping)))
+        matches.append(Matches(found, rarity(len(found), size) * times / (times + damping)))
     return matches
+
+
+def rarity(found: int, size: int) -> float:
+    return math.log1p((size - found + 0.5) / (found + 0.5))
 
 
 def summed(matches: Iterable[Matches], size: int) -> Scores:
@@ -54,7 +57,7 @@ def similarity(query: Scores, vectors: Vectors, allowed: Mask) -> Scores:
     """By how much each cosine exceeds that of unrelated texts."""
     scores = np.zeros(len(allowed), np.float32)
     # Not `@`: for one vector, the threads of BLAS cost more than they save.
-    scores[vectors.numbers] = np.maximum(np.einsum("ij,j->i", vectors.matrix, query) - _LEAST_COSINE, 0)
+    scores[vectors.numbers] = np.maximum(np.einsum("ij,j->i", vectors.matrix, query) - LEAST_COSINE, 0)
     return scores * allowed
 
 

@@ -36,14 +36,19 @@ class Searcher:
         routes: Sequence[str] = ROUTES,
         around: str | None = None,
         hops: int = USUAL_HOPS,
+        fitting: bool = False,
         **filters: Any,
     ) -> list[Hit]:
-        """The best hits first. With `around`, a WHO, only what lies within `hops` facts of that entity."""
+        """The best hits first. With `around`, a WHO, only what lies within `hops` facts of that entity.
+
+        The best may be poor. With `fitting`, only what has the query's rarer words or is close to it in meaning.
+        """
         check_choices("kind of hit", [over], KINDS)
         check_range("limit", limit, 1, MOST_HITS)
         check_range("hops", hops, 1, MOST_HOPS)
         routes = check_choices("route", routes or ROUTES, ROUTES)
-        with self._engine.open(Request(query, namespace, Filters.of(**filters), routes, around, hops)) as search:
+        request = Request(query, namespace, Filters.of(**filters), routes, around, hops, fitting)
+        with self._engine.open(request) as search:
             if over == "facts":
                 return [*search.facts(limit)]
             return [*search.entities(limit)] if over == "entities" else [*search.episodes(limit)]

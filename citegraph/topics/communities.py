@@ -1,0 +1,51 @@
+"""Leiden's algorithm, run on each namespace alone, so that the result doesn't depend on what shares its shard."""
+
+from typing import Any
+
+import numpy as np
+import pyarrow
+from graspologic_native import leiden_csr  # type: ignore[import-untyped]
+from numpy.typing import NDArray
+
+from citegraph.store import Session
+
+_RESOLUTION = 0.7
+"""At the usual 1, a committee and its meetings are cut into arbitrary halves."""
+_MOST_TIES = 60_000
+"""In one namespace. Beyond it, each entity keeps an even share of its strongest ties, and at least one."""
+
+Array = NDArray[Any]
+
+
+def define_communities(session: Session, fewest: int) -> None:
+    """From the tables `nodes` and `ties`, leaves `communities`: the nodes of those with at least `fewest`."""
+    starts = [0, *session.column("SELECT max(node) + 1 FROM nodes GROUP BY namespace ORDER BY 1")]
+    one, other, weight = map(np.asarray, session.db.execute("FROM ties").fetchnumpy().values())
+    node, other, weight = np.append(one, other), np.append(other, one), np.tile(weight, 2)
+    # To share a hub with someone says little. Weights are whole numbers until here, so their order changes no sum.
+    degree = np.bincount(node, weight)
+    strength = weight / np.sqrt(degree[node] * degree[other])
+    order = np.argsort(node.astype(np.int64) * starts[-1] + other)
+    node, other, strength = node[order], other[order], strength[order]
+    community, bounds = np.arange(starts[-1]), np.searchsorted(node, starts)
+    for start, end, first, last in zip(starts, starts[1:], bounds, bounds[1:], strict=False):
+        if first < last:
+            own = slice(first, last)
+            community[start:end] = start + _leiden(end - start, node[own] - start, other[own] - start, strength[own])
+    kept = np.flatnonzero(np.bincount(community)[community] >= fewest)
+    session.db.register("found", pyarrow.table({"node": kept, "community": community[kept]}))
+    session.db.execute("CREATE TEMP TABLE communities AS FROM found")
+    session.db.unregister("found")
+
+
+def _leiden(size: int, node: Array, other: Array, strength: Array) -> Array:
+    """Each tie is given both ways, sorted. Returns the community of each node, numbered below `size`."""
+    if len(node) > 2 * _MOST_TIES:
+        best_first = np.lexsort((-strength, node))
+        kept = best_first[np.arange(len(node)) - np.searchsorted(node, node) < max(1, _MOST_TIES // size)]
+        pair = np.minimum(node, other).astype(np.int64) * size + np.maximum(node, other)
+        is_kept = np.isin(pair, pair[kept])
+        node, other, strength = node[is_kept], other[is_kept], strength[is_kept]
+    rows = np.searchsorted(node, np.arange(size + 1))
+    _, found = leiden_csr(rows, other.astype(np.int32), strength, size, resolution=_RESOLUTION, seed=1)
+    return np.array([found[each] for each in range(size)])
