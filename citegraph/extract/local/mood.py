@@ -87,7 +87,9 @@ def _question_start(sentence: Sentence) -> int:
         if asked and (word in _ASKING or word in AUXILIARIES):
             is_tag = len(sentence) - at <= 4 and "not" in sentence.words[at:]
             return 0 if is_tag else index
-    return 0 if asked else len(sentence)
+    dash = _previous(sentence, len(sentence), {"-"})
+    is_an_aside = {"i", "my"} & set(sentence.words[:dash]) and "or" not in sentence.words[dash:]  # "- cool, huh?"
+    return len(sentence) if not asked else dash if is_an_aside else 0
 
 
 def _speech(sentence: Sentence) -> Iterator[tuple[int, int]]:

@@ -64,6 +64,23 @@ def statements(triples):
         ("We decided not to renew the lease.", "Bo | decided | not to renew the lease"),
         ("Ylva has no office.", "Ylva | has no | office"),
         ("Varn is profitable. It sells kettles.", "Varn | is | profitable; Varn | sells | kettles"),
+        ("It was agreed that the Oslo depot will close in May.", "the Oslo depot | will close in | May"),
+        (
+            "Founded in 1990, Varn Tools sells kettles.",
+            "Varn Tools | was founded in | 1990; Varn Tools | sells | kettles",
+        ),
+        ("Ylva Roe, our auditor in Oslo, resigned.", "Ylva Roe | has | resigned"),
+        (
+            "Kestrel, the billing rewrite, will not ship in May.",
+            "Kestrel | is | the billing rewrite; Kestrel | will not ship in | May",
+        ),
+        ("Ylva to book the town hall.", "Ylva | is to book | the town hall"),
+        ("Work on the Orlo bridge resumed in May.", "Work on the Orlo bridge | resumed in | May"),
+        ("Varn Tools merged with Orlo Works in 2019.", "Varn Tools | merged with | Orlo Works"),
+        ("A shortage of steel has halted the Oslo plant.", "A shortage of steel | has halted | the Oslo plant"),
+        ("Rowing and baking are my hobbies.", "Rowing and baking | are | Bo's hobbies"),
+        ("I planted a few apple trees - nice, huh?", "Bo | planted | a few apple trees"),
+        ("I'm waiting on Orlo for the invoice.", "Bo | is waiting on | Orlo for the invoice"),
         ("Varn sued Orlo. It sells kettles.", "Varn | sued | Orlo"),
     ],
 )
@@ -97,10 +114,24 @@ def test_a_plain_assertion_is_read_in_its_own_verb(read, content, expected):
         "I didn't walk the dog today.",
         "My neighbour is allergic to wasps.",
         "Ylva almost crashed the van.",
+        "I can't wait for the concert.",
+        "It was not agreed that the Oslo depot will close in May.",
+        "I left the keys at the depot - or at the bakery?",
+        "I ordered a few more.",
     ],
 )
 def test_what_is_not_asserted_or_says_nothing_gives_nothing(read, content):
     assert statements(read(content)) == ""
+
+
+def test_an_unconfirmed_report_gives_no_fact_and_a_moved_date_no_end(read):
+    assert read("An unverified post says Ylva Roe has joined Varn Tools.") == []
+    (moved,) = read("The Kestrel launch has slipped from May to August.")
+    assert (moved.valid_at, moved.invalid_at) == (None, None)
+
+
+def test_a_post_that_someone_comes_after_is_not_taken_as_held(read):
+    assert "has_role" not in {one.predicate for one in read("After six years as treasurer, Ylva Roe retired.")}
 
 
 def test_a_statement_and_its_negation_have_one_predicate(read):

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 
 from citegraph.extract.local.lexicon import is_person_noun, is_role, listed
 from citegraph.extract.local.open.tree import Node, words
-from citegraph.extract.local.open.verbs import auxiliaries, continues, is_negated
+from citegraph.extract.local.open.verbs import auxiliaries, continues, is_assigned, is_negated
 
 _RELATIVES = ("who", "which", "that")
 
@@ -27,11 +27,13 @@ class Clause:
 def clauses(nodes: list[Node]) -> Iterator[Clause]:
     for node in nodes:
         if node.head and node.is_a("appos", "acl"):
-            if _is_taken_as_real(node.head):
+            if _is_taken_as_real(node.head, is_named=node.head.tag == "PROPN"):
                 yield from _descriptions(node, node.head)
         elif node.head and node.is_a("advcl", "csubj") and _is_gerund(node):
             if _is_taken_as_real(node.head):
                 yield from _presupposed(node, node.head)
+        elif subject := _described_ahead(node):
+            yield Clause(node, subject, lacks_be=True)
         elif node.is_clause and is_asserted(node):
             yield from _main(node)
 
@@ -39,7 +41,8 @@ def clauses(nodes: list[Node]) -> Iterator[Clause]:
 def is_asserted(node: Node) -> bool:
     if any(_is_a_report(child) for child in node.all("parataxis", "advcl")):
         return False  # "The deal is off, Bo says."
-    marks, head = node.said("mark") - ({"to", "about"} if node.child("cop") else set()), node.head
+    links = {"to", "about"} if node.child("cop") or is_assigned(node) else set()
+    marks, head = node.said("mark") - links, node.head
     if marks - words("factive_marks") or any(map(_is_a_condition, node.subtree())):
         return False
     if not head:
@@ -53,7 +56,8 @@ def is_asserted(node: Node) -> bool:
         is_past = "VBD" in {one.form for one in (node, *auxiliaries(node))}
         is_given = marks & words("causes") or (is_past and node.is_verb and (marks or "when" in node.said("advmod")))
         return bool(is_given and node.child("nsubj")) and _is_taken_as_real(head)
-    is_known = node.is_a("ccomp") and head.lemma in words("factives") and not is_negated(head)
+    is_settled = head.word in words("settled") and head.said("nsubj", "expl") == {"it"}  # "It was agreed that"
+    is_known = node.is_a("ccomp") and (head.lemma in words("factives") or is_settled) and not is_negated(head)
     return is_known and node.first.form[0] != "W" and _is_taken_as_real(head)
 
 
@@ -65,11 +69,11 @@ def _is_a_report(node: Node) -> bool:
     return node.lemma in words("reports") and not node.child("obj", "xcomp", "ccomp")
 
 
-def _is_taken_as_real(node: Node) -> bool:
-    """Whether the clause around it is asserted, and tells of what is and not of what might be."""
+def _is_taken_as_real(node: Node, *, is_named: bool = False) -> bool:
+    """Whether the clause around it is asserted, and tells of what is. What has a name is, whatever it will do."""
     clause = next(one for one in node.upward() if one.is_clause or not one.head)
     is_unreal = {one.word for one in auxiliaries(clause)} & words("unreal") or is_negated(clause)
-    return is_asserted(clause) and not is_unreal and not node.unsure
+    return is_asserted(clause) and (is_named or not is_unreal) and not node.unsure
 
 
 def _main(node: Node) -> Iterator[Clause]:
@@ -88,6 +92,16 @@ def _main(node: Node) -> Iterator[Clause]:
         if not any(member.said("cc") & {"or", "nor", "/"} for member in others):
             yield Clause(node, subjects[0])
             yield from (Clause(node, member) for member in others if member.tag in ("PROPN", "PRON"))
+
+
+def _described_ahead(node: Node) -> Node | None:
+    """Varn, in "Founded in 1987, Varn makes kettles"."""
+    if node.previous or node.form != "VBN" or node.word not in words("origins", "standing_participles"):
+        return None
+    main = node.head or node.child("parataxis")
+    subject = main and main.child("nsubj")
+    is_next = subject and subject.tag == "PROPN" and subject.is_set_off and not subject.child("conj")
+    return subject if main and is_next and _is_taken_as_real(main) else None
 
 
 def _is_gerund(node: Node) -> bool:
@@ -140,7 +154,7 @@ def _shares_subject(node: Node, first: Node) -> bool:
 
 def _is_next_to_verb(subject: Node, verb: Node) -> bool:
     """False also in minutes, where "Otto, moved to next week" is what Otto said."""
-    before = _before_verb(verb)
+    before = _before_verb(verb, ("PART",) if is_assigned(verb) else ())
     if not before or subject.index > before.index:
         return False
     marks = [one.word for one in verb.sentence()[subject.index : before.index + 1] if one.is_break]
@@ -157,9 +171,12 @@ def _may_have_a_name(noun: Node) -> bool:
 
 def _apposition(node: Node, noun: Node) -> Iterator[Clause]:
     """ "Ann, our treasurer," or "my sister Ann"; but not "thanks for the tip, Ann"."""
+    if any(one.lemma in words("partings") and one.form in ("VBD", "VBN") for one in noun.upward()):
+        return  # "Ann, our treasurer, resigned" tells of a post that is over.
     last = node.subtree()[-1]
     following = [one.tag == "PUNCT" for one in node.sentence()[last.index + 1 :]]
-    if noun.tag == "PROPN" and node.tag == "NOUN" and node.first.is_a("det", "nmod"):
+    is_a_post = is_role(node.word) and node.is_set_off and node.child("nmod")  # "Ann, head of sales,"
+    if noun.tag == "PROPN" and node.tag == "NOUN" and (node.first.is_a("det", "nmod") or is_a_post):
         if noun.is_a("nsubj", "obj", "obl") and (last.tag == "PUNCT" or all(following[:1])):
             yield Clause(node, noun, lacks_be=True)
     elif node.tag == "PROPN" and noun.tag == "NOUN" and noun.child("nmod") and _may_have_a_name(noun):
@@ -176,7 +193,7 @@ def _descriptions(node: Node, noun: Node) -> Iterator[Clause]:
         if node.form == "VBN" and noun.tag == "PROPN" and node.is_set_off and not node.child("nsubj", "aux"):
             yield Clause(node, noun, lacks_be=True)
     elif subject and subject.word in _RELATIVES:
-        if noun.tag == "PROPN" or (node.is_set_off and subject.word == "who"):
+        if noun.tag == "PROPN" or (node.is_set_off and (subject.word == "who" or noun.is_a("nsubj"))):
             yield from (Clause(one, noun) for one in (node, *node.all("conj")) if one is node or not one.child("nsubj"))
     elif subject and node.tag == "VERB" and not node.child("xcomp", "ccomp", "aux:pass", "cop"):
         gap = node.child("obj")

@@ -42,7 +42,7 @@ class Complement:
             if not parts:
                 break
             kept = _without(kept, parts[-1])
-        while kept and kept[-1].tag in ("ADP", "CCONJ", "SCONJ", "DET") and kept[-1].is_a("case", "cc", "mark", "det"):
+        while kept and _dangles(kept[-1]):
             kept.pop()
         return None if any(_is_cut_short(one, kept) for one in self._clause.head.subtree()) else kept
 
@@ -58,7 +58,7 @@ class Complement:
 
     def _is_left_out(self, child: Node, node: Node) -> bool:
         clause = self._clause
-        if child in (clause.head, clause.subject) or child.is_a(*_NEVER):
+        if child in (clause.head, clause.subject) or child.is_a(*_NEVER) or child.tag == "INTJ":
             return True
         if child.is_a("advmod") and _is_filler(child):
             return not (child.previous and child.previous.word == "not" and node is not clause.head)
@@ -73,7 +73,8 @@ class Complement:
         if child.is_a("acl:relcl") and node.tag == "PROPN":
             return True
         if child.is_a("advcl"):
-            return child.index < node.index or bool(child.child("nsubj") and not child.said("mark") & words("limits"))
+            is_bound = child.said("mark") & words("limits") or child.said("mark") == {"for", "to"}
+            return child.index < node.index or bool(child.child("nsubj") and not is_bound)
         if node is clause.fronted:
             return child.is_a(*_OF_THE_CLAUSE, "case", "conj", "advmod", "obl", "acl:relcl")
         if node is not clause.head:
@@ -119,9 +120,10 @@ class Complement:
             return not self._referents.pronoun(node)
         if node.word in ("they", "them", "their"):
             return not any(one.form == "NNS" and one.index < node.index for one in (*kept, self._clause.subject) if one)
-        is_pointer = (
-            node.word in words("pointers") and not node.is_a("det", "mark", "nummod", "expl") and not node.child("nmod")
+        modifies = node.is_a("det", "mark", "nummod", "expl") or (
+            node.word == "few" and node.head is not None and node.head.tag == "NOUN"
         )
+        is_pointer = node.word in words("pointers") and not modifies and not node.child("nmod")
         is_relative = node.word in ("that", "which") and node.head is not None and node.head.is_a("acl:relcl")
         return is_pointer and not is_relative
 
@@ -144,6 +146,12 @@ class Complement:
                 text = node.word
             said.append(text)
         return said
+
+
+def _dangles(last: Node) -> bool:
+    """Whether it only led up to words that were left out, as "starting" does to a date."""
+    is_a_link = last.tag in ("ADP", "CCONJ", "SCONJ", "DET") and last.is_a("case", "cc", "mark", "det")
+    return is_a_link or last.word in ("starting", "beginning")
 
 
 def _is_filler(node: Node) -> bool:

@@ -3,7 +3,7 @@
 import re
 from datetime import datetime
 
-from citegraph.extract.local.open.tree import Node
+from citegraph.extract.local.open.tree import Node, words
 from citegraph.extract.local.open.verbs import Verb
 from citegraph.extract.local.times import Time
 
@@ -36,6 +36,8 @@ def interval(times: list[Time], verb: Verb, said: datetime | None) -> tuple[date
     """A plan holds from when it is said, so the day that it is for is not its start."""
     start = next((time for time in times if "since" in time.lead or (verb.is_past and not time.is_end)), None)
     end = next((time for time in times if time.is_end and not verb.is_negated and not verb.is_passive), None)
+    if end and verb.lemma in words("shifts"):
+        return None, None
     valid_at = start.date(said, past=True) if start else None
     invalid_at = end.date(said, past=verb.is_past) if end else None
     is_to_come = valid_at and said and valid_at > said

@@ -15,7 +15,7 @@ from citegraph.extract.local.people import Part, Person
 from citegraph.extract.local.scene import Scene
 
 _LONGEST_SUBJECT = 8
-_PLAIN_WORD = re.compile(r"[\w'’&-][\w'’&+.-]*$")
+_PLAIN_WORD = re.compile(r"(?:[\w'’&-][\w'’&+.-]*|[\d,]+)$")
 
 
 @dataclass(frozen=True)
@@ -85,7 +85,9 @@ class Referents:
         parts = _noun_phrase(node)
         is_whole = parts[-1].index - parts[0].index < len(parts) <= _LONGEST_SUBJECT
         is_plain = all(_PLAIN_WORD.match(one.text) and not (one.unsure or one.is_break) for one in parts)
-        is_definite = node.said("det") <= {*words("definite"), *articles} and "few" not in node.said("amod")
+        is_specific = node.tag == "NOUN" and node.child("compound", "nmod")  # "a shortage of cocoa"
+        allowed = {*words("definite"), *articles, *(("a", "an") if is_specific else ())}
+        is_definite = node.said("det") <= allowed and "few" not in node.said("amod")
         pronouns = [one for one in parts if one.tag == "PRON"]
         if not (is_whole and is_plain and is_definite) or len(pronouns) > 1:
             return None

@@ -19,7 +19,12 @@ def repair(nodes: list[Node]) -> None:
             _attach(node, before, "flat")  # "Ann Roe and Bo Ng" has no Ann Roe Ng.
         if node.word == "not" and before and before.is_verb and after and after.word == "to" and after.head:
             _attach(node, after.head, "advmod")  # "decided not to"
-        if node.form == "NN" and node.text.istitle() and not lemmas(node.word) and not node.child("det", "nmod:poss"):
+        if node.form in ("NN", "NNS") and node.child("det"):
+            node.tag = "NOUN"
+        if node.tag == "NOUN" and node.text.istitle() and before and (node.form == "NNP" or _ends_a_name(node)):
+            for part in (node, *(one for one in node.all("compound") if one.text.istitle())):
+                part.tag, part.form = "PROPN", "NNP" + "S" * part.form.endswith("S")
+        if node.form == "NN" and node.text.istitle() and not lemmas(node.word) and not node.child("det", "nmod"):
             node.tag, node.form = "PROPN", "NNP"
         if node.is_a("case") and node.head and node.head.is_a("compound") and node.head.head:
             _attach(node, node.head.head, "case")  # A preposition governs the whole name.
@@ -28,6 +33,10 @@ def repair(nodes: list[Node]) -> None:
         node.unsure |= after is not None and after.word == "ta"  # "Gotta" is what ought to be.
         if node.text.lower() == "gon":
             node.tag, node.form = "VERB", "VBG"
+        if not node.head and not node.is_clause and (verb := _lost_verb(node)):
+            node.children.remove(verb)
+            verb.head, verb.relation, verb.children = None, "root", in_order([node, *verb.children])
+            node.head, node.relation = verb, "nsubj"
         name = node.child("compound")
         if not node.head and not subjects and name and name.tag == "PROPN" and _is_a_verb_after_all(node, nodes):
             node.tag, node.form, name.relation = "VERB", "VBZ", "nsubj"
@@ -41,6 +50,18 @@ def _attach(node: Node, head: Node, relation: str) -> None:
     node.head.children.remove(node)
     node.head, node.relation = head, relation
     head.children = in_order([*head.children, node])
+
+
+def _ends_a_name(noun: Node) -> bool:
+    """ "Works" in "Orlo Works", whose first word is in no dictionary."""
+    return any(one.text.istitle() and not lemmas(one.word) for one in noun.all("compound"))
+
+
+def _lost_verb(noun: Node) -> Node | None:
+    """ "Opened", in "Varn, which makes kettles, opened a shop"."""
+    verb, aside = noun.child("parataxis"), noun.child("acl:relcl", "appos")
+    is_lost = verb and aside and aside.index < verb.index and verb.form in ("VBD", "VBZ") and not verb.child("nsubj")
+    return verb if is_lost else None
 
 
 def _is_a_verb_after_all(root: Node, nodes: list[Node]) -> bool:

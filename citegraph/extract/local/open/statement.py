@@ -107,7 +107,8 @@ def _verb(clause: Clause, subject: Referent) -> Verb | None:
     verb = read_verb(
         head, is_singular=is_singular, lacks_subject=not node, lacks_be=clause.lacks_be, is_gerund=clause.is_gerund
     )
-    if not verb or (verb.is_plural and node and node.form in ("NN", "NNP") and node.lemma not in words("bodies")):
+    is_one = node and node.form in ("NN", "NNP") and node.lemma not in words("bodies") and " and " not in subject.name
+    if not verb or (verb.is_plural and is_one):
         return None  # "Ann take notes" is an order, or a list of words.
     if any("no" in one.said("det") for one in (head, *head.all("obj"))):
         return None if verb.is_negated else replace(verb, is_negated=True)

@@ -121,7 +121,7 @@ def render(nodes: list[Node], said: list[str]) -> str:
     for before, node, word in zip([None, *nodes], nodes, said, strict=False):
         if before:
             mark = node.previous
-            if mark and mark.previous is before and mark.tag == "PUNCT" and mark.text in ",-/:.&":
+            if mark and mark.previous is before and mark.tag == "PUNCT" and mark.text in ",-/:.&=":
                 text += before.gap + mark.text + mark.gap
             elif mark is not before or before.gap or (word != node.text and word[0].isalpha()):
                 text += " "

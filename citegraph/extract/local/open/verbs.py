@@ -44,6 +44,13 @@ def continues(head: Node) -> bool:
     return head.is_a("conj")
 
 
+def is_assigned(head: Node) -> bool:
+    """ "Ann to book the hall", as actions and headlines have it."""
+    subject, to = head.child("nsubj"), head.previous
+    is_bare = not head.head and head.form == "VB" and to and to.word == "to" and not head.all("aux", "cop", "advmod")
+    return bool(is_bare and subject and subject.tag == "PROPN" and not subject.first.previous)
+
+
 def is_negated(head: Node) -> bool:
     return bool(_negations(head))
 
@@ -67,6 +74,8 @@ def inflect(lemma: str, form: str) -> str:
 def read_verb(head: Node, *, is_singular: bool, lacks_subject: bool, lacks_be: bool, is_gerund: bool) -> Verb | None:
     """None if it tells of no fact: it has no tense, or only "would" or "might". `is_singular` changes "am" to "is"."""
     helpers, negations = auxiliaries(head), _negations(head)
+    if is_assigned(head):
+        return Verb(f"is to {head.word}", f"is to {head.word}", head.lemma, False, False, False, False, False)
     if head.head and continues(head) and not head.child("nsubj", "aux", "cop") and helpers and is_negated(head.head):
         return None  # Whether the "not" reaches this far is unclear.
     verbs = [*helpers, head] if head.is_verb else helpers
@@ -133,7 +142,9 @@ def _with_tense(verbs: list[Node], said: list[str], is_singular: bool, lacks_sub
     if word == "been":
         return []
     if form == "VBN":  # Easily taken for the past, which it is if it has an object.
-        is_past = verbs[0].child("obj") or is_singular or verbs[0].lemma in words("events")
+        subjects = (word for one in verbs[0].children if one.relation == "nsubj" for word in one.subtree())
+        is_named = any(word.tag == "PROPN" for word in subjects)
+        is_past = verbs[0].child("obj") or is_singular or is_named or verbs[0].lemma in words("events")
         return (
             [word]
             if inflect(verbs[0].lemma, "VBD") == word and (is_past or inflect(verbs[0].lemma, "VBN") != word)

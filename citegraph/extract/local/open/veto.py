@@ -12,6 +12,8 @@ def is_misread(triple: Candidate, tree: list[Node], speaker: str | None) -> bool
     top = next((one for one in named if one.head not in named), None)
     if not top or not top.head or triple.negated:
         return False
+    if triple.predicate == "has_role":  # "After nine years as chair, Ann ..." is of a post that may be over.
+        return top.said("case") == {"as"} and top.head.said("case") == {"after"}
     if top.is_a("compound") and top.head.is_a("obj") and top.head.index > named[-1].index:
         return top.head.word not in words("kinds")  # "I love the ocean theme" is not about the ocean.
     if not top.is_a("nmod", "obl"):

@@ -29,10 +29,11 @@ def is_worth_a_note(clause: Clause, subject: Referent, verb: Verb, rest: list[No
     is_clear = clause.subject.tag == "PRON" or sum(map(_weight, phrase)) > _FAINT
     if any(one.word in _SPEAKER for one in rest):
         return weight >= _TELLING or (is_clear and (weight > 0 or head.lemma not in words("light")))
-    if not is_clear or (subject.type == VALUE and not _is_particular(clause.subject, verb, is_exact)):
+    if not is_clear or (subject.type == VALUE and not _is_particular(clause.subject, head, verb, is_exact)):
         return False
     is_quality = head.tag == "ADJ" and head.word not in words("praise") and not (subject.type == VALUE and verb.is_past)
-    return weight >= _TELLING or is_quality or (rest[0] is head and head.is_verb)
+    is_a_deed = subject.type != VALUE and head.is_verb and _weight(head) > 0 and not verb.is_simple_present
+    return weight >= _TELLING or is_quality or is_a_deed or (rest[0] is head and head.is_verb)
 
 
 def is_telling(node: Node) -> bool:
@@ -40,12 +41,14 @@ def is_telling(node: Node) -> bool:
     return _weight(node) == _TELLING
 
 
-def _is_particular(noun: Node, verb: Verb, is_exact: bool) -> bool:
+def _is_particular(noun: Node, state: Node, verb: Verb, is_exact: bool) -> bool:
     """Whether a common noun as subject is one thing that a reader could place. That takes two signs."""
     signs = [
         is_exact,
+        noun.child("nummod") is not None,
         "will" in verb.phrase or (verb.is_past and (verb.lemma != "be" or noun.tag == "VERB")),
         "the" in noun.said("det"),
+        state.word in words("states") or (verb.is_passive and "being" in verb.phrase),
         noun.child("compound") is not None or any(one.word in _SPEAKER for one in noun.subtree()),
         "the" in noun.said("det") and len(noun.sentence()) <= _SHORT_SENTENCE,
     ]
@@ -55,13 +58,16 @@ def _is_particular(noun: Node, verb: Verb, is_exact: bool) -> bool:
 def _is_talk(head: Node) -> bool:
     if {head.lemma, head.word} & words("talk") or (head.lemma == "look" and head.said("xcomp") & words("praise")):
         return True
+    if head.word == "wait" or (head.lemma == "agree" and head.form == "VBP"):  # "I can't wait", "I agree"
+        return True
     if head.lemma in words("only_with_verb") and not head.child("xcomp", "advcl", "ccomp"):
         return True
     return head.child("ccomp") is not None and head.lemma not in words("decisions")
 
 
 def _weight(node: Node) -> int:
-    if node.tag in ("PROPN", "NUM") or (node.word == "it" and node.is_a("obj")):
+    is_a_language = node.tag == "ADJ" and node.is_a("obj") and node.text.istitle()
+    if node.tag in ("PROPN", "NUM") or is_a_language or (node.word == "it" and node.is_a("obj")):
         return _TELLING * (node.word != "one")
     if {node.lemma, node.word} & words("empty", "light", "praise") or (
         node.head and f"{node.head.lemma}_{node.lemma}" in words("idioms")
