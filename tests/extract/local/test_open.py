@@ -81,6 +81,10 @@ def statements(triples):
         ("Rowing and baking are my hobbies.", "Rowing and baking | are | Bo's hobbies"),
         ("I planted a few apple trees - nice, huh?", "Bo | planted | a few apple trees"),
         ("I'm waiting on Orlo for the invoice.", "Bo | is waiting on | Orlo for the invoice"),
+        ("Orlo & Varn cut 40 jobs.", "Orlo & Varn | cut | 40 jobs"),
+        ("Each oil filter costs $12.", "Each oil filter | costs | $12"),
+        ("Operating profit at Varn rose to $3 million.", "Operating profit at Varn | rose to | $3 million"),
+        ("Ylva Roe runs the claims desk.", "Ylva Roe | runs | the claims desk"),
         ("Varn sued Orlo. It sells kettles.", "Varn | sued | Orlo"),
     ],
 )
@@ -118,6 +122,8 @@ def test_a_plain_assertion_is_read_in_its_own_verb(read, content, expected):
         "It was not agreed that the Oslo depot will close in May.",
         "I left the keys at the depot - or at the bakery?",
         "I ordered a few more.",
+        "Ylva claims the lease was signed.",
+        "Ylva signed the lease, though I may be mistaken.",
     ],
 )
 def test_what_is_not_asserted_or_says_nothing_gives_nothing(read, content):
@@ -126,8 +132,13 @@ def test_what_is_not_asserted_or_says_nothing_gives_nothing(read, content):
 
 def test_an_unconfirmed_report_gives_no_fact_and_a_moved_date_no_end(read):
     assert read("An unverified post says Ylva Roe has joined Varn Tools.") == []
+    assert read("According to two insiders, Ylva Roe is the treasurer of Varn Tools.") == []
     (moved,) = read("The Kestrel launch has slipped from May to August.")
     assert (moved.valid_at, moved.invalid_at) == (None, None)
+
+
+def test_what_is_headquartered_is_no_resident(read):
+    assert read("Headquartered in Oslo, Ylva Varn sells kettles.")[0].predicate == "headquartered_in"
 
 
 def test_a_post_that_someone_comes_after_is_not_taken_as_held(read):

@@ -56,7 +56,7 @@ def is_asserted(node: Node) -> bool:
         is_past = "VBD" in {one.form for one in (node, *auxiliaries(node))}
         is_given = marks & words("causes") or (is_past and node.is_verb and (marks or "when" in node.said("advmod")))
         return bool(is_given and node.child("nsubj")) and _is_taken_as_real(head)
-    is_settled = head.word in words("settled") and head.said("nsubj", "expl") == {"it"}  # "It was agreed that"
+    is_settled = head.word in words("settled") and head.said("nsubj", "expl") <= {"it"}  # "It was agreed that"
     is_known = node.is_a("ccomp") and (head.lemma in words("factives") or is_settled) and not is_negated(head)
     return is_known and node.first.form[0] != "W" and _is_taken_as_real(head)
 

@@ -138,6 +138,8 @@ def _may_tell(sentence: Sentence, sure: list[str]) -> bool:
 def _restates(statement: Statement, triples: list[Candidate]) -> bool:
     """A deed may be told again with more detail. A state may not: nothing would end the copy when the state ends."""
     said = statement.text.casefold()
+    # That Bo's post has ended does not say that Ann replaces Bo.
+    triples = [one for one in triples if one.subject == statement.subject.name or not one.negated]
     alike = [one for one in triples if one.object.casefold() in said and one.object != statement.subject.name]
     alike += [one for one in triples if one.subject.casefold() in said and one.object == statement.subject.name]
     known = " ".join(f"{one.subject} {one.object}" for one in alike).casefold()

@@ -86,7 +86,7 @@ class Referents:
         is_whole = parts[-1].index - parts[0].index < len(parts) <= _LONGEST_SUBJECT
         is_plain = all(_PLAIN_WORD.match(one.text) and not (one.unsure or one.is_break) for one in parts)
         is_specific = node.tag == "NOUN" and node.child("compound", "nmod")  # "a shortage of cocoa"
-        allowed = {*words("definite"), *articles, *(("a", "an") if is_specific else ())}
+        allowed = {*words("definite"), *articles, *(("a", "an", "each", "all") if is_specific else ())}
         is_definite = node.said("det") <= allowed and "few" not in node.said("amod")
         pronouns = [one for one in parts if one.tag == "PRON"]
         if not (is_whole and is_plain and is_definite) or len(pronouns) > 1:

@@ -28,6 +28,14 @@ def repair(nodes: list[Node]) -> None:
             node.tag, node.form = "PROPN", "NNP"
         if node.is_a("case") and node.head and node.head.is_a("compound") and node.head.head:
             _attach(node, node.head.head, "case")  # A preposition governs the whole name.
+        if node.form == "$" and node.is_a("parataxis", "dep") and not node.is_set_off:
+            node.relation = "obl"
+        if node.is_a("csubj") and after and after.is_a("nsubj") and after.head is node.head:
+            for child in list(node.children):
+                _attach(child, after, "nmod")
+            _attach(node, after, "compound")  # "Operating profit at Varn"
+        if before and before.word == "&" and node.is_a("conj") and node.head and node.head.tag == node.tag == "PROPN":
+            node.relation = "flat"
         if node.word == "no" and node.is_a("advmod"):
             node.tag = "ADV"
         node.unsure |= after is not None and after.word == "ta"  # "Gotta" is what ought to be.

@@ -170,6 +170,7 @@ def _allow_aims(nodes: list[Node]) -> None:
     for node, following in pairwise(nodes):
         if node.unsure and not (node.previous and node.previous.unsure) and not is_aim:
             is_aim = bool({node.word, f"{node.word}_{following.word}"} & words("aims")) and not node.child("ccomp")
+            is_aim |= node.word == "claims" and node.tag == "NOUN" and not node.is_a("nsubj", "obj", "obl", "root")
         is_aim &= node.unsure and node.word not in words("hedges")
         node.unsure &= not is_aim
     nodes[-1].unsure &= not is_aim

@@ -16,6 +16,7 @@ def is_worth_a_note(clause: Clause, subject: Referent, verb: Verb, rest: list[No
     """Its words must weigh as much as one telling noun. `rest` is what was kept after the verb."""
     head = clause.head
     lacks_object = head.lemma in words("transitive") and not head.child("obj", "xcomp", "ccomp", "compound:prt")
+    lacks_object &= not any(one.form == "$" for one in head.children)
     if _is_talk(head) or (lacks_object and not verb.is_passive and not clause.fronted):
         return False
     weight = sum(map(_weight, rest if verb.is_simple_present else {head, *rest}))
