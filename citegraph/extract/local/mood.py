@@ -21,7 +21,10 @@ _SUBJECTS = {"i", "we", "you", "he", "she", "they", "it", "there", "that", "this
 
 def mark_mood(sentence: Sentence, as_statement: bool = False) -> None:
     question = len(sentence) if as_statement else _question_start(sentence)
-    question_end = len(sentence) if "?" in sentence.words[-3:] else _next(sentence, question, _TURNS | {","})
+    is_a_condition = not question and sentence.words[:1] == ["should"]  # "Should Ann leave, Bo becomes chair."
+    question_end = (
+        len(sentence) if is_a_condition or "?" in sentence.words[-3:] else _next(sentence, question, _TURNS | {","})
+    )
     for start, end in [*_unsure_spans(sentence), (question, question_end)]:
         for token in sentence.tokens[start:end]:
             token.unsure = True

@@ -122,6 +122,7 @@ def test_a_plain_assertion_is_read_in_its_own_verb(read, content, expected):
         "It was not agreed that the Oslo depot will close in May.",
         "I left the keys at the depot - or at the bakery?",
         "I ordered a few more.",
+        "We helped each other during the flood.",
         "Ylva claims the lease was signed.",
         "Ylva signed the lease, though I may be mistaken.",
     ],
@@ -132,6 +133,7 @@ def test_what_is_not_asserted_or_says_nothing_gives_nothing(read, content):
 
 def test_an_unconfirmed_report_gives_no_fact_and_a_moved_date_no_end(read):
     assert read("An unverified post says Ylva Roe has joined Varn Tools.") == []
+    assert read("Should Tom Finch leave, Ylva Roe becomes treasurer.") == []
     assert read("According to two insiders, Ylva Roe is the treasurer of Varn Tools.") == []
     (moved,) = read("The Kestrel launch has slipped from May to August.")
     assert (moved.valid_at, moved.invalid_at) == (None, None)

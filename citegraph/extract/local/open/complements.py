@@ -108,6 +108,8 @@ class Complement:
             return True  # The tree is wrong here.
         if node.is_a("acl") and node is kept[-1] and node.child("obj", "ccomp", "advcl", "xcomp"):
             return node.subtree()[-1].index > node.index  # "a note that covers"
+        if node.word == "other" and node.previous and node.previous.word == "each" and self._subject.is_speaker:
+            return True  # "We" has become one name.
         if node.word in ("i", "we") and not self._subject.is_speaker and node.head and node.head.form != "VBD":
             # It would become a name, with which the verb does not agree.
             return not any(one.word in ("me", "my") and one.index < node.index for one in kept)
