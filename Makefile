@@ -5,7 +5,10 @@ TYPED := build/typed/citegraph
 
 .PHONY: demo test lint constraints
 
-demo: $(VENV)/installed
+# Tests start many processes, and each would compile the source again.
+unexport PYTHONDONTWRITEBYTECODE
+
+demo: $(VENV)/runs
 	$(BIN)/citegraph demo
 
 test: $(VENV)/installed
@@ -21,10 +24,15 @@ lint: $(VENV)/installed
 	cd $(dir $(TYPED)) && "$(abspath $(BIN))/mypy" --config-file "$(CURDIR)/pyproject.toml" -p citegraph -p benchmarks
 	cd $(dir $(TYPED)) && "$(abspath $(BIN))/lint-imports" --no-cache --no-logo "$(CURDIR)/pyproject.toml"
 
+$(VENV)/runs: pyproject.toml constraints.txt
+	$(PYTHON) -m venv $(VENV)
+	$(BIN)/pip install --quiet --constraint constraints.txt --editable .
+	touch $@
+
 $(VENV)/installed: pyproject.toml constraints.txt
 	$(PYTHON) -m venv $(VENV)
 	$(BIN)/pip install --quiet --constraint constraints.txt --editable '.[dev]'
-	touch $@
+	touch $@ $(VENV)/runs
 
 constraints:
 	$(BIN)/pip list --format freeze --exclude citegraph --exclude pip > constraints.txt

@@ -20,7 +20,7 @@ def unpacked_wheel(tmp_path_factory):
     work = tmp_path_factory.mktemp("wheel")
     for folder in PACKAGES:
         shutil.copytree(ROOT / folder, work / "source" / folder, ignore=shutil.ignore_patterns("__pycache__"))
-    for name in ("pyproject.toml", "README.md"):
+    for name in ("pyproject.toml", "README.md", "LICENSE", "NOTICE"):
         shutil.copy(ROOT / name, work / "source")
     build = "from setuptools import build_meta; build_meta.build_wheel('..')"
     subprocess.run([sys.executable, "-c", build], cwd=work / "source", check=True, capture_output=True)
