@@ -15,8 +15,6 @@ CHECKOUT = Path(__file__).parents[1]
 
 
 def host_project(data_dir):
-    """The example in docs/dagster.md."""
-
     @dg.asset
     def crm_export() -> None:
         inbox = Path(data_dir, "inbox", "crm")

@@ -2,6 +2,7 @@
 
 import re
 import runpy
+import shlex
 import tomllib
 from pathlib import Path
 
@@ -54,6 +55,16 @@ def test_the_readme_shows_real_output_and_queries_that_find_something(demo):
     [shown] = blocks(ROOT / "README.md", "text")
     assert [line for line in shown.splitlines() if line not in demo.story] == []
     assert [bool(demo.sql(query)) for query in blocks(ROOT / "README.md", "sql")] == [True] * 3
+
+
+def test_the_tutorial_prints_what_it_shows(tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    page = ROOT / "docs" / "tutorial.md"
+    (tmp_path / "chat.txt").write_text(*blocks(page, "text"))
+    for step in "".join(blocks(page, "console")).split("$ citegraph ")[1:]:
+        command, *shown = step.splitlines()
+        result = Clinic.at(tmp_path / "data").cli(*shlex.split(command))
+        assert (result.exit_code, [line for line in shown if line not in result.stdout]) == (0, []), result.output
 
 
 def test_the_python_example_runs(demo, monkeypatch, capsys):
