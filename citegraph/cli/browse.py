@@ -64,7 +64,7 @@ def topics(topic_id: str | None, limit: int | None, namespace: str | None, as_js
         _print_topic(each)
     if len(found) == (limit or _TOPICS):
         say("There may be more: raise --limit.")
-    return None if found else say("No topics yet: facts tie no three entities together.")
+    return None if found else say("No topics yet: there are too few facts that tie entities together.")
 
 
 def _print_turns(heading: str, turns: list[Turn], total: int, chosen: str | None = None) -> None:
@@ -90,6 +90,6 @@ def _print_topic(topic: Topic) -> None:
     size = f"{counted(topic.entities, 'entity', 'entities')}, {counted(topic.facts, 'fact')}"
     say((topic.name, "bold"), (f"  {size}, topic {topic.topic_id}", "dim"))
     for line in topic.summary:
-        cited = f"  [{line.citation.source}, {line.citation.id}; fact {line.fact_id}]"
+        cited = f"  [{line.title}; fact {line.fact_id}]"
         say("  ", line.statement, "  ", (line.status, STATUS_STYLES[line.status]), (cited, "dim"))
     say()

@@ -12,7 +12,10 @@ from citegraph.query.titles import titles_of
 _LONGEST_QUOTE = 400
 _MEMBERS = """SELECT entity_id, name, type, count(fact_id) AS facts
     FROM topic_entities JOIN entities USING (entity_id)
-    LEFT JOIN (SELECT fact_id, unnest([subject_id, object_id]) AS entity_id FROM facts) USING (entity_id)
+    LEFT JOIN (
+        SELECT fact_id, unnest([subject_id, object_id]) AS entity_id
+        FROM facts ANTI JOIN (FROM predicates WHERE identifies OR unchanging) USING (predicate)
+    ) USING (entity_id)
     WHERE topic_id = ? GROUP BY ALL ORDER BY facts DESC, name LIMIT 100"""
 _SOURCES = """SELECT arg_min(episode_id, (occurred_at, position)) AS episode_id, min(occurred_at) AS occurred_at,
         count(DISTINCT fact_id) AS facts
@@ -26,6 +29,8 @@ _SOURCES = """SELECT arg_min(episode_id, (occurred_at, position)) AS episode_id,
 class Line(StatedFact):
     citation: Quote
     """The latest words that support it, up to 400 characters."""
+    title: str
+    """Of their source."""
 
 
 @dataclass
@@ -87,15 +92,20 @@ def topic_of(db: Connection, entity_id: str) -> str | None:
 
 
 def _topics(db: Connection, rows: list[Row], at: datetime) -> list[Topic]:
-    lines = {fact.fact_id: _line(fact) for fact in facts_by_id(db, [id for row in rows for id in row["fact_ids"]], at)}
+    facts = facts_by_id(db, [fact_id for row in rows for fact_id in row["fact_ids"]], at)
+    quotes = {fact.fact_id: _latest_support(fact) for fact in facts}
+    titles = titles_of(db, [quote.episode_id for quote in quotes.values()])
+    lines = {
+        f.fact_id: Line(f.fact_id, f.statement, f.status, q := quotes[f.fact_id], titles[q.episode_id]) for f in facts
+    }
     for row in rows:
         row["summary"] = [lines[each] for each in row.pop("fact_ids")]
     return [Topic(**row) for row in rows]
 
 
-def _line(fact: Fact) -> Line:
+def _latest_support(fact: Fact) -> Quote:
     latest = [each for each in fact.citations if each.role == "supports"][-1]
     quote = Quote(**{each.name: getattr(latest, each.name) for each in fields(Quote)})
     quote.quote = quote.quote[:_LONGEST_QUOTE]
     quote.quote_end = quote.quote_start + len(quote.quote)
-    return Line(fact.fact_id, fact.statement, fact.status, quote)
+    return quote

@@ -32,6 +32,7 @@ def define_communities(session: Session, fewest: int) -> None:
         if first < last:
             own = slice(first, last)
             community[start:end] = start + _leiden(end - start, node[own] - start, other[own] - start, strength[own])
+    community = _absorb_small(community, node, other, strength, fewest)
     kept = np.flatnonzero(np.bincount(community)[community] >= fewest)
     session.db.register("found", pyarrow.table({"node": kept, "community": community[kept]}))
     session.db.execute("CREATE TEMP TABLE communities AS FROM found")
@@ -48,4 +49,21 @@ def _leiden(size: int, node: Array, other: Array, strength: Array) -> Array:
         node, other, strength = node[is_kept], other[is_kept], strength[is_kept]
     rows = np.searchsorted(node, np.arange(size + 1))
     _, found = leiden_csr(rows, other.astype(np.int32), strength, size, resolution=_RESOLUTION, seed=1)
-    return np.array([found[each] for each in range(size)])
+    return np.fromiter(map(found.get, range(size)), np.intp, size)
+
+
+def _absorb_small(community: Array, node: Array, other: Array, strength: Array, fewest: int) -> Array:
+    """A community that is too small joins the one at the end of its strongest tie."""
+    is_way_out = (np.bincount(community)[community[node]] < fewest) & (community[node] != community[other])
+    node, other, strength = node[is_way_out], other[is_way_out], strength[is_way_out]
+    # Both ends of a tie rank it alike, so the only cycles are pairs that choose each other.
+    order = np.lexsort((np.maximum(node, other), np.minimum(node, other), -strength))
+    small, best = np.unique(community[node[order]], return_index=True)
+    itself = np.arange(len(community))
+    into = itself.copy()
+    into[small] = community[other[order[best]]]
+    into = np.where(into[into] == itself, np.minimum(into, itself), into)
+    while (into != into[into]).any():
+        into = into[into]
+    absorbed: Array = into[community]
+    return absorbed

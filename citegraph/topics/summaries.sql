@@ -3,14 +3,15 @@ WITH counts AS (
     SELECT node, count(*) AS ends, count(*) FILTER (is_subject) AS facts
     FROM (SELECT node, true AS is_subject FROM links UNION ALL SELECT other, false FROM links) GROUP BY node
 )
-SELECT community, entity_id, namespace, name, type, facts,
+SELECT community, entity_id, namespace, name, type, ends, facts,
     row_number() OVER (PARTITION BY community ORDER BY ends DESC, node) AS place
 FROM communities JOIN nodes USING (node) JOIN counts USING (node);
 
 -- The entity in most facts leads. Things say more of a topic than further people do, or than the leader's name again.
 CREATE TEMP TABLE named_topics AS
 SELECT community, opaque_id('topic' || leader_id) AS topic_id, namespace, count(*) AS entities, sum(facts) AS facts,
-    array_to_string(min_by(name, (place > 1, contains(name, leader), type = 'Person', place), 3), ' · ') AS name,
+    array_to_string(min_by(name, (place > 1, contains(name, leader), -ends / if(type = 'Person', 4, 1), place), 3), ' · ')
+        AS name,
     min_by(entity_id, (facts = 0, place), 5) AS subject_ids
 FROM members JOIN (SELECT community, entity_id AS leader_id, name AS leader FROM members WHERE place = 1) USING (community)
 GROUP BY community, leader_id, namespace;

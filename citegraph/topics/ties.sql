@@ -4,12 +4,14 @@ FROM facts WHERE predicate NOT IN (SELECT predicate FROM predicates WHERE identi
 
 -- The algorithm's result follows the order of its nodes, so that order never follows an opaque id or an arrival.
 CREATE TEMP TABLE nodes AS
-WITH named AS (
-    SELECT *, count(*) OVER (PARTITION BY namespace, name, type) > 1 AS has_namesake FROM entities
-    WHERE type NOT IN ('Value', 'Identifier')
+WITH named AS NOT MATERIALIZED (
+    FROM entities WHERE type NOT IN ('Value', 'Identifier') AND namespace IN (SELECT unnest(getvariable('grouped_namespaces')))
+), namesakes AS (
+    SELECT namespace, name, type FROM named GROUP BY ALL HAVING count(*) > 1
 ), first_mentions AS (
     SELECT entity_id, min((source, id, name)) AS first_mention
-    FROM mentions SEMI JOIN (FROM named WHERE has_namesake) USING (entity_id) JOIN stored_episodes USING (episode_id)
+    FROM mentions SEMI JOIN (FROM named SEMI JOIN namesakes USING (namespace, name, type)) USING (entity_id)
+    JOIN stored_episodes USING (episode_id)
     GROUP BY entity_id
 )
 SELECT entity_id, namespace, name, type,

@@ -193,5 +193,13 @@ def test_graphml_has_an_edge_for_each_fact_and_keeps_text_as_text(built, tmp_pat
         ["c1", "n1"],
     ]
     assert (json.loads(odd["source_ids"]), "<img src=x>" in odd["statement"]) == ([HOSTILE], True)
-    assert {data.get("topic") for _, data in graph.nodes(data=True)} == {built.graph.topics(**NORTH)[0].name, None}
     assert logged(built)[-1]["export_id"] in (tmp_path / "g.graphml").read_text()
+
+
+def test_graphml_names_topics_and_never_shows_a_denial_as_its_opposite(clinic, tmp_path):
+    likes = [triple("Ines Rook", "likes", f"tune {number}", negated=not number) for number in range(6)]
+    clinic.build(episode("e", None, *likes))
+    export(clinic.store, "graphml", tmp_path / "g.graphml")
+    graph = networkx.read_graphml(tmp_path / "g.graphml")
+    found = {(label, graph.nodes[target].get("topic")) for _, target, label in graph.edges(data="label")}
+    assert found == {("not_likes", None), ("likes", "Ines Rook · tune 1 · tune 2")}

@@ -1,5 +1,5 @@
 import random
-from itertools import combinations
+from itertools import combinations, pairwise
 
 import pytest
 
@@ -47,6 +47,12 @@ def town(tmp_path_factory):
 def test_facts_and_threads_tie_and_denials_identifiers_and_values_do_not(town):
     members = [sorted(each.name for each in town.topic(topic.topic_id).members) for topic in town.topics()]
     assert members == [CHOIR, ["Ayr", *CREW], ["Kit Tan", "Lu Vale", "Mo Wu"]]
+
+
+def test_a_chain_is_not_lost_as_two_pairs_and_five_facts_need_no_topic(clinic):
+    chain, numbers = [knows(*pair) for pair in pairwise(CHOIR)], [triple(each, "has_mrn", each) for each in CREW]
+    clinic.build(episode("e", None, *chain, *numbers), episode("e", None, *chain, *numbers[:2], namespace="small"))
+    assert clinic.sql("SELECT namespace, entities FROM topics") == [("default", 4)]
 
 
 def test_a_name_and_a_summary_are_rendered_from_cited_facts(town):

@@ -28,7 +28,7 @@ from citegraph.query.search.routes import (
 )
 from citegraph.query.search.surroundings import ASKS_WHEN, TIME_WORDS, lend, near_period, people_named
 
-# Weights, with BM25 at 1. docs/search.md says how they were chosen.
+# Weights, with BM25 at 1. They were tuned on LoCoMo: see docs/measurements.md.
 _VECTOR = 0.7
 _WALK = 0.3
 _WALK_TO_PASSAGE = 0.05
