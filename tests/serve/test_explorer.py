@@ -243,6 +243,7 @@ def test_every_page_fits_a_phone_and_keeps_text_as_text(page, clinics):
         assert path not in theirs or world.MARKUP in page.inner_text("main"), path
 
 
+@pytest.mark.filterwarnings("ignore:coroutine")  # Dagster's event loop meets Playwright's.
 def test_a_review_from_its_page_to_its_receipt_behind_a_tls_proxy(page, tmp_path):
     clinic = Clinic(tmp_path / "a folder", world.CONFIG)
     clinic.build(
