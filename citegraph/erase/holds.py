@@ -3,7 +3,6 @@
 import secrets
 from dataclasses import dataclass, field
 
-from citegraph.core.database import Row
 from citegraph.core.errors import CitegraphError, unknown
 from citegraph.core.login import login_name
 from citegraph.erase.cuts import FileCut, texts_cut
@@ -92,10 +91,6 @@ def lift(session: Session, table: str, column: str, lifted_id: str) -> bool:
     tombstone = {"digest": lifted_id, "kind": "lifted", "retracted": False, "erased_at": session.now}
     session.append_rows("tombstones", [tombstone])
     return True
-
-
-def list_holds(session: Session) -> list[Row]:
-    return session.rows("FROM holds ORDER BY placed_at")
 
 
 def find_held(session: Session, placed_after: str | None = None) -> Held:

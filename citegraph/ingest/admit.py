@@ -22,7 +22,9 @@ def admit(session: Session, files: list[StagedFile], report: IngestReport) -> No
     _judge(session, files)
     _count(session, files, report)
     for partition in session.column("SELECT DISTINCT partition FROM new_episodes"):
-        session.append("stored_episodes", "FROM new_episodes WHERE partition = ?", [partition])
+        # In this order, reading one namespace passes over most of a large file.
+        own = "FROM new_episodes WHERE partition = ? ORDER BY namespace, position"
+        session.append("stored_episodes", own, [partition])
         report.partitions.add(partition)
     add_participants(session, _OF_FURTHER_COPIES)
     session.append(

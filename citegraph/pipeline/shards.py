@@ -30,6 +30,7 @@ Namespaces = Collection[str] | None
 """None for all."""
 
 _TRIES_OUTSIDE_THE_LOCK = 2
+_OFTEN_READ = ("stored_triples",)
 
 
 @contextmanager
@@ -98,7 +99,7 @@ class Output:
 def own_shard(session: Session, namespaces: Collection[str]) -> Iterator[Output]:
     """For a writer that has to run stages itself. The shard stands for what the session holds when this ends."""
     name = new_folder(session)
-    with session.within(namespaces), _output(session, name) as output:
+    with session.within(namespaces, often_read=_OFTEN_READ), _output(session, name) as output:
         yield output
     keys = [session.key_of(each) for each in namespaces if each in session.namespaces()]
     session.manifest.freshness.touch(keys)
@@ -133,7 +134,7 @@ def _compute(snapshot: Session, name: str, stage: Stage) -> Shard:
     define_derived(
         snapshot, [each for each in read if each.kind == "derived" and each.stage in shard.files], namespaces
     )
-    with snapshot.within(namespaces), _output(snapshot, name) as output:
+    with snapshot.within(namespaces, often_read=_OFTEN_READ), _output(snapshot, name) as output:
         for each in stages:
             output.run(each)
     return output.result

@@ -21,7 +21,7 @@ from citegraph.store.workspace import Workspace
 
 # An erasure rewrites each file that it hits, so large writes are cut into several.
 _PARQUET_OPTIONS = """FORMAT parquet, COMPRESSION lz4, DICTIONARY_SIZE_LIMIT 4096, FILE_SIZE_BYTES '4MB',
-    FILENAME_PATTERN '{uuid}', APPEND, RETURN_STATS"""
+    ROW_GROUP_SIZE 16384, FILENAME_PATTERN '{uuid}', APPEND, RETURN_STATS"""
 # Each file costs every later read a little, so many small ones are packed together.
 _SMALL_FILE_BYTES = 1_000_000
 _MOST_SMALL_FILES = 48
@@ -31,7 +31,6 @@ _TIES = {
     "episode_ids": ("episode_ids[1]", "episode_id"),
     "record_id": ("record_id", "record_id"),
 }
-_OFTEN_READ = ("stored_episodes", "stored_triples")
 _TEMPORARY = """SELECT 'VIEW', view_name FROM duckdb_views() WHERE temporary AND NOT internal
     UNION ALL SELECT 'TABLE', table_name FROM duckdb_tables() WHERE temporary"""
 
@@ -82,7 +81,7 @@ class Session:
         return hashlib.sha256(f"{self.manifest.key}namespace{namespace}".encode()).hexdigest()[:16]
 
     @contextmanager
-    def within(self, namespaces: Collection[str]) -> Iterator[None]:
+    def within(self, namespaces: Collection[str], *, often_read: Collection[str] = ()) -> Iterator[None]:
         """The tables that the graph is made from show only these namespaces. Store no episode or triple within."""
         if self.namespaces().keys() <= set(namespaces):
             yield
@@ -95,7 +94,7 @@ class Session:
                 if table.name != "stored_episodes" and not is_shared and self.manifest.rows(table.name):
                     value, column = _TIES[table.erased_by]
                     own = f"FROM memory.main.{table.name} WHERE {value} IN (SELECT {column} FROM temp.stored_episodes)"
-                    kind = "TABLE" if table.name in _OFTEN_READ else "VIEW"
+                    kind = "TABLE" if table.name in often_read else "VIEW"
                     self.db.execute(f"CREATE TEMP {kind} {table.name} AS {own}")
             yield
 

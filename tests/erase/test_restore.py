@@ -7,7 +7,7 @@ from pathlib import Path
 import pytest
 
 from citegraph.core.errors import CitegraphError
-from citegraph.erase.holds import list_holds, place_hold, release_hold
+from citegraph.erase.holds import place_hold, release_hold
 from citegraph.erase.replay import export_tombstones, replay_tombstones
 from citegraph.erase.scan import find_text
 from tests.erase.namespaces import hand_over, lines, note
@@ -29,7 +29,7 @@ def restore(clinic):
 
 def holds(clinic):
     with clinic.store.session() as session:
-        return {hold["hold_id"] for hold in list_holds(session)}
+        return set(session.column("SELECT hold_id FROM holds"))
 
 
 def test_the_replay_repeats_every_cut_and_restores_the_holds(clinic):
