@@ -32,3 +32,12 @@ def drop_rows(session: Session) -> None:
     for table in tables().values():
         if table.kind == "kept" and (condition := _CONDITIONS.get(str(table.erased_by))):
             session.delete(table.name, condition)
+    _unname_exports(session)
+
+
+def _unname_exports(session: Session) -> None:
+    """A namespace may be named after a person, so the log of exports forgets one that is no more."""
+    is_gone = "namespace <> '' AND namespace NOT IN (SELECT namespace FROM stored_episodes)"
+    if unnamed := session.rows(f"SELECT * REPLACE ('' AS namespace) FROM exports WHERE {is_gone}"):
+        session.delete("exports", is_gone)
+        session.append_rows("exports", unnamed)

@@ -11,11 +11,11 @@ from citegraph.erase.recognition import Recognizer, Verdict, strongest
 from citegraph.erase.row_holders import Cells, cells_of_episode, holders
 
 _HEAD = 600
-_HOLDER = (
+HOLDER = (
     r"(?:(?:patient|pt|client|resident|employee|candidate|applicant|student)(?:'s)?(?: full)?(?: name)?|(?:full )?name)"
 )
 _LABEL_END = r"[ *]*[:|\t][ *|\t\"]*"
-_HOLDERS = re.compile(rf"(?:^[\s#*|>-]*|[|\t;] *| {{2}}){_HOLDER}(?: #?\d+)?{_LABEL_END}(?P<value>.*)", re.I | re.M)
+_HOLDERS = re.compile(rf"(?:^[\s#*|>-]*|[|\t;] *| {{2}}){HOLDER}(?: #?\d+)?{_LABEL_END}(?P<value>.*)", re.I | re.M)
 # What opens a letter, a curriculum or a form.
 _OPENING = re.compile(
     rf"^[ #*]*(?:(?:re|mrn|record (?:number|no\.?)){_LABEL_END}|dear |\A(?=.{{1,40}}$))(?P<value>.*)", re.I | re.M

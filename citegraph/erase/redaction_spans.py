@@ -6,6 +6,8 @@ from dataclasses import dataclass, replace
 from functools import lru_cache
 from itertools import groupby
 
+from citegraph.erase.own_records import HOLDER
+from citegraph.erase.usage import may_be_a_name
 from citegraph.extract.local.layout import Segment, segments
 from citegraph.extract.spans import Span, Text
 
@@ -16,6 +18,7 @@ _ASIDE = r"\([^()]*\)|<[^<>]*>"
 _LIST_ITEM = re.compile(rf"(?=\S)(?:{_ASIDE}|[^,;&、])+(?<=\S)")
 _LIST_JOINT = re.compile(r"\s(?:and|or)(?=\s)")
 _NOT_OF_A_NAME = re.compile(rf"{_ASIDE}|\S*@\S+|\b(?:van|von|der|den|de|del|du|da|di|la|le|bin|al)\b")
+_IS_HOLDER = re.compile(rf"{HOLDER}(?: #?\d+)?", re.IGNORECASE).fullmatch
 _MOST_WORDS_IN_A_NAME = 4
 
 
@@ -49,6 +52,8 @@ def spans_about_person(content: str, names: Sequence[Span], supports: Sequence[S
         if not (resting or named) and all(each.is_erased or each.is_protected for each in unlocated):
             resting = unlocated
         theirs, others = ([each for each in resting if each.is_erased == erased] for erased in (True, False))
+        if others:  # A quote that reaches back to a name takes in sentences that say nothing of them.
+            theirs = [each for each in theirs if not _passes_over(content, each, here)]
         if lead and not _follows_on(content, lead, sentence):
             lead = None
         if entries := _entries_in_list(content, sentence, named):
@@ -121,6 +126,11 @@ def _words(content: str, support: Support) -> list[Span]:
     return located_words(content, support) or [(each.start, each.end) for each in sentences_of(content)]
 
 
+def _passes_over(content: str, support: Support, sentence: Span) -> bool:
+    is_inside = support.start < sentence[0] and sentence[1] < support.end
+    return is_inside and not any(_find(content, sentence, support.object))
+
+
 def _own_words(content: str, within: Span, erased: Support, others: Sequence[Support]) -> list[Span]:
     """Its object, else its subject, wherever that is no part of a name in the other facts."""
     needed = [span for each in others for name in (each.subject, each.object) for span in _find(content, within, name)]
@@ -143,6 +153,8 @@ def _follows_on(content: str, lead: Segment, sentence: Segment) -> bool:
         return True
     if lead.form == "heading":
         return sentence.form != "heading" and _is_name(content[lead.start : lead.end])
+    if sentence.label and not sentence.opens_paragraph and _IS_HOLDER(lead.label or ""):  # The fields of their form.
+        return not (_IS_HOLDER(sentence.label) or any(map(may_be_a_name, sentence.label.split())))
     if sentence.opens_paragraph or sentence.label or _is_name(content[sentence.start : sentence.end]):
         return False
     if sentence.form == "bullet":

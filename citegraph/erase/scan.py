@@ -1,5 +1,6 @@
 """Looking for text in every file of a data folder. A search of raw bytes proves nothing, so each file is decoded."""
 
+import re
 import sqlite3
 import zlib
 from collections.abc import Iterator
@@ -23,42 +24,50 @@ def find_text(folder: DataFolder, text: str) -> list[str]:
     """The files whose name or content holds the text, whatever its case, accents or line breaks."""
     if not (wanted := name_key(text)) or len(text) > _LONGEST_TEXT:
         raise CitegraphError(f"The text to look for must have between 1 and {_LONGEST_TEXT:,} characters.")
-    found = []
+    found, pattern = [], _pattern(wanted)
     with database.connect() as db:
         define_name_key(db)
         for path in sorted(folder.root.rglob("*")):
             name, is_plain = str(path.relative_to(folder.root)), path.is_file() and not path.is_symlink()
             with suppress(FileNotFoundError):  # Dagster's own files come and go.
-                if wanted in name_key(name) or (is_plain and _holds(db, path, text, wanted)):
+                if re.search(pattern, name_key(name)) or (is_plain and _holds(db, path, text, pattern)):
                     found.append(name)
     return found
 
 
-def _holds(db: database.Connection, path: Path, text: str, wanted: str) -> bool:
+def _pattern(wanted: str) -> str:
+    """Any large store has "ida" in an opaque id, and "40417" in a digest. DuckDB reads this too."""
+    if re.fullmatch(r"\d{1,7}", wanted):
+        return rf"(?:^|[^0-9a-f])[a-f]{{0,3}}0*{wanted}[a-f]?(?:$|[^0-9a-f])"
+    return rf"(?:^|[^0-9a-z]){wanted}(?:$|[^0-9a-z])" if re.fullmatch("[a-z]{1,4}", wanted) else re.escape(wanted)
+
+
+def _holds(db: database.Connection, path: Path, text: str, pattern: str) -> bool:
+    is_short = pattern != re.escape(name_key(text))
     with path.open("rb") as file:
         head = file.read(16)
         file.seek(0)
         if head.startswith(b"PAR1") or head[8:12] == b"DUCK":
             # The bytes hold what a database no longer shows and has not overwritten.
-            in_bytes = any(text.encode().lower() in chunk.lower() for chunk in chunks(file))
-            return in_bytes or _tables_hold(db, path, wanted, is_parquet=head.startswith(b"PAR1"))
+            in_bytes = not is_short and any(text.encode().lower() in chunk.lower() for chunk in chunks(file))
+            return in_bytes or _tables_hold(db, path, pattern, is_parquet=head.startswith(b"PAR1"))
         is_sqlite = head.startswith(b"SQLite format 3")
         texts = chain(raw_texts(file), _sqlite_texts(path)) if is_sqlite else texts_of(path)
-        return any(wanted in name_key(each) for each in texts)
+        return any(re.search(pattern, name_key(each)) for each in texts)
 
 
-def _tables_hold(db: database.Connection, path: Path, wanted: str, is_parquet: bool) -> bool:
+def _tables_hold(db: database.Connection, path: Path, pattern: str, is_parquet: bool) -> bool:
     try:
         if is_parquet:
-            return _relation_holds(db, database.parquet_scan([path]), wanted)
+            return _relation_holds(db, database.parquet_scan([path]), pattern)
         db.execute(f"DETACH DATABASE IF EXISTS scanned; ATTACH {literal(path)} AS scanned (READ_ONLY)")
         names = db.execute("SELECT schema_name, table_name FROM duckdb_tables() WHERE database_name = 'scanned'")
-        return any(_relation_holds(db, f'scanned."{schema}"."{name}"', wanted) for schema, name in names.fetchall())
+        return any(_relation_holds(db, f'scanned."{schema}"."{name}"', pattern) for schema, name in names.fetchall())
     except duckdb.Error:
         raise CitegraphError(f"{path} can't be decoded, so nothing can be shown to be absent from it.") from None
 
 
-def _relation_holds(db: database.Connection, relation: str, wanted: str) -> bool:
+def _relation_holds(db: database.Connection, relation: str, pattern: str) -> bool:
     cells = []
     for name, kind, *_ in db.execute(f"DESCRIBE FROM {relation}").fetchall():
         if "VARCHAR" in kind:
@@ -66,8 +75,8 @@ def _relation_holds(db: database.Connection, relation: str, wanted: str) -> bool
             # A list or map is cast to text with its quotes escaped.
             cells.append(cell if kind == "VARCHAR" else rf"replace({cell}::VARCHAR, '\''', '''')")
     texts = f"SELECT unnest([{', '.join(cells)}]) AS text FROM {relation}"
-    query = f"SELECT true FROM ({texts}) WHERE contains(name_key(text), $1) LIMIT 1"
-    return bool(cells and database.value(db, query, [wanted]))
+    query = f"SELECT true FROM ({texts}) WHERE regexp_matches(name_key(text), $1) LIMIT 1"
+    return bool(cells and database.value(db, query, [pattern]))
 
 
 def _sqlite_texts(path: Path) -> Iterator[str]:

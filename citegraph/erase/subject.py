@@ -204,6 +204,9 @@ def _recognizer_of(session: Session, names: Names) -> Recognizer:
     shared = set(
         session.db.execute("FROM others_identifiers SEMI JOIN their_identifiers USING (predicate, value)").fetchall()
     )
+    # A telephone number tells no one apart, since a household or an office may share it. So it is listed.
+    shared |= set(session.db.execute("FROM their_numbers").fetchall()) - names.identifiers
+    names = Names(names.aliases, names.identifiers | shared)
     recognizer = Recognizer(names, others, shared)
     # A recipient's address is tied to the name too, but where one is known, a second may be a namesake's.
     query = """SELECT concat_ws(chr(10), content, if($with_fields, labels, NULL)) AS text FROM labelled

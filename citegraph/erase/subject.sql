@@ -48,6 +48,11 @@ SELECT DISTINCT predicate, value
 FROM identifiers JOIN entities USING (entity_id)
 WHERE namespace = getvariable('namespace') AND entity_id IS DISTINCT FROM getvariable('entity_id');
 
+CREATE OR REPLACE TEMP VIEW their_numbers AS
+SELECT DISTINCT predicate, object
+FROM triples JOIN mentioning USING (episode_id)
+WHERE object_type = 'Identifier' AND NOT negated AND list_contains(their_names, subject);
+
 -- Episodes with a protected fact of someone who is neither them nor known only as their relative.
 CREATE OR REPLACE TEMP VIEW protecting_others AS
 SELECT DISTINCT triples.episode_id

@@ -76,3 +76,13 @@ def test_a_restored_backup_is_erased_again_by_the_tombstones(clinic, tmp_path):
     assert find_text(clinic.store.folder, "Quillfeather") == []
     assert clinic.sql("SELECT predicate, status FROM facts") == [("consented_to", "ended")]
     assert clinic.sql("SELECT kind FROM receipts") == [("replay",)]
+
+
+def test_an_exported_namespace_leaves_no_name_in_the_log(clinic, tmp_path):
+    clinic.build(*(episode("a", "2020-01-01", CONSENT, namespace=name) for name in ("quillfeather", "north")))
+    for name in ("quillfeather", "north"):
+        clinic.cli("export", "graphml", str(tmp_path / f"{name}.graphml"), "--namespace", name)
+    clinic.erase(namespace="quillfeather")
+    assert find_text(clinic.store.folder, "quillfeather") == []
+    with clinic.store.session() as session:
+        assert sorted(session.column("SELECT namespace FROM exports")) == ["", "north"]

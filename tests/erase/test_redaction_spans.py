@@ -43,6 +43,13 @@ def cut(marked, quotes, find):
         ("## «Ida Roy\n\nOff sick until May.»\n\n## Budget\n\nIt passed.", []),
         ("| Otto Lind | well |\n| «Ida Roy | Gout |»\n| Ann Wu | well |", []),
         ("Agreed.\n\n«> Ida Roy is ill\n> and at home»\n\nSee you.", []),
+        ("«Name: Ida Roy\nGrade: seven\nWarning: final»\nName: Ann Wu\nGrade: nine", []),
+        ("«Patient: Ida Roy\nBed: 4»\nOtto: the printer is broken", []),
+        ("«Chair: Ida Roy»\nBudget: passed", []),
+        (
+            "Hi. «Ida Roy came.» Otto works at Tarnwick. «She has gout.»",
+            [("Ida Roy came. Otto works at Tarnwick. She has gout", HERS), ("Otto works at Tarnwick", JOB)],
+        ),
         ("预算通过了。«Ida Roy病了。»", []),
     ],
 )

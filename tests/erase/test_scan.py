@@ -85,3 +85,11 @@ def test_hidden_text_is_found(tmp_path, name, write):
     write(tmp_path / name)
     assert find_text(DataFolder(tmp_path), NAME) == [name]
     assert find_text(DataFolder(tmp_path), "Someone Else") == []
+
+
+@pytest.mark.parametrize("text", ["Ida", "40417"])
+def test_a_short_text_is_not_found_in_an_id_or_a_digest(tmp_path, text):
+    for name, cell in {"chance": "x7IdAq0ZkLm2 9fe40417c0ab77d1 Friday", "meant": "ida_roy, ID40417."}.items():
+        (tmp_path / f"{name}.txt").write_text(cell)
+        duckdb.execute(f"COPY (SELECT $1 AS cell) TO '{tmp_path / name}.parquet'", [cell])
+    assert find_text(DataFolder(tmp_path), text) == ["meant.parquet", "meant.txt"]

@@ -51,6 +51,11 @@ CASES = {
     ],
     "no spaces": [note("hers", "林若溪住在青岚镇。"), note("other", "青岚镇很安静。")],
     "corrected": [note("n", "Wren Askew has gout."), note("n", "Ivo Lund has gout.")],
+    "phone": [
+        episode("card", "2020-01-01", triple("Una Holm", "has_phone", "+353 87 555 0192", object_type="Identifier")),
+        note("unnamed", "Ring +353875550192 about the debt."),
+        note("another", "Ring +353875550193."),
+    ],
     "just in": [note("passing", "Tamsin Orr rang.")],
 }
 SUBJECTS = {
@@ -60,6 +65,7 @@ SUBJECTS = {
     "word": "Will",
     "no spaces": "林若溪",
     "corrected": "Wren Askew",
+    "phone": "Una Holm",
     "just in": "has_mrn=88",
 }
 
@@ -100,6 +106,11 @@ def test_a_namesake_is_never_taken_and_a_doubtful_hit_is_listed(clinic):
 def test_a_namesake_who_is_only_in_an_old_revision_is_not_taken(clinic):
     counts = clinic.receipts["former namesake"].counts
     assert (counts["episodes"], counts["left_uncertain"]) == (1, 1)
+
+
+def test_their_telephone_number_is_listed(clinic):
+    assert clinic.receipts["phone"].counts["left_uncertain"] == 1
+    assert left(clinic, "phone") == {"unnamed", "another"}
 
 
 def test_a_name_that_is_also_a_word(clinic):
