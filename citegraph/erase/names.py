@@ -58,7 +58,7 @@ def spellings(words: Words) -> set[Words]:
 @lru_cache(maxsize=4096)
 def name_pattern(words: Words) -> re.Pattern[str]:
     """It also finds "Smith, John", "SMITH John", "john_smith.pdf" and "John Q. Smith"."""
-    forms = [_in_order(words)]
+    forms = [_in_order(words) + r"(?:\d{1,4}(?=@))?"]
     if len(words) > 1 and len(words[0]) > 1:
         forms.append(rf"{re.escape(words[0])}\s+\w\.?\s+{re.escape(words[-1])}")
         # A single letter before the surname is a middle initial, or the O of O'Neill.

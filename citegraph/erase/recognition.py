@@ -116,6 +116,12 @@ class Names:
         return sorted(forms, key=lambda form: (-len("".join(form)), form))
 
     @cached_property
+    def spaced(self) -> list[Words]:
+        """山田太郎 is also written 山田 太郎."""
+        short = sorted(word for word in self.mononyms if is_unspaced(word) and len(word) <= 6)
+        return [(word[:at], word[at:]) for word in short for at in range(1, len(word) - 1)]
+
+    @cached_property
     def nicknamed(self) -> list[Words]:
         return sorted({(nick, form[-1]) for form in self.in_full for nick in sure_nicknames(form[0])} - {*self.in_full})
 
@@ -126,7 +132,7 @@ class Names:
 
     def needle_without(self, first_name: str) -> str:
         words = self.parts - {first_name} | {form[-1] for form in self.in_full}
-        stems = set(map(stem_needle, words))
+        stems = {*map(stem_needle, words), *map(" ".join, self.spaced)}
         values = {re.escape(each[1]) if each[0] == HANDLE else identifier_needle(*each) for each in self.identifiers}
         return "|".join(sorted(stems | values)) or r"\b\B"
 
@@ -175,7 +181,7 @@ class Recognizer:
         self._numbers = [numbered_pattern(value) for kind, value in self.sure_identifiers if kind != HANDLE]
         inflected = [form for form in names.in_full if len(form) > 1 and min(map(len, form)) > 1]
         inflected += [(word,) for word in sorted(names.parts) if not word.isascii() and not is_unspaced(word)]
-        self._near = [(form, near_pattern(form)) for form in inflected]
+        self._near = [(form, near_pattern(form)) for form in (*inflected, *names.spaced)]
         self._parts = parts_pattern(names.parts, {form[-1][0] for form in names.in_full})
 
     def hits(self, text: str, is_label: bool = False) -> list[Hit]:

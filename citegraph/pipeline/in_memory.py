@@ -29,4 +29,4 @@ def empty_graph() -> Connection:
     db = database.connect()
     db.execute("ATTACH ':memory:' AS graph")
     define_graph(db)
-    return db
+    return db.execute("INSERT INTO graph.build_info (episodes, entities, facts, episode_files) VALUES (0, 0, 0, [])")

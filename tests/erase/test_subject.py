@@ -49,7 +49,7 @@ CASES = {
         note("verb", "I will go."),
         note("question", "Will you come?"),
     ],
-    "no spaces": [note("hers", "林若溪住在青岚镇。"), note("other", "青岚镇很安静。")],
+    "no spaces": [note("hers", "林若溪住在青岚镇。"), note("other", "青岚镇很安静。"), note("spaced", "林 若溪 病了")],
     "corrected": [note("n", "Wren Askew has gout."), note("n", "Ivo Lund has gout.")],
     "phone": [
         episode("card", "2020-01-01", triple("Una Holm", "has_phone", "+353 87 555 0192", object_type="Identifier")),
@@ -118,7 +118,8 @@ def test_a_name_that_is_also_a_word(clinic):
 
 
 def test_a_name_without_spaces_around_it(clinic):
-    assert left(clinic, "no spaces") == {"other"}
+    assert left(clinic, "no spaces") == {"other", "spaced"}
+    assert clinic.receipts["no spaces"].counts["left_uncertain"] == 1
 
 
 def test_a_name_that_is_still_in_the_inbox_counts(clinic):

@@ -57,6 +57,12 @@ def test_an_empty_folder_gives_nothing_and_then_what_is_remembered(clinic):
     assert not any(clinic.store.folder.dagster.iterdir())
 
 
+def test_a_policy_can_be_asked_before_anything_is_stored(tmp_path):
+    (tmp_path / "citegraph.toml").write_text(POLICY)
+    with pytest.raises(CitegraphError, match="goes by 'Ida Roy'"):
+        Graph(tmp_path).check("allergy", "Ida Roy")
+
+
 def test_other_readers_have_it_at_once_and_an_erasure_reaches_it(large):
     other, before = large.graph, large.store.folder.graph.read_bytes()
     assert other.check("allergy", "Ida Roy", namespace="north").outcome == "fails"
