@@ -47,7 +47,7 @@ def test_a_host_feeds_the_inbox_and_reads_the_graph_with_a_process_for_each_step
         result = dg.execute_job(job, instance, run_config={"execution": {"config": {"multiprocess": forked}}})
         assert result.success
         assert result.asset_materializations_for_node("fact_count")[0].metadata["facts"].value == 1
-        assert len({event.pid for event in result.get_step_success_events()}) == 10
+        assert len({event.pid for event in result.get_step_success_events()}) == 11
         [partition] = instance.get_materialized_partitions(dg.AssetKey(["memory", "extracted_triples"]))
         assert partition.startswith("crm/")
         assert instance.get_dynamic_partitions("memory_source_and_ingest_day") == [partition]

@@ -76,7 +76,7 @@ def test_each_asset_has_a_description_a_schema_lineage_and_a_row_count(built):
         columns = asset.metadata["dagster/column_schema"].columns
         assert [column.name for column in columns] == list(tables()[asset.metadata["dagster/table_name"]].columns)
     rows = [reported(first, name)[todays_partition() if name in ORDER[:2] else None] for name in ORDER]
-    assert [metadata["dagster/row_count"].value for metadata in rows] == [6, 6, 7, 6, 0, 6, 6]
+    assert [metadata["dagster/row_count"].value for metadata in rows] == [6, 6, 7, 6, 0, 1, 6, 6]
 
 
 def test_a_run_reports_the_partitions_that_it_changed_and_a_rerun_no_others(built):

@@ -37,10 +37,10 @@ def with_vectors(clinic):
 @pytest.mark.usefixtures("with_vectors")
 @pytest.mark.skipif(not Path("/proc/self/fd").exists(), reason="open files are read from /proc")
 def test_both_let_go_of_the_old_file_while_idle_and_never_serve_the_erased_text(clinic):
+    likes = [triple("Oda Lind", "likes", each) for each in ("figs", "jam", "tea")]  # Enough for a topic.
     clinic.build(
         episode("secret", "2024-02-01", triple("Oda Lind", "owns", CANARY), triple("Oda Lind", "lives_in", "Bruges")),
-        episode("kept", "2024-01-01", triple("Oda Lind", "lives_in", "Turku")),
-        episode("more", None, *(triple("Oda Lind", "likes", each) for each in ("figs", "jam", "tea"))),
+        episode("kept", "2024-01-01", triple("Oda Lind", "lives_in", "Turku"), *likes),
     )
     with clinic.graph as graph:
         (doomed,), (kept,) = graph.facts(object=CANARY), graph.facts(object="Turku")
