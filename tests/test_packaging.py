@@ -1,6 +1,7 @@
 """The wheel holds every file, and the demo runs from it, outside the checkout."""
 
 import os
+import re
 import shutil
 import subprocess
 import sys
@@ -43,7 +44,8 @@ def test_the_demo_tells_its_story_from_the_wheel(unpacked_wheel, tmp_path):
     environment = os.environ | {"PYTHONPATH": os.pathsep.join([str(unpacked_wheel), sysconfig.get_path("purelib")])}
     command = [sys.executable, "-S", "-m", "citegraph", "demo"]
     demo = subprocess.run(command, cwd=tmp_path, env=environment, capture_output=True, text=True)
-    assert (demo.returncode, demo.stderr) == (0, "")
+    # On a slow machine it also reports its progress.
+    assert (demo.returncode, re.sub(r"(Reading|Extracting|Computing|Publishing).*\n", "", demo.stderr)) == (0, "")
     story = [
         "allergic to penicillin  current, from 2026-02-02 09:15, 3 parents",
         "lab-report.pdf, page 2",

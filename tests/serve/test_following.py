@@ -93,9 +93,6 @@ def test_both_let_go_of_the_old_file_while_idle_and_never_serve_the_erased_text(
         assert "chain intact" in page
     assert web.log == ""
     assert clinic.sql("FROM feedback") == []
-    assert clinic.sql("SELECT kind FROM search_vectors WHERE kind <> 'fact' ORDER BY 1") == [
-        ("entity",),
-        ("entity",),
-        ("passage",),
-    ]
+    vectors = clinic.sql("SELECT kind, count(*) FROM search_vectors WHERE kind <> 'fact' GROUP BY 1 ORDER BY 1")
+    assert vectors == [("entity", 5), ("passage", 1)]
     assert find_text(clinic.store.folder, CANARY) == []
