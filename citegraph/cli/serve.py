@@ -16,6 +16,7 @@ _MOST_LISTED = 20
 _LEFT_OUT = {
     "uncertain": "Left out, since it may be a namesake's; read these episodes",
     "shortened": "Given in part, since they concern others too",
+    "shared": "Given, though they may name someone else too; read these episodes' passages",
     "unread_files": "Left out, since these files have not been read; they may name the person",
 }
 

@@ -12,7 +12,7 @@ from citegraph.erase.names import Span
 from citegraph.erase.redacted_episode import support_of
 from citegraph.erase.selection import find_person
 from citegraph.erase.subject import Person
-from citegraph.export.passages import of_anothers_record, of_own_record, shown
+from citegraph.export.passages import names_another, of_anothers_record, of_own_record, shown
 from citegraph.pipeline.shards import refresh
 from citegraph.pipeline.stages import DECONFLICT
 from citegraph.query.lookup import find_entity
@@ -27,6 +27,8 @@ class Review:
     """Episodes that may be a namesake's, or have words that may name one."""
     shortened: list[str] = field(default_factory=list)
     """Episodes of which a part was held back, since it concerns someone else too."""
+    shared: list[str] = field(default_factory=list)
+    """Episodes of which a passage was given that may name someone else too."""
     unread_files: list[str] = field(default_factory=list)
     """Rejected and waiting files that name them, or may."""
 
@@ -92,6 +94,7 @@ def _add_episodes(
                 content, names, supports[episode_id], cues, has_own_subject=is_about_another
             )
             is_shortened |= is_own
+            review.shared += [episode_id] * names_another(content, spans, names)
             copy.passages.append(entry | {"passages": [content[start:end] for start, end in spans]})
         review.shortened += [episode_id] * is_shortened
         given[episode_id] = content, spans

@@ -12,6 +12,7 @@ from citegraph.erase.usage import may_be_a_name
 from citegraph.extract.local.lexicon import is_person_noun
 
 GAP = "[…]"
+_CLAUSE = re.compile(r"[^;\s][^;]*;?")
 
 
 def of_own_record(content: str, supports: Sequence[Support]) -> list[Span]:
@@ -54,6 +55,11 @@ def of_anothers_record(
     return given, any(not any(start <= first and last <= end for start, end in given) for first, last in passages)
 
 
+def names_another(content: str, given: Sequence[Span], names: Sequence[Span]) -> bool:
+    """Whether what is given may still say something of someone else, as "Bo told Ann that he is ill" does."""
+    return any(_has_another(content, span, names) for span in given)
+
+
 def shown(content: str, spans: Sequence[Span], within: Span) -> str:
     """That stretch of the content, with a mark for each part of it that is not given."""
     start, end = within
@@ -74,7 +80,8 @@ def _own_quotes(content: str, supports: Sequence[Support]) -> list[Span]:
 def _pieces(content: str, passage: Span) -> Iterator[Span]:
     for sentence in sentences_of(content):
         if overlap((sentence.start, sentence.end), passage):
-            yield max(sentence.start, passage[0]), min(sentence.end, passage[1])
+            start, end = max(sentence.start, passage[0]), min(sentence.end, passage[1])
+            yield from (clause.span() for clause in _CLAUSE.finditer(content, start, end))
 
 
 def _has_another(content: str, piece: Span, theirs: Sequence[Span]) -> bool:

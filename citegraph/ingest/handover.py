@@ -19,7 +19,7 @@ Given = str | Mapping[str, Any] | Sequence[Mapping[str, Any]]
 
 def as_records(given: Given) -> list[Mapping[str, Any]]:
     given = {"content": given} if isinstance(given, str) else given
-    records = [given] if isinstance(given, Mapping) else list(given)
+    records = list(given) if isinstance(given, Iterable) and not isinstance(given, Mapping) else [given]
     if not all(isinstance(each, Mapping) for each in records):
         raise CitegraphError('Give text, a record such as {"content": "..."}, or a list of records.')
     return records

@@ -6,8 +6,10 @@ from pathlib import Path
 from typing import TYPE_CHECKING
 
 from citegraph.core import database
+from citegraph.core.errors import CitegraphError
 from citegraph.query.facts import Fact, facts_by_id
 from citegraph.query.lookup import among
+from citegraph.store.manifest import FORMAT_VERSION
 
 if TYPE_CHECKING:
     from citegraph.store.snapshot import Snapshot
@@ -47,8 +49,12 @@ class Changes:
 
 
 def last_changes(store: "Snapshot", namespace: str, limit: int | None) -> Changes:
+    if not store.folder.graph.exists():
+        return Changes(namespace, None, dict.fromkeys(KINDS, 0), [])
     store.db.execute(f"ATTACH {database.literal(store.folder.graph)} AS graph (READ_ONLY)")
     graph = store.db.cursor().execute("USE graph")
+    if database.value(graph, "SELECT format_version FROM build_info") < FORMAT_VERSION:
+        raise CitegraphError("An earlier version published this graph. Run `citegraph build`, which keeps its changes.")
     noted = store.manifest.state.get("changes_since")
     since = datetime.fromisoformat(noted) if noted else None
     until = database.value(graph, "SELECT published_at FROM build_info")

@@ -38,7 +38,9 @@ def _turn(number: int, message: Mapping[str, Any], fields: Mapping[str, Any]) ->
     if (role := str(message.get("role")).strip().lower()) not in (*_USERS, *_PROGRAMS):
         raise CitegraphError(f"Message {number} needs a role: user, assistant, system or tool.")
     turn = {**fields, **{key: message[key] for key in Episode.model_fields if key in message}}
-    turn |= {"content": text_of(message.get("content"), Counter()), "tags": {**(turn.get("tags") or {}), "role": role}}
+    if not isinstance(tags := turn.get("tags") or {}, Mapping):
+        raise CitegraphError(f'Message {number}: tags must be keys with values, such as {{"kind": "chat"}}.')
+    turn |= {"content": text_of(message.get("content"), Counter()), "tags": {**tags, "role": role}}
     name, ids = fields.get("speaker"), fields.get("speaker_id")
     if role in _USERS:
         name, ids = message.get("name") or turn.get("speaker"), turn.get("speaker_id")

@@ -49,6 +49,8 @@ RECORDS = [
     note("she wrote", "Has zqpatient.", speaker=HER, about="Otto Lind"),
     note("his chart", "Zqdiagnosis confirmed by Ines Kroll.", about="Otto Lind"),
     note("his letter", "Patient: Otto Lind\n\nInes Kroll found zqheaded."),
+    note("pay", "Pay: Otto Lind zqmore; Ines Kroll 62000; Pia Holt zqless."),
+    note("met", "Ines Kroll met Pia Holt."),
     note("doubt", "Ines has zquncertain."),
     note("south", "Ines Kroll has zqsouth.", namespace="south"),
 ]
@@ -66,6 +68,11 @@ def copied(tmp_path_factory):
     return clinic
 
 
+def test_the_operator_is_told_of_passages_that_name_others(copied):
+    ids = dict(copied.sql("SELECT id, episode_id FROM episodes"))
+    assert ids["met"] in copied.told["shared"] and ids["pay"] not in copied.told["shared"]
+
+
 def test_the_copy_holds_no_canary_of_anothers(copied):
     assert sorted(path.name for path in copied.copy.iterdir()) == ["data.json", "index.html"]
     for path in copied.copy.iterdir():
@@ -81,7 +88,8 @@ def test_it_has_their_records_passages_facts_and_retention(copied):
         "I am moving house.  […]  See you soon.",
     }
     passages = {passage for each in copy["passages"] for passage in each["passages"]}
-    assert passages == {HER, "Ines Kroll will chair the audit. She wants it done by spring.", "rowing"}
+    audit = "Ines Kroll will chair the audit. She wants it done by spring."
+    assert passages == {HER, audit, "rowing", "Ines Kroll 62000;", "Ines Kroll met Pia Holt."}
     assert [(fact["statement"], fact["sources"][0]["source"]) for fact in copy["facts"]] == [
         ("Ines Kroll is allergic to latex", "ehr"),
         ("Ines Kroll likes rowing", "default"),

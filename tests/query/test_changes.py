@@ -64,3 +64,9 @@ def test_changes_outlast_a_republish_and_lose_what_is_erased(clinic):
 
     clinic.erase(episodes=["a", "b"])
     assert changes(clinic, namespace="default") == [("added", "Wren likes figs", "c")]
+
+
+def test_nothing_has_changed_before_the_first_build(clinic):
+    with clinic.store.session():
+        pass
+    assert clinic.graph.changes().changes == []

@@ -112,6 +112,8 @@ def test_it_leaves_the_rest_to_a_build_and_check_knows(large):
         ("Hello.", {"source": "review"}, "reserved"),
         ([{"role": "user", "content": "Hello."}, {"content": "Hi."}], {}, "Message 2 needs a role"),
         ([{"role": "user", "content": "Hello."}] * 2, {"id": "chat"}, "share one id"),
+        (5, {}, "Give text"),
+        ([{"role": "user", "content": "Hello.", "tags": "chat"}], {}, "tags must be"),
     ],
 )
 def test_bad_input_is_named_and_nothing_is_stored(tmp_path, given, fields, cause):

@@ -26,6 +26,7 @@ def test_format_1_is_read_before_any_build_and_left_unchanged(tmp_path):
     before = clinic.store.folder.manifest.read_bytes()
     statements = "SELECT namespace, statement FROM facts ORDER BY ALL"
     assert [tuple(row.values()) for row in clinic.graph.sql(statements)] == clinic.sql(statements)
+    assert "Run `citegraph build`" in clinic.cli("changes").stderr
     assert clinic.store.folder.manifest.read_bytes() == before
 
 
