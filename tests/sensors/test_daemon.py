@@ -57,8 +57,9 @@ def test_the_ui_materializes_the_graph_and_the_daemon_keeps_it(clinic, program, 
             file_a_request(instance, clinic)
             erasure = let_an_episode_expire(instance, clinic, cron)
             ingest(clinic.store, IngestOptions([clinic.write(note("late", "Odile", "Dunmore"))]))
-            instance.update_instigator_state(schedule_as_left_days_ago(cron, InstigatorStatus.RUNNING))
             look_at_the_assets(page, erasure, tmp_path)
+            launch_the_erase_job(page, instance, clinic)
+            instance.update_instigator_state(schedule_as_left_days_ago(cron, InstigatorStatus.RUNNING))
             catch_up_the_missed_nights(instance, clinic, night)
             fail_a_command(page, instance, clinic)
         assert not outside
@@ -71,15 +72,28 @@ def test_the_ui_materializes_the_graph_and_the_daemon_keeps_it(clinic, program, 
     assert not any(word in log for word in (*CANARIES.values(), "Warning:"))
 
 
-def materialize_all(page, instance, clinic):
-    eventually(lambda: instance.get_dynamic_partitions("source_and_ingest_day"))
-    assert not clinic.store.folder.manifest.exists()
-    page.goto("/asset-groups")
+def launch_from(page, address):
+    page.goto(address)
     page.get_by_role("button", name="Materialize all").click()
     page.get_by_role("dialog").get_by_text("All", exact=True).click()
     page.get_by_role("dialog").get_by_role("button", name=re.compile("^Launch")).click()
     page.get_by_role("dialog").wait_for(state="hidden")
     page.goto("about:blank")  # An open page keeps the web server busy.
+
+
+def launch_the_erase_job(page, instance, clinic):
+    """The last episode is still to be extracted, and must stay so."""
+    before = instance.get_runs_count()
+    launch_from(page, "/locations/citegraph.definitions/jobs/erase")
+    eventually(lambda: instance.get_runs_count() > before and instance.get_runs(limit=1)[0].is_finished)
+    assert instance.get_runs(limit=1)[0].is_success
+    assert clinic.sql("SELECT extraction FROM episodes WHERE id = 'late'") == [("pending",)]
+
+
+def materialize_all(page, instance, clinic):
+    eventually(lambda: instance.get_dynamic_partitions("source_and_ingest_day"))
+    assert not clinic.store.folder.manifest.exists()
+    launch_from(page, "/asset-groups")
     eventually(lambda: instance.get_latest_materialization_event(dg.AssetKey("published_graph")))
     assert clinic.sql("SELECT episodes FROM build_info") == [(0,)]
 
@@ -130,6 +144,8 @@ def look_at_the_assets(page, erasure, screenshots):
     for text in ("One row is one fact", "invalid_at", "Row count", "deduplicated_entities", "projected_tags"):
         page.get_by_text(text).first.wait_for()
     page.screenshot(path=screenshots / "asset.png")
+    page.goto("/assets/published_graph?view=checks")
+    page.get_by_text("1 file of source").first.wait_for()
     page.goto("about:blank")
 
 
