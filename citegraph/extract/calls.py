@@ -17,7 +17,6 @@ from citegraph.extract.cost import CLAIMS_IN_A_BATCH, reading_cost, verifying_co
 from citegraph.extract.interface import failure_reason
 from citegraph.extract.model import ModelExtractor, cut
 from citegraph.extract.outbox import FINDINGS, Outbox
-from citegraph.extract.prompt import Triples
 from citegraph.extract.reflection import Findings, Reflection
 from citegraph.extract.spans import Span
 from citegraph.extract.standing import Standing
@@ -80,7 +79,7 @@ class _Calls:
         self._config, self._client, self._outbox = config, client, outbox
         self._standing, self._budget = standing, budget
         self._extractor = ModelExtractor(config, client)
-        self._prompt_tokens = prompt_tokens(self._extractor.prompt.system, Triples)
+        self._prompt_tokens = prompt_tokens(self._extractor.prompt.system, self._extractor.prompt.reply)
         self._pieces: Iterator[_Piece] = (piece for job in jobs for piece in self._pieces_of(job))
         self._deferred: _Piece | None = None
         self._waiting: dict[str, _Call] = {}

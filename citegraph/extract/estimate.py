@@ -46,9 +46,10 @@ def estimate(store: Store, redo: Redo | None = None) -> Estimate | None:
     if not episodes:
         return Estimate()
 
-    from citegraph.extract.prompt import Prompt, Triples
+    from citegraph.extract.prompt import Prompt
     from citegraph.models.chat import prompt_tokens
 
-    prompt = prompt_tokens(Prompt(store.config).system, Triples)
+    asked = Prompt(store.config)
+    prompt = prompt_tokens(asked.system, asked.reply)
     usage = reading_cost(prompt, pieces, text, context) + verifying_cost(pieces, text)
     return Estimate(episodes, **vars(usage), cost=settings.cost(usage.input_tokens, usage.output_tokens))

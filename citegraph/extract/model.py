@@ -9,7 +9,7 @@ from citegraph.core.config import Config
 from citegraph.extract import verification
 from citegraph.extract.backlog import Job
 from citegraph.extract.interface import Candidate
-from citegraph.extract.prompt import VERIFICATION, Prompt, Triples, as_json, candidates, describe
+from citegraph.extract.prompt import VERIFICATION, Prompt, as_json, candidates, describe
 from citegraph.extract.reflection import Findings, Reflection
 from citegraph.extract.spans import Span
 from citegraph.models.chat import ChatClient
@@ -55,7 +55,7 @@ class ModelExtractor:
         """A reply that was cut off is never used. Its piece is split and read again."""
         text = as_json(describe(job.episode, job.context, piece))
         try:
-            reply = self._client.ask(self.prompt.system, text, Triples, before_send).reply
+            reply = self._client.ask(self.prompt.system, text, self.prompt.reply, before_send).reply
         except FlaggedError:
             if not job.context:
                 raise

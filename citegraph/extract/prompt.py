@@ -4,11 +4,12 @@ import hashlib
 import json
 from collections.abc import Sequence
 from datetime import UTC, datetime, time
+from functools import cache
 from pathlib import Path
 from string import Template
 from typing import Any
 
-from pydantic import BaseModel, ConfigDict, Field, JsonValue, model_validator
+from pydantic import BaseModel, ConfigDict, Field, JsonValue, create_model, model_validator
 
 from citegraph.core.config import Config
 from citegraph.core.config.ontology import VALUE, Predicate, built_in
@@ -56,7 +57,16 @@ class Prompt:
             types=_types(config),
             predicates="; ".join(_predicate(name, entry) for name, entry in config.predicates.items()),
         )
+        self.reply = Triples if config.extraction.coin_predicates else _limited_to(tuple(config.predicates))
         self.version = hashlib.sha256((self.system + VERIFICATION).encode()).hexdigest()[:8]
+
+
+@cache
+def _limited_to(predicates: tuple[str, ...]) -> type[Triples]:
+    """A small model ignores the prompt's list, so the schema holds it too. With "other", no wrong one is forced."""
+    listed = Field(json_schema_extra={"enum": [*predicates, "other"]})
+    triple: Any = create_model("Triple", __base__=_Triple, predicate=(str, listed))
+    return create_model("Triples", __base__=Triples, triples=(list[triple], ...))
 
 
 def _types(config: Config) -> str:
@@ -112,7 +122,8 @@ def _lead_in(before: str) -> str:
 
 
 def candidates(reply: Triples, episode: Passage, context: Sequence[Passage]) -> list[Candidate]:
-    return [_candidate(triple, episode, context) for triple in reply.triples]
+    """Each once. A small model repeats itself, and then gives one verdict for both."""
+    return list(dict.fromkeys(_candidate(triple, episode, context) for triple in reply.triples))
 
 
 def _candidate(triple: _Triple, episode: Passage, context: Sequence[Passage]) -> Candidate:

@@ -15,6 +15,9 @@ from citegraph.extract.spans import Text, fold
 _COINED = re.compile(r"(?=.{,48}$)[^\W_]+(_[^\W_]+){,5}")
 _THIRD_PERSON = re.compile(r"\b(?:s?he|hers?|him|his|they|them|their)\b", re.IGNORECASE)
 _GOES_ON = re.compile(r"[ '’]+[a-z][^.!?\n]*[.!?]?$")
+_QUESTION = re.compile(
+    r"(?i)(?:any|are|is|was|were|do|does|did|have|has|can|could|should|would|who|what|when|where|why|how) [^.!?\n]*\?"
+)
 _TELLING_WORD = re.compile(r"[^\W_]{4,}")
 # The third person, and what is short for a word: "I'm gonna" is "they are going to".
 _REWORDINGS = {"they", "them", "their", "theirs", "themselves", "am", "are", "were", "have", "will", "would", "can"}
@@ -65,6 +68,8 @@ class Reflection:
 
     def _grounded(self, candidate: Candidate, start: int) -> Candidate:
         quote_start, quote = self._quote(candidate, start)
+        if self._is_of_model and _QUESTION.fullmatch(quote):
+            raise _RejectedError("the quote is a question")
         cited = set(candidate.context_ids)
         predicate = self._predicate(candidate.predicate, cited)
         entry = self._config.predicates.get(predicate)

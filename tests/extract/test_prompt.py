@@ -4,6 +4,7 @@ from citegraph.core.config import Config
 from citegraph.core.dates import parse_time
 from citegraph.extract.interface import Passage
 from citegraph.extract.prompt import Prompt, Triples, candidates, describe
+from citegraph.models.chat import response_format
 from tests.extract.oracle import proposal
 
 SAID = Passage("e", "I left in 2021.", speaker="Tove", about="Piet", occurred_at=parse_time("2024-06-10T01:00+09:00"))
@@ -57,3 +58,18 @@ def test_a_users_ontology_is_in_the_prompt_and_its_version():
     assert "Vessel (A ship)" in prompt.system
     assert "sails (is master of)" in prompt.system
     assert prompt.version != Prompt(Config()).version
+
+
+def test_a_closed_ontology_is_in_the_schema_and_another_predicate_is_left_to_reflection():
+    reply = Prompt(Config.model_validate({"extraction": {"coin_predicates": False}})).reply
+    schema = response_format(reply)["json_schema"]
+    listed = schema["schema"]["properties"]["triples"]["items"]["properties"]["predicate"]["enum"]
+    assert (schema["name"], listed) == ("Triples", [*Config().predicates, "other"])
+    assert (
+        reply.model_validate({"triples": [proposal("Tove", "sails", "Brandt", "left")]}).triples[0].predicate == "sails"
+    )
+
+
+def test_a_triple_that_is_given_twice_counts_once():
+    reply = Triples.model_validate({"triples": [proposal("Tove", "works_at", "Brandt", "left")] * 2})
+    assert len(candidates(reply, SAID, [])) == 1

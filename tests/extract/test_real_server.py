@@ -1,6 +1,6 @@
 """A build against a real model. It is collected only if CITEGRAPH_TEST_SERVER gives the server's base URL.
 
-The model may be as poor as you like: the worse it is, the more there is for reflection to keep out.
+It fails if nothing passes reflection and verification, as with a model that is too small.
 """
 
 import os
@@ -17,7 +17,7 @@ base_url = "{os.environ["CITEGRAPH_TEST_SERVER"]}"
 model = "{os.environ.get("CITEGRAPH_TEST_MODEL", "any")}"
 concurrency = 1
 timeout_seconds = 600
-parameters = {{ max_tokens = 200, seed = 1 }}
+parameters = {{ max_tokens = 200, temperature = 0 }}
 """)
     result = clinic.run("build", clinic.write(*({"content": text} for text in TEXTS)))
     assert "Published" in result.stdout, result.stderr
@@ -27,7 +27,7 @@ parameters = {{ max_tokens = 200, seed = 1 }}
         FROM facts JOIN citations USING (fact_id) JOIN episodes USING (episode_id)""")
     print(outcomes, rejected, cited)
     assert "pending" not in outcomes
-    assert rejected or cited
+    assert cited, f"every triple was rejected: {rejected}"
     for content, quote, start, end, *names in cited:
         assert content[start:end] == quote
         assert all(fold(name) in fold(content) for name in names)

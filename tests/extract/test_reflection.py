@@ -95,3 +95,11 @@ def test_an_allergy_outlives_its_unsound_dates():
 def test_a_repeated_quote_is_found_in_the_piece_that_was_read():
     twice = Passage("note", "Tove works at Brandt. " * 2)
     assert Reflection(CONFIG, twice, ()).on([JOB], start=22).triples[0].quote_start == 22
+
+
+def test_a_model_may_not_quote_only_a_question():
+    config = Config.model_validate({"extraction": {"backend": "openai", "model": "m", "base_url": "http://localhost"}})
+    quotes = ["Does Tove work at Brandt?", "Tove works at Brandt, OK?"]
+    findings = Reflection(config, Passage("e", " ".join(quotes)), ()).on(replace(JOB, quote=each) for each in quotes)
+    assert [each.quote for each in findings.triples] == quotes[1:]
+    assert [each.reason for each in findings.rejections] == ["the quote is a question"]
