@@ -1,15 +1,13 @@
 """Open statements with the real parser, and without the encoder that it needs."""
 
 import os
-import tarfile
 
 import pytest
 
 from citegraph.extract.run import Redo, extract
 from citegraph.models.encoder import ModelUnavailableError, load_default_encoder
 from tests.models.test_encoder import hub  # noqa: F401 - a fixture
-from tests.store.test_format import FIXTURE
-from tests.support import Clinic
+from tests.store.test_format import unpacked
 
 ON = "[extraction]\nopen_statements = true\n"
 POLICY = '[policies.allergy]\npredicate = "allergic_to"\nrequire = "any"\n'
@@ -75,9 +73,7 @@ def test_turned_off_they_need_no_encoder_and_await_none(clinic, monkeypatch, tmp
 
 
 def test_redo_brings_the_first_releases_episodes_up_to_date(encoder, tmp_path):
-    with tarfile.open(FIXTURE) as archive:
-        archive.extractall(tmp_path, filter="data")
-    store = Clinic.at(tmp_path / "data").store
+    store = unpacked(1, tmp_path).store
     assert [extract(store, redo=redo).done for redo in (None, Redo("outdated"), Redo("outdated"))] == [0, 2, 0]
     with store.session() as session:
         assert session.column("SELECT has_parser FROM extractions WHERE extractor = 'local'") == [True, True]
