@@ -106,6 +106,10 @@ def test_turns_have_a_speaker_a_date_and_a_thread_and_a_later_export_only_adds(r
         "2026/3/25 晚上9:05 -",
         "\u200f٢٥\u200f/٣\u200f/٢٠٢٦، ٩:٠٥ م -",
         "21:05, 25/03/2026 -",
+        "2026년 3월 25일 오후 9:05 -",
+        "[26. 3. 25. 오후 9:05:00]",
+        "25/03/2026, 9:05 in the evening -",
+        "25/03/26 9.05 malam -",
         "25/3/69 21:05 -",
         "[25.03.2026 ÖS 9:05:00]",
         "[25. 3. 2026, 21:05:00]",
@@ -127,6 +131,28 @@ def test_whatsapps_dates_follow_the_rule_of_tables(read):
     assert [one.place for one in read("a.txt", f"{chat}2/30/26, 1:00 PM - Bo: Hi\n").problems] == ["message 2"]
 
 
+@pytest.mark.parametrize(
+    ("dates", "first", "warnings"),
+    [
+        ("26/03/14 26/03/15", "2026-03-14", 1),
+        ("25-12-30 26-01-02", "2025-12-30", 1),
+        ("14/03/26 15/03/26", "2026-03-14", 0),
+        ("30/12/25 02/01/26", "2025-12-30", 0),
+        ("12/11/25 12/13/25", "2025-12-11", 0),
+    ],
+)
+def test_a_short_year_is_where_it_keeps_the_messages_together(read, dates, first, warnings):
+    result = read("a.txt", "".join(f"{day} 21:05 - Bo: Hi\n" for day in dates.split()))
+    assert str(result.episodes[0].occurred_at.date()) == first
+    assert sum(isinstance(one, Caution) for one in result.skipped) == warnings
+
+
+def test_another_calendar_or_an_unknown_part_of_the_day_is_reported(read):
+    assert "Gregorian" in read("a.txt", "۱۴۰۴/۱۲/۲۳، ۲۱:۰۲ - Bo: Hi\n").refusal
+    chat = "25/03/2026 9:05 asubuhi - Bo: Hi\n25/03/2026 6:05 jioni - Bo: Hi\n"
+    assert "12 hours" in read("a.txt", chat).skipped[0].cause
+
+
 def test_what_whatsapp_wrote_is_nobodys(read):
     notices = ["Messages and calls are end-to-end encrypted.", 'Bo changed the subject to "Rota: May"', "Bo left"]
     texts = ["<Medien ausgeschlossen>", "IMG-1-WA0001.jpg (file attached)\nMy rash", "This message was deleted"]
@@ -136,6 +162,8 @@ def test_what_whatsapp_wrote_is_nobodys(read):
     assert [text for _, text in result.said] == ["My rash", "Fine", "I own a boat", "Really?", "I refuse", "~5 or ~6"]
     assert result.said[2][0] is None
     assert read("a.txt", android(('Bo "Red" Ray', "Hi"))).said == [('Bo "Red" Ray', "Hi")]
+    poll = "POLL:\nWho?\nOPTION: I own a boat (0 votes)\nOPTION: I don't (1 vote)"
+    assert read("a.txt", android(("Bo", poll))).said == [("Bo", "POLL:\nWho?")]
     assert "no words (2)" in result.skipped[0].cause
     chat = ios(("Ward", "\u200eBo hat die Gruppe erstellt."), ("~\u202fBo", "Hi \u2068Uma\u2069 \u200e<bearbeitet>"))
     for text in ("\u200eBild weggelassen", "My rash \u200eimage omitted", "\u200e<attached: 1.jpg>"):
