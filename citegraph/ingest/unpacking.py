@@ -9,10 +9,11 @@ from citegraph.core.errors import CitegraphError
 from citegraph.ingest.arrivals import Arrival
 from citegraph.ingest.copying import version
 from citegraph.ingest.report import IngestReport, Notice
-from citegraph.read import Problem, Skipped, is_litter
+from citegraph.read import Problem, Skipped, chat_media, is_litter
 from citegraph.read.archives import is_archive, unpack
 
 _HIDDEN = "hidden, or an unfinished download"
+_MEDIA = "a chat's picture, recording or contact card"
 
 
 @dataclass(frozen=True)
@@ -51,13 +52,13 @@ def with_archives_unpacked(
 
 
 def _members(archive: Unpacked, folder: Path, report: IngestReport) -> list[Arrival]:
-    whole, members = archive.arrival, []
+    whole, members, media = archive.arrival, [], chat_media(archive.files)
     for path in archive.files:
         name = path.relative_to(folder)
         os.utime(path, ns=(archive.version[1],) * 2)  # A ZIP's own times have no zone, and are often made up.
         member = replace(whole, path=path, label=f"{whole.label}/{name}", in_archive=(whole.path, name))
         if not any(is_litter(Path(part)) for part in name.parts):
-            members.append(member)
+            members.append(replace(member, unread=Skipped(_MEDIA)) if path in media else member)
         elif whole.in_inbox:  # The ZIP will be deleted.
             members.append(replace(member, unread=Skipped(_HIDDEN)))
         else:

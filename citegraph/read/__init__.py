@@ -10,7 +10,7 @@ from citegraph.read import limits
 from citegraph.read.decoding import decode
 from citegraph.read.draft import draft_mapping
 from citegraph.read.file import File
-from citegraph.read.formats import BY_SUFFIX, EPISODES, FHIR, format_of
+from citegraph.read.formats import BY_SUFFIX, CHAT_MEDIA, EPISODES, FHIR, format_of
 from citegraph.read.guard import as_errors, guarded
 from citegraph.read.interface import Problem, Reading, Skipped
 from citegraph.read.lookups import is_lookup, is_part_of_export
@@ -20,6 +20,7 @@ __all__ = [
     "Problem",
     "Reading",
     "Skipped",
+    "chat_media",
     "decode",
     "describe",
     "draft_mapping",
@@ -75,6 +76,16 @@ def holds_records(path: Path, settings: ReadingConfig) -> bool:
         format = format_of(File(path, settings))
         return format.is_table or format in (EPISODES, FHIR)
     return False
+
+
+def chat_media(paths: list[Path]) -> set[Path]:
+    """The pictures, recordings and contact cards among these, if they come with a chat app's export."""
+    media = {path for path in paths if path.suffix.lower() in CHAT_MEDIA}
+    for path in paths if media else ():
+        with suppress(CitegraphError), as_errors(_kind(path)):
+            if format_of(File(path, ReadingConfig())).reader.startswith(("whatsapp.", "chat_exports.", "chatgpt.")):
+                return media
+    return set()
 
 
 def is_document(path: Path) -> bool:

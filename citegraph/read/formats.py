@@ -78,10 +78,12 @@ _CONVERSATIONS = Format("chat", "chat.read_conversations")
 CHAT_EXPORT = "chat_exports.read_chat_export"
 _MESSAGES = Format("chat", "chat.read_messages")
 
+_PICTURES, _RECORDINGS = ".png .jpg .jpeg .gif .tif .tiff .heic .webp .bmp", ".mp3 .m4a .wav .mp4 .mov .opus .ogg .aac"
+CHAT_MEDIA = f"{_PICTURES} {_RECORDINGS} .vcf".split()
 _ADVICE = {
     ".zip .gz .tgz .tar .bz2 .xz .zst .7z .rar": "an archive; unpack it first",
-    ".png .jpg .jpeg .gif .tif .tiff .heic .webp .bmp": "a picture; if it is a scan, run OCR on it first",
-    ".mp3 .m4a .wav .mp4 .mov": "a recording; give its transcript, as .vtt or .srt",
+    _PICTURES: "a picture; if it is a scan, run OCR on it first",
+    _RECORDINGS: "a recording; give its transcript, as .vtt or .srt",
     ".doc .pages": "not a format that is read; save it as .docx",
     ".ppt .odp .key": "not a format that is read; save it as .pptx",
     ".ods .xlsb .numbers": "not a format that is read; save it as .xlsx",

@@ -102,3 +102,12 @@ def test_a_waiting_zip_is_a_doubt_for_those_in_it_and_can_be_erased_by_its_name(
     ingest(clinic.store)
     assert clinic.erase(file="new.zip").counts["episodes"] == 2
     assert find_text(clinic.store.folder, "zq-") == []
+
+
+def test_pictures_are_a_fault_unless_they_come_with_a_chat(tmp_path):
+    clinic, picture = Clinic(tmp_path, CONFIG), ("IMG-1.jpg", b"\xff\xd8\0")
+    (chat := clinic.files / "chat.zip").write_bytes(zipped(("_chat.txt", "[25/03/26, 09:00:00] Bo: Hi"), picture))
+    (scans := clinic.files / "scans.zip").write_bytes(zipped(("note.txt", "Scans."), picture))
+    report = ingest(clinic.store, IngestOptions(paths=[chat, scans]))
+    assert [each.file for each in report.skipped] == [f"{chat}/IMG-1.jpg"]
+    assert [each.file for each in report.problems] == [f"{scans}/IMG-1.jpg"]
