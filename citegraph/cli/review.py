@@ -1,5 +1,6 @@
 """Commands that list what needs a person, and record what they decide."""
 
+from dataclasses import replace
 from textwrap import shorten
 from typing import Any
 
@@ -11,7 +12,7 @@ from citegraph.cli.output import print_json, print_table, say
 from citegraph.core.dates import utc_now
 from citegraph.core.wording import counted
 from citegraph.query.lookup import describe_entity
-from citegraph.query.review import Decision, awaiting_review, facts_opposed_by, sides_of
+from citegraph.query.review import Decision, awaiting_review, conflicts_among, facts_opposed_by, sides_of
 
 _DEFAULT_LIMIT = 50
 _LONGEST_QUOTE = 80
@@ -43,10 +44,23 @@ def review(limit: int | None, namespace: str | None, as_json: bool, data: str | 
                 say(describe_entity(db, entity), (f"  {counted(episodes, 'episode')}, latest {latest}", "dim"))
             say((f"  {pair.reason}", "italic"))
             say()
+        conflicts = conflicts_among(db, found.disputes, utc_now())
     if found.disputes:
         _heading(found.disputes_total, len(found.disputes), "disputed fact", "`settle FACT_ID [--false]`")
-    for fact in found.disputes:
-        print_fact(fact)
+    for conflict in conflicts:
+        for number, fact in enumerate(conflict):
+            if number:
+                say(("against", "italic"))
+            # What disputes one side is shown as another's support.
+            shown = {
+                (c.episode_id, c.quote)
+                for other in conflict
+                if other is not fact
+                for c in other.citations
+                if c.role == "supports"
+            }
+            own = [c for c in fact.citations if c.role != "disputes" or (c.episode_id, c.quote) not in shown]
+            print_fact(replace(fact, citations=own))
         say()
 
 

@@ -159,6 +159,7 @@ def test_the_commands(clinic):
     clinic.build(*numbered(*said, note("Jay Smith"), note("J. Smith")))
     listed = clinic.cli("review").output
     assert "2 doubtful pairs" in listed and "2 disputed facts" in listed and "Jay Smith" in listed
+    assert (listed.count("\nagainst\n"), listed.count("«")) == (1, 2)
 
     assert clinic.cli("merge", "J. Smith", "John Smith", "--by", "Kit").exit_code == 0
     assert clinic.cli("settle", fact_id(clinic), "--false").exit_code == 0
