@@ -4,7 +4,7 @@ from dataclasses import dataclass
 from datetime import datetime
 from itertools import groupby
 
-from citegraph.core import database
+from citegraph.core import database, wording
 from citegraph.core.database import Connection, Row
 from citegraph.query.facts import PARENT_ROLES, Fact
 
@@ -28,13 +28,14 @@ def weights_of(db: Connection, fact: Fact) -> list[Weight]:
     (row,) = database.rows(db, "FROM fact_weights WHERE fact_id = ?", [fact.fact_id])
     latest = next(each for each in fact.citations if each.episode_id == row["latest_episode_id"])
     sources = f"{fact.independent_sources} independent source{'s' * (fact.independent_sources != 1)}"
-    age = f"{row['days_behind']} days before the namespace's latest episode" if latest.occurred_at else "undated"
+    age = f"{wording.counted(row['days_behind'] or 0, 'day')} before the namespace's latest episode"
+    recency = f"last supported {age}" if latest.occurred_at else "its support is undated"
     votes = """FROM feedback SEMI JOIN (FROM citations WHERE fact_id = ? AND role = 'supports') USING (triple_id)
         ORDER BY given_at"""
     has_votes = database.value(db, "SELECT true FROM feedback LIMIT 1")
     return [
         Weight("support", round(row["support"], 4), sources, parent_ids(fact)),
-        Weight("recency", round(row["recency"], 4), f"last supported by {latest.id}, {age}", [latest.episode_id]),
+        Weight("recency", round(row["recency"], 4), recency, [latest.episode_id]),
         *_feedback_weights(database.rows(db, votes, [fact.fact_id]) if has_votes else []),
     ]
 

@@ -24,7 +24,7 @@ def test_independent_support_and_recency_raise_a_fact_whenever_it_is_built(clini
     assert [hit.object for hit in hits] == ["cress", "beans", "apples"]
     support, recency = clinic.graph.why(hits[1].fact_id).weights
     assert (support.change, support.cause, len(support.episode_ids)) == (0.05, "2 independent sources", 2)
-    assert "3287 days before" in recency.cause
+    assert recency.cause == "last supported 3,287 days before the namespace's latest episode"
     assert hits[1].weight == pytest.approx(1 + support.change + recency.change)
 
     weights = clinic.sql("FROM fact_weights")
