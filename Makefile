@@ -11,9 +11,8 @@ unexport PYTHONDONTWRITEBYTECODE
 demo: $(VENV)/runs
 	$(BIN)/citegraph demo
 
-# The tests of servers mostly wait, so there are more workers than two cores, and those tests are not left to the end.
 test: $(VENV)/installed
-	$(BIN)/pytest -n 3 --dist loadfile --no-loadscope-reorder
+	$(BIN)/pytest -n 2 --dist loadfile
 
 # mypy and import-linter can't see setuptools' mapping of folders to packages, so they are given a tree of links.
 lint: $(VENV)/installed
