@@ -32,12 +32,13 @@ class Missing(NamedTuple):
 def status(folder: DataFolder) -> dict[str, Any]:
     folder.require_store()
     manifest, requests = Manifest.load(folder.manifest), queued_requests(folder)
+    rejected = {str(file.path.relative_to(folder.root)): file for file in _set_aside(folder)}
     return {
         "data": str(folder.root),
         **_published(folder),
         "inbox": sum(path.is_file() and not path.name.startswith(".") for path in folder.inbox.rglob("*")),
-        "rejected": {str(file.path.relative_to(folder.root)): file.reasons for file in _refused_files(folder)},
-        "replaced": [str(file.path.relative_to(folder.root)) for file in _refused_files(folder, replaced=True)],
+        "rejected": {name: file.reasons for name, file in rejected.items() if not file.is_replaced},
+        "replaced": [name for name, file in rejected.items() if file.is_replaced],
         "requests": len(requests),
         "refused_requests": sum(bool(queued.refusal) for queued in requests),
         "unfinished_erasures": len(manifest.state.get("unfinished_erasures", ())),
@@ -58,7 +59,8 @@ def missing_input(folder: DataFolder, declared: Container[str]) -> list[Missing]
         Missing(state, count, "episode", f"failed, since {reason}" if reason else "pending. A build goes on with them")
         for state, reason, count in episodes
     ]
-    sources = Counter(file.source if file.source in declared else DEFAULT for file in _refused_files(folder))
+    refused = [file for file in _set_aside(folder) if not file.is_replaced]
+    sources = Counter(file.source if file.source in declared else DEFAULT for file in refused)
     remedy = "`citegraph status` says why. Hand over a mended copy under the same name, or delete the one in rejected/"
     missing += [Missing("rejected", n, "file", f"of source {name} refused. {remedy}") for name, n in sources.items()]
     missing += filter(None, [refused_requests(folder)])
@@ -74,8 +76,8 @@ def refused_requests(folder: DataFolder) -> Missing | None:
     return Missing("refused_requests", refused, "erasure request", state) if refused else None
 
 
-def _refused_files(folder: DataFolder, *, replaced: bool = False) -> list[Rejected]:
-    return [file for file in rejected_files(folder) if file.path.exists() and file.is_replaced == replaced]
+def _set_aside(folder: DataFolder) -> list[Rejected]:
+    return [file for file in rejected_files(folder) if file.path.exists()]
 
 
 def _published(folder: DataFolder) -> dict[str, Any]:

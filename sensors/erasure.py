@@ -12,7 +12,7 @@ from citegraph.ingest.expiry import Expiry, waiting_at_last_run
 from citegraph.resources import StoreResource
 from citegraph.resources.discretion import discreetly
 from citegraph.sensors.jobs import Jobs
-from citegraph.sensors.launching import config_version, is_running, launch, started_sensor
+from citegraph.sensors.launching import is_running, launch, started_sensor
 from citegraph.status import refused_requests
 
 _BUSY = "Another run has the store."
@@ -42,9 +42,7 @@ def retention_sensor(naming: Naming, jobs: Jobs, store: StoreResource) -> dg.Sen
                 return dg.SensorResult(skip_reason=_BUSY)
             due = [(sorted(order.selection.episodes), order.selection.files) for order in orders]
             due += [draft["receipt_id"] for draft in interrupted]
-            return launch(
-                context.instance, naming, partitions[0], due, expiry.is_braked, config_version(store.folder())
-            )
+            return launch(context.instance, naming, store.folder(), partitions[0], (due, expiry.is_braked))
 
     return sensor
 
@@ -63,6 +61,6 @@ def request_sensor(naming: Naming, jobs: Jobs, store: StoreResource) -> dg.Senso
             except Timeout:
                 return dg.SensorResult(skip_reason=_BUSY)
             requests = [queued.request_id for queued in queue]
-            return launch(context.instance, naming, partitions[0], requests, config_version(store.folder()))
+            return launch(context.instance, naming, store.folder(), partitions[0], requests)
 
     return sensor

@@ -8,7 +8,7 @@ from citegraph.read import is_lookup
 from citegraph.resources import StoreResource
 from citegraph.resources.discretion import discreetly
 from citegraph.sensors.jobs import Jobs
-from citegraph.sensors.launching import config_version, is_running, launch, started_sensor
+from citegraph.sensors.launching import is_running, launch, started_sensor
 from citegraph.store.manifest import Manifest
 
 
@@ -26,9 +26,9 @@ def inbox_sensor(naming: Naming, jobs: Jobs, store: StoreResource) -> dg.SensorD
             if whole := sorted(set(files) - still_being_written(files)):
                 partition = todays_partition(inbox_source(folder, whole[0]), store.open().config.sources)
                 arrivals = [(path, version(path), path.lstat().st_ctime_ns) for path in whole]
-                return launch(context.instance, naming, partition, arrivals, config_version(folder))
+                return launch(context.instance, naming, folder, partition, arrivals)
             if folder.manifest.exists() and (since := Manifest.load(folder.manifest).state.get(UNEXTRACTED_SINCE)):
-                return launch(context.instance, naming, todays_partition(), since, config_version(folder))
+                return launch(context.instance, naming, folder, todays_partition(), since)
             # "Materialize all" needs a partition to choose, even in a new data folder.
             if not context.instance.get_dynamic_partitions(naming.partitions_name):
                 context.instance.add_dynamic_partitions(naming.partitions_name, [todays_partition()])

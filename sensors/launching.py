@@ -25,9 +25,11 @@ def started_sensor(
     )(evaluate)
 
 
-def launch(instance: dg.DagsterInstance, naming: Naming, partition: str, *cause: object) -> dg.SensorResult:
+def launch(
+    instance: dg.DagsterInstance, naming: Naming, folder: DataFolder, partition: str, cause: object
+) -> dg.SensorResult:
     """One run for each `cause`. While that remains, another after 1, 4 and 16 minutes, and then each hour."""
-    digest = hashlib.sha256(repr(cause).encode(errors="replace")).hexdigest()[:8]
+    digest = hashlib.sha256(repr((cause, config_version(folder))).encode(errors="replace")).hexdigest()[:8]
     earlier = instance.get_run_records(dg.RunsFilter(tags={_CAUSE_TAG: digest}))
     if earlier and (waiting := backing_off(earlier[0], len(earlier) - 1)):
         return waiting
@@ -46,7 +48,7 @@ def backing_off(last: dg.RunRecord, retries: int) -> dg.SensorResult | None:
 
 
 def config_version(folder: DataFolder) -> int | None:
-    """Part of a cause, so that a mended config is tried at once."""
+    """Part of every cause, so that a mended config is tried at once."""
     path = folder.root / CONFIG_FILE
     return path.stat().st_mtime_ns if path.exists() else None
 

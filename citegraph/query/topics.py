@@ -86,9 +86,8 @@ def explain_topic(db: Connection, topic_id: str, namespace: str | None, at: date
 
 
 def topic_of(db: Connection, entity_id: str) -> str | None:
-    return min(
-        database.column(db, "SELECT topic_id FROM topic_entities WHERE entity_id = ?", [entity_id]), default=None
-    )
+    found: str | None = database.value(db, "SELECT topic_id FROM topic_entities WHERE entity_id = ?", [entity_id])
+    return found
 
 
 def _topics(db: Connection, rows: list[Row], at: datetime) -> list[Topic]:

@@ -18,7 +18,7 @@ from citegraph.read.threads import only_in, thread_of
 
 NOT_TEXT = "pictures, files and tool calls"
 _CONVERSATION_KEYS = ("conversation_id", "thread_id", "session_id", "chat_id")
-_USER_ROLES = ("user", "human")
+USER_ROLES = ("user", "human")
 PROGRAM_ROLES = ("assistant", "ai", "model", "system", "developer", "tool", "function")
 _TIME_KEYS = ("occurred_at", "timestamp", "created_at", "create_time", "created", "time", "date")
 
@@ -84,9 +84,9 @@ def time_of(value: Any, order: DateOrder | None = None) -> datetime | None:
 def with_users(chat: Sequence[Reading]) -> Iterator[Reading]:
     """Each turn of a program is given the user whom it answers: the last to have spoken, else the first to come."""
     turns = [(turn, turn.tags["role"]) for turn in chat if isinstance(turn, Episode) and turn.tags]
-    asking = next((turn for turn, role in turns if role in _USER_ROLES), None)
+    asking = next((turn for turn, role in turns if role in USER_ROLES), None)
     for turn, role in turns:
-        if role in _USER_ROLES:
+        if role in USER_ROLES:
             asking = turn
         elif asking and role in PROGRAM_ROLES:
             turn.participants = [Participant(role="user", name=asking.speaker, ids=asking.speaker_id)]
@@ -140,7 +140,7 @@ def _unnamed_thread(messages: list[Record], file: File) -> str:
     if not (file.origin and messages):
         return thread_of(json.dumps(values, sort_keys=True))
     roles = [str(value.get("role")).lower() if isinstance(value, dict) else None for value in values]
-    asked = next((index for index, role in enumerate(roles) if role in _USER_ROLES), 0)
+    asked = next((index for index, role in enumerate(roles) if role in USER_ROLES), 0)
     return thread_of(json.dumps([file.origin, messages[0].place, values[: asked + 2]], sort_keys=True))
 
 

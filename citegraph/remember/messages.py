@@ -10,10 +10,8 @@ from citegraph.core.errors import CitegraphError
 from citegraph.core.records import Episode
 from citegraph.deconflict.agents import AGENT_SOURCE
 from citegraph.ingest.handover import Given, as_episodes, as_records
-from citegraph.read.chat import text_of
+from citegraph.read.chat import PROGRAM_ROLES, USER_ROLES, text_of
 from citegraph.read.threads import only_in
-
-_USERS, _PROGRAMS = ("user", "human"), ("assistant", "system", "developer", "tool", "function", "ai", "model")
 
 
 def episodes_to_remember(given: Given, fields: Mapping[str, Any], now: datetime) -> list[Episode]:
@@ -35,17 +33,17 @@ def episodes_to_remember(given: Given, fields: Mapping[str, Any], now: datetime)
 
 def _turn(number: int, message: Mapping[str, Any], fields: Mapping[str, Any]) -> dict[str, Any]:
     """`speaker` and `speaker_id` are the user's. A chat's other keys, such as its tool calls, say nothing to keep."""
-    if (role := str(message.get("role")).strip().lower()) not in (*_USERS, *_PROGRAMS):
+    if (role := str(message.get("role")).strip().lower()) not in (*USER_ROLES, *PROGRAM_ROLES):
         raise CitegraphError(f"Message {number} needs a role: user, assistant, system or tool.")
     turn = {**fields, **{key: message[key] for key in Episode.model_fields if key in message}}
     if not isinstance(tags := turn.get("tags") or {}, Mapping):
         raise CitegraphError(f'Message {number}: tags must be keys with values, such as {{"kind": "chat"}}.')
     turn |= {"content": text_of(message.get("content"), Counter()), "tags": {**tags, "role": role}}
     name, ids = fields.get("speaker"), fields.get("speaker_id")
-    if role in _USERS:
+    if role in USER_ROLES:
         name, ids = message.get("name") or turn.get("speaker"), turn.get("speaker_id")
     # One chat's "User" is not the next one's.
     user = {"name": name or "User", "ids": ids or (None if name else only_in(turn["thread"], "user"))}
-    if role in _USERS:
+    if role in USER_ROLES:
         return turn | {"speaker": user["name"], "speaker_id": user["ids"]}
     return turn | {"speaker": role.capitalize(), "speaker_id": None, "participants": [{"role": "user", **user}]}
