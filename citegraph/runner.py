@@ -20,6 +20,7 @@ from citegraph.erase.preview import Preview
 from citegraph.erase.receipt import Receipt, read_receipts
 from citegraph.erase.requests import Request, file_request
 from citegraph.resources import ExtractorResource, Work
+from citegraph.resources.event_log import instance_in
 from citegraph.resources.executor import why_no_worker_is_ready
 from citegraph.sensors.recovery import HOST_TAG, fail_dead_runs
 from citegraph.store import DataFolder, Store
@@ -36,7 +37,7 @@ def open_instance(folder: DataFolder, partition: str | None = None) -> dg.Dagste
     with FileLock(folder.dagster / "setup.lock"):
         if not (settings := folder.dagster / "dagster.yaml").exists():
             write_atomically(settings, Path(__file__).with_name("dagster.yaml").read_bytes(), folder.dagster)
-        instance = dg.DagsterInstance.from_config(str(folder.dagster))
+        instance = instance_in(folder.dagster)
         instance.add_dynamic_partitions(Naming().partitions_name, [partition] if partition else [])
         return instance
 
