@@ -10,6 +10,8 @@ Connection = duckdb.DuckDBPyConnection
 Parameters = Sequence[Any] | Mapping[str, Any] | None
 Row = dict[str, Any]
 
+_parsed: dict[Path, list[duckdb.Statement]] = {}
+
 
 def connect(spill: Path | None = None) -> Connection:
     """An in-memory database. Spill files hold data, so without a folder for them there are none."""
@@ -24,6 +26,11 @@ def connect(spill: Path | None = None) -> Connection:
     return db
 
 
+def cursor(db: Connection) -> Connection:
+    """Another connection to the same databases, with temporary tables and variables of its own."""
+    return db.cursor().execute("SET enable_progress_bar = false")
+
+
 def literal(text: str | Path) -> str:
     """A quoted string, for the few statements that take no bound value: ATTACH, COPY, COMMENT, CREATE VIEW."""
     return "'" + str(text).replace("'", "''") + "'"
@@ -31,6 +38,15 @@ def literal(text: str | Path) -> str:
 
 def parquet_scan(paths: Iterable[Path]) -> str:
     return f"read_parquet([{', '.join(map(literal, paths))}], hive_partitioning = false)"
+
+
+def run_script(db: Connection, script: Path) -> int:
+    """Returns how many rows its last statement wrote. A process parses each file once."""
+    if script not in _parsed:
+        _parsed[script] = db.extract_statements(script.read_text("utf-8"))
+    for statement in _parsed[script]:
+        db.execute(statement)
+    return int((db.fetchone() or [0])[0])
 
 
 def rows(db: Connection, query: str, parameters: Parameters = None) -> list[Row]:

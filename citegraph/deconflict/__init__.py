@@ -19,7 +19,12 @@ CROWD = 100
 BRIEF_DAYS = 180
 """A value that is said to end sooner is a stay or a stint, and replaces no other."""
 
+_HERE = Path(__file__).parent
 _FEW_CONTESTED = 2_000
+_WHAT_IS_CONTESTED = """SELECT count(*), count(*) FILTER (is_crowded),
+    count(*) FILTER (predicate IN (SELECT predicate FROM opposites)),
+    count(*) FILTER (triple_id IN (FROM blanket_denials)), count(*) FILTER (triple_id IN (SELECT triple_id FROM judged))
+FROM contested"""
 _NO_PAIRS = "SELECT 0::BIGINT AS number, 0::BIGINT AS rival, '' AS rule WHERE false"
 
 
@@ -42,9 +47,7 @@ def apply_marks(session: Session) -> None:
 
 def _find_conflicts(session: Session) -> None:
     """In a small namespace planning these steps takes longer than running them, so those with no input are left out."""
-    contested, crowded = session.db.execute("SELECT count(*), count(*) FILTER (is_crowded) FROM contested").fetchall()[
-        0
-    ]
+    contested, crowded, opposed, blankets, judged = session.db.execute(_WHAT_IS_CONTESTED).fetchall()[0]
     if crowded:
         _run(session, "crowds")
         relate_values(session, "tries")
@@ -52,14 +55,15 @@ def _find_conflicts(session: Session) -> None:
     else:
         session.db.execute(f"CREATE TEMP VIEW neighbours AS {_NO_PAIRS}")
     if contested:
-        _run(session, "met_values", "conflicts")
+        _run(session, "met_values", *["opposing"] * bool(opposed), *["blankets"] * bool(blankets))
         relate_values(session, "met_values")
+    found = {"of_a_topic": contested, "in_a_crowd": crowded, "opposed": opposed, "blanket": blankets, "judged": judged}
+    pairs = [(_HERE / "pairs" / f"{name}.sql").read_text("utf-8") for name, count in found.items() if count]
     # Many triples can have far more conflicts than is kept of them, so those are not stored.
     kind = "VIEW" if contested > _FEW_CONTESTED else "TABLE"
-    pairs = Path(__file__).with_name("pairs.sql").read_text("utf-8") if contested else _NO_PAIRS
-    session.db.execute(f"CREATE TEMP {kind} conflicts AS {pairs}")
+    session.db.execute(f"CREATE TEMP {kind} conflicts AS {' UNION ALL '.join(pairs) or _NO_PAIRS}")
 
 
 def _run(session: Session, *steps: str, **variables: object) -> None:
     for step in steps:
-        session.run(Path(__file__).with_name(f"{step}.sql"), **variables)
+        session.run(_HERE / f"{step}.sql", **variables)

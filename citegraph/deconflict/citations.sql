@@ -14,9 +14,8 @@ WITH against AS (
     UNION ALL
     SELECT fact_id, triple_id, 'disputes', rule FROM clashes WHERE greatest(disputed_from, present()) < disputed_until
 ), cited AS (
-    SELECT fact_id, triple_id, 'supports' AS role, NULL AS reason FROM members
-    UNION ALL
-    SELECT fact_id, triple_id, role, conflict_reason(role, min(rule)) FROM against GROUP BY fact_id, triple_id, role
+    SELECT fact_id, triple_id, role, conflict_reason(role, min(rule)) AS reason FROM against
+    GROUP BY fact_id, triple_id, role
 ), named AS (
     -- What a context episode lends is a name. Where it doesn't hold one word for word, its opening is cited.
     SELECT fact_id, triple_id, episode_id, content,
@@ -24,8 +23,10 @@ WITH against AS (
             ELSE left(content, 200) END AS quote
     FROM contexts JOIN episodes USING (episode_id)
 )
-SELECT fact_id, episode_id, triple_id, role, quote, quote_start, quote_end, reason
-FROM cited JOIN triples USING (triple_id)
+SELECT fact_id, episode_id, triple_id, 'supports' AS role, quote, quote_start, quote_end, NULL AS reason
+FROM triples JOIN (SELECT triple_id, fact_id FROM members) USING (triple_id)
+UNION ALL
+SELECT fact_id, episode_id, triple_id, role, quote, quote_start, quote_end, reason FROM triples JOIN cited USING (triple_id)
 UNION ALL
 SELECT fact_id, episode_id, triple_id, 'context', quote, instr(content, quote) - 1,
     instr(content, quote) - 1 + length(quote), 'needed to read a supporting quote'

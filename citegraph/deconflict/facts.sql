@@ -49,7 +49,8 @@ FROM dispute_spans;
 
 CREATE OR REPLACE TEMP TABLE contexts AS
 SELECT fact_id, triple_id, context_id AS episode_id, subject, object
-FROM (SELECT triple_id, subject, object, unnest(context_ids) AS context_id FROM triples) JOIN members USING (triple_id);
+FROM (SELECT triple_id, subject, object, unnest(context_ids) AS context_id FROM triples WHERE len(context_ids) > 0)
+JOIN members USING (triple_id);
 
 CREATE OR REPLACE TEMP TABLE parent_counts AS
 WITH parents AS (SELECT fact_id, episode_id FROM members UNION SELECT fact_id, episode_id FROM contexts)
@@ -103,6 +104,6 @@ SELECT namespace, as_time(min(next_change))
 FROM (
     SELECT subject_id AS entity_id, least(if(start > present(), start, never()), if(finish > present(), finish, never()),
         if(stated_end > present(), stated_end, never())) AS next_change
-    FROM spans WHERE next_change < never()
+    FROM members WHERE next_change < never()
 ) JOIN entities USING (entity_id)
 GROUP BY namespace;

@@ -24,8 +24,8 @@ FROM supported
 GROUP BY triple_id;
 
 -- Each triple with the interval in which it is open: from start, up to but not including finish.
-CREATE OR REPLACE TEMP TABLE spans AS
-SELECT timed.* EXCLUDE (record_id, source, is_end, is_unranked_agent, states_start),
+CREATE OR REPLACE TEMP VIEW spans AS
+SELECT timed.* EXCLUDE (record_id, source, authority, is_unranked_agent, occurred, said, states_start, is_end),
     source = getvariable('review') AND NOT states_start AS starts_at_review,
     least(stated_end, closed.finish, cut_at) AS finish,
     CASE WHEN cut_at < least(stated_end, closed.finish) THEN marked_at END AS end_erased_at

@@ -1,4 +1,4 @@
--- The values that `pairs.sql` will set against each other.
+-- The values that `pairs/` will set against each other.
 CREATE OR REPLACE TEMP VIEW met_values AS
 WITH few AS (SELECT DISTINCT subject_id, predicate, object_id, value FROM contested WHERE NOT is_crowded)
 SELECT a.value, b.value AS other_value

@@ -38,5 +38,7 @@ FROM contenders LEFT JOIN (
     FROM written_values JOIN numbered_values USING (predicate, object, object_type)
 ) USING (number);
 
+CREATE OR REPLACE TEMP VIEW positive AS FROM contested AS a WHERE is_positive(a);
+
 DROP TABLE written_values;
 DROP TABLE contenders;

@@ -65,11 +65,18 @@ def wants_parser(config: Config) -> bool:
     return config.extraction.backend == "local" and config.extraction.open_statements
 
 
-def define_backlog(session: Session, shard: tuple[int, int], redo: Redo | None, current: Method | None) -> None:
-    """Leaves the view `backlog` in the session. Without `current`, a parser that is wanted is taken to be here."""
+def define_backlog(
+    session: Session,
+    shard: tuple[int, int] = (0, 1),
+    redo: Redo | None = None,
+    current: Method | None = None,
+    first_position: int = 0,
+) -> int:
+    """Leaves the view `backlog`, and returns its size. Without `current`, a wanted parser is taken to be here."""
     session.run(Path(__file__).with_name("unexpired.sql"))
     session.run(
         Path(__file__).with_name("backlog.sql"),
+        first_position=first_position,
         shard=shard[0],
         shards=shard[1],
         redo=redo is not None,
@@ -80,6 +87,7 @@ def define_backlog(session: Session, shard: tuple[int, int], redo: Redo | None, 
         context_turns=session.config.extraction.context_turns,
         context_characters=CONTEXT_CHARACTERS,
     )
+    return int(session.value("SELECT count(*) FROM wanted"))
 
 
 def read_backlog(session: Session) -> list[Entry]:

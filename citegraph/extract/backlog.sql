@@ -2,7 +2,7 @@
 CREATE OR REPLACE TEMP TABLE wanted AS
 SELECT episode_id, namespace, source, thread, status, position, strlen(content) AS bytes, length(content) AS characters
 FROM unexpired LEFT JOIN extractions USING (episode_id)
-WHERE supplied IS NULL AND (speaker_role IN ('system', 'tool')) IS NOT TRUE
+WHERE position >= getvariable('first_position') AND supplied IS NULL AND (speaker_role IN ('system', 'tool')) IS NOT TRUE
     AND md5_number_lower(episode_id) % getvariable('shards') = getvariable('shard')
     AND (
         coalesce(status, 'failed') = 'failed'

@@ -56,7 +56,7 @@ def extract(
                 report.pending = sum(entry.is_pending for entry in _backlog(session, report, shard))
     if report.missing_encoder:
         with store.session() as session:
-            define_backlog(session, shard, None, None)
+            define_backlog(session, shard)
             report.awaiting_encoder = session.value("SELECT count(*) FROM wanted WHERE status = 'done'")
     return report
 
@@ -76,7 +76,10 @@ def extract_these(store: Store, entries: list[Entry]) -> ExtractReport:
 
 
 def take_supplied(session: Session, report: ExtractReport) -> None:
-    session.run(Path(__file__).with_name("supplied.sql"))
+    first = session.value("SELECT min(position) FROM episodes ANTI JOIN extractions USING (episode_id)")
+    if first is None or not session.run(Path(__file__).with_name("supplied.sql"), first_unextracted=first):
+        return
+    session.run(Path(__file__).with_name("supplied_triples.sql"))
     report.triples += session.append("stored_triples", "FROM supplied_triples")
     report.gave_facts += session.value("SELECT count(*) FROM with_supplied WHERE gives_facts")
     report.done += session.append("extractions", "FROM supplied_extractions")
@@ -179,8 +182,7 @@ def _backlog(
     """Settle what needs no extractor, and list the rest."""
     if shard[0] == 0:
         take_supplied(session, report)
-    define_backlog(session, shard, redo, current)
-    entries = read_backlog(session)
+    entries = read_backlog(session) if define_backlog(session, shard, redo, current) else []
     # What awaits a missing encoder is not listed, and is still to be done.
     if not entries and not (current and current.has_parser is False):
         session.manifest.state.setdefault("extraction_idle", {})[str(shard)] = _backlog_inputs(session)

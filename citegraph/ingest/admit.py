@@ -11,9 +11,7 @@ from citegraph.store import Session
 _CHOSEN_COLUMNS = {"file_number": "INTEGER", "is_only_copy": "BOOLEAN"} | dict.fromkeys(
     ("file_id", "own_id", "file", "channel"), "VARCHAR"
 )
-_OF_FURTHER_COPIES = """SELECT episode_id, participants
-    FROM staged SEMI JOIN (FROM arrived WHERE verdict = 'admitted') USING (sequence) ANTI JOIN unseen USING (sequence)
-    WHERE participants IS NOT NULL"""
+_FURTHER_COPIES = "FROM arrived ANTI JOIN unseen USING (sequence) WHERE verdict = 'admitted' AND has_participants"
 
 
 def admit(session: Session, files: list[StagedFile], report: IngestReport) -> None:
@@ -21,12 +19,14 @@ def admit(session: Session, files: list[StagedFile], report: IngestReport) -> No
         return
     _judge(session, files)
     _count(session, files, report)
-    for partition in session.column("SELECT DISTINCT partition FROM new_episodes"):
+    for partition in session.column("SELECT DISTINCT partition FROM new_partitions"):
         # In this order, reading one namespace passes over most of a large file.
         own = "FROM new_episodes WHERE partition = ? ORDER BY namespace, position"
         session.append("stored_episodes", own, [partition])
         report.partitions.add(partition)
-    add_participants(session, _OF_FURTHER_COPIES)
+    if session.value(f"SELECT count(*) {_FURTHER_COPIES}"):
+        copies = f"SELECT episode_id, participants FROM staged SEMI JOIN ({_FURTHER_COPIES}) USING (sequence)"
+        add_participants(session, copies)
     session.append(
         "file_episodes",
         """SELECT DISTINCT file_id, episode_id
@@ -35,7 +35,8 @@ def admit(session: Session, files: list[StagedFile], report: IngestReport) -> No
         WHERE verdict = 'admitted' AND file_id <> ''""",
     )
     changes = "SELECT *, true AS stands, session_time() AS changed_at FROM (FROM revised UNION ALL FROM restated)"
-    if session.append("revisions", changes):
+    if session.value(f"SELECT count(*) FROM ({changes})"):
+        session.append("revisions", changes)
         drop_triples_that_needed(session, "superseded")
 
 
@@ -75,6 +76,9 @@ def _judge(session: Session, files: list[StagedFile]) -> None:
     ]
     session.load_rows("chosen_files", chosen, _CHOSEN_COLUMNS)
     spare_arrivals(session)
+    session.load_rows("held_on_arrival", [], {"sequence": "BIGINT"})
+    if session.manifest.rows("holds"):
+        session.run(Path(__file__).with_name("held_on_arrival.sql"))
     session.run(Path(__file__).with_name("admit.sql"), position=last_position(session))
 
 
@@ -115,8 +119,7 @@ def _count(session: Session, files: list[StagedFile], report: IngestReport) -> N
         report.expired += file.expired
         admitted += row["admitted"]
     new = session.value(
-        """SELECT count(DISTINCT record_id) FROM arrived ANTI JOIN stored_episodes USING (record_id)
-        WHERE verdict = 'admitted'"""
+        "SELECT count(DISTINCT record_id) FROM arrived ANTI JOIN earlier USING (record_id) WHERE verdict = 'admitted'"
     )
     revised = session.value("SELECT count(*) FROM revised")
     report.new += new

@@ -1,33 +1,39 @@
--- A legal hold stops retention, so a record that it plainly covers is kept however old it is.
-CREATE OR REPLACE TEMP VIEW held_on_arrival AS
-SELECT sequence FROM staged SEMI JOIN holds
-    ON holds.episode IS NULL
-    AND coalesce(holds.source = staged.source, true) AND coalesce(holds.namespace = staged.namespace, true)
-    AND (holds.subject IS NULL OR lower(holds.subject) IN (lower(about), lower(speaker)) OR list_contains(
-        [lower(pair.key || '=' || pair.value) FOR pair IN list_concat(map_entries(about_id), map_entries(speaker_id))],
-        lower(holds.subject)
-    ));
+-- Each record of the chosen files, without its text.
+CREATE OR REPLACE TEMP TABLE offered AS
+SELECT file_number, file_id, sequence, episode_id, record_id, revised_at, revision_number, is_barred,
+    participants IS NOT NULL AS has_participants,
+    is_expired(occurred_at, session_time(), retain_days) AND sequence NOT IN (SELECT sequence FROM spared) AS has_expired,
+    -- Dagster shows partitions, so one is named after a source only if the config declares it.
+    coalesce(sources.source, channels.source, 'default') AS shown_source
+FROM staged JOIN chosen_files USING (file_number)
+LEFT JOIN sources USING (source) LEFT JOIN (SELECT source FROM sources) AS channels ON channels.source = channel;
 
--- Each record of the chosen files, and whether it may come in.
+-- The stored revisions of those records. An episode's id is made from its record's, so no other can be one of them.
+CREATE OR REPLACE TEMP TABLE earlier AS
+SELECT episode_id, record_id, revised_at, revision_number, redacted_at
+FROM stored_episodes SEMI JOIN offered USING (record_id);
+
+-- Whether each may come in.
 CREATE OR REPLACE TEMP TABLE arrived AS
-SELECT file_number, file_id, sequence, episode_id, record_id, getvariable('position') + sequence AS position,
+SELECT offered.*, getvariable('position') + sequence AS position,
     CASE
-        WHEN is_expired(occurred_at, session_time(), retain_days) AND NOT held AND NOT waits THEN 'expired'
+        WHEN has_expired AND sequence NOT IN (FROM held_on_arrival) THEN 'expired'
         -- What outlived the erasure of its equal is another record.
-        WHEN is_barred AND episode_id NOT IN (SELECT episode_id FROM stored_episodes) THEN 'barred'
+        WHEN is_barred AND episode_id NOT IN (SELECT episode_id FROM earlier) THEN 'barred'
         ELSE 'admitted'
     END AS verdict,
     -- It stands, or stands again, as it was cut. The copy itself is as barred as any.
-    episode_id IN (SELECT episode_id FROM stored_episodes WHERE redacted_at IS NOT NULL) AS is_uncut_copy
-FROM (SELECT *, sequence IN (FROM held_on_arrival) AS held, sequence IN (SELECT sequence FROM spared) AS waits FROM staged)
-JOIN chosen_files USING (file_number) LEFT JOIN sources USING (source);
+    episode_id IN (SELECT episode_id FROM earlier WHERE redacted_at IS NOT NULL) AS is_uncut_copy
+FROM offered;
+
+DROP TABLE offered;
 
 CREATE OR REPLACE TEMP TABLE standing AS
 SELECT record_id, episode_id FROM episodes SEMI JOIN arrived USING (record_id);
 
 CREATE OR REPLACE TEMP TABLE unseen AS
-SELECT episode_id, min(sequence) AS sequence
-FROM arrived ANTI JOIN stored_episodes USING (episode_id)
+SELECT episode_id, min(sequence) AS sequence, arg_min(shown_source, sequence) AS shown_source
+FROM arrived ANTI JOIN earlier USING (episode_id)
 WHERE verdict = 'admitted'
 GROUP BY episode_id;
 
@@ -43,11 +49,11 @@ ANTI JOIN file_episodes AS known ON known.file_id = arrived.file_id AND known.ep
 INSERT INTO stale
 WITH ordered AS (
     SELECT record_id, episode_id, revised_at, revision_number
-    FROM staged SEMI JOIN (FROM arrived WHERE verdict = 'admitted') USING (sequence)
-    WHERE revised_at IS NOT NULL OR revision_number IS NOT NULL
+    FROM arrived
+    WHERE verdict = 'admitted' AND (revised_at IS NOT NULL OR revision_number IS NOT NULL)
 ), known AS (
     SELECT record_id, episode_id, revised_at, revision_number
-    FROM stored_episodes SEMI JOIN ordered USING (record_id)
+    FROM earlier SEMI JOIN ordered USING (record_id)
     WHERE revised_at IS NOT NULL OR revision_number IS NOT NULL
 ), comparable AS (
     -- A time or a number orders a record's revisions only if all of them have one.
@@ -74,7 +80,7 @@ WITH latest AS (
 )
 SELECT record_id, episode_id, position
 FROM latest ANTI JOIN standing USING (record_id, episode_id)
-WHERE has_several OR record_id IN (SELECT record_id FROM stored_episodes);
+WHERE has_several OR record_id IN (SELECT record_id FROM earlier);
 
 -- A record that changed and changed back within the batch stands as it did, and needs a row to say so.
 CREATE OR REPLACE TEMP TABLE restated AS
@@ -83,12 +89,12 @@ FROM arrived JOIN standing USING (record_id) ANTI JOIN revised USING (record_id)
 WHERE arrived.episode_id IN (SELECT episode_id FROM unseen)
 GROUP BY ALL;
 
--- Dagster shows partitions, so one is named after a source only if the config declares it.
+CREATE OR REPLACE TEMP TABLE new_partitions AS
+SELECT shown_source, partition_name(shown_source) || '/' || strftime(session_time(), '%Y-%m-%d') AS partition
+FROM (SELECT DISTINCT shown_source FROM unseen);
+
 CREATE OR REPLACE TEMP VIEW new_episodes AS
-SELECT staged.*, file, NULL AS redacted_at, session_time() AS ingested_at, getvariable('position') + sequence AS position,
-    partition_name(CASE
-        WHEN source IN (SELECT source FROM sources) THEN source
-        WHEN channel IN (SELECT source FROM sources) THEN channel
-        ELSE 'default'
-    END) || '/' || strftime(session_time(), '%Y-%m-%d') AS partition
-FROM staged SEMI JOIN unseen USING (sequence) JOIN chosen_files USING (file_number);
+SELECT staged.*, file, partition, NULL AS redacted_at, session_time() AS ingested_at,
+    getvariable('position') + sequence AS position
+FROM staged JOIN (SELECT sequence, partition FROM unseen JOIN new_partitions USING (shown_source)) USING (sequence)
+JOIN chosen_files USING (file_number);

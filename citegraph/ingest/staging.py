@@ -23,7 +23,9 @@ from citegraph.read.interface import Caution, Mended, Problem, Reading, Skipped
 from citegraph.store import Session
 
 _BATCH_BYTES = 16_000_000
-_BATCH_SCHEMA = {"file_number": int, "sequence": int, "place": str, "record": str, "participants": str}
+_BATCH_SCHEMA = {"file_number": "int64", "sequence": "int64"} | dict.fromkeys(
+    ("place", "record", "participants"), "utf8"
+)
 _NOT_IDENTIFYING = {"place", "participants"}
 # DuckDB would keep all that it scans, up to its limit. Storing needs only this, and room for a few vectors of records.
 _LEAST_MEMORY_BYTES, _RECORDS_IN_MEMORY = 500_000_000, 8 * 2048
@@ -165,9 +167,10 @@ class Staging:
         return set(self._session.db.execute(stored).fetchall())
 
     def _write_batch(self) -> None:
-        import polars as pl
+        import pyarrow
 
-        self._session.db.register("batch", pl.DataFrame(self._batch, schema=_BATCH_SCHEMA, orient="row"))
+        rows = pyarrow.array(self._batch, pyarrow.struct(_BATCH_SCHEMA))
+        self._session.db.register("batch", pyarrow.Table.from_struct_array(rows))
         parsed = Path(__file__).with_name("parse.sql").read_text("utf-8")
         target = literal(self._folder / f"{self._batches}.parquet")
         self._session.db.execute(f"COPY ({parsed}) TO {target} (FORMAT parquet, COMPRESSION lz4)")

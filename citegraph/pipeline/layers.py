@@ -11,6 +11,8 @@ from citegraph.store import Session
 from citegraph.store.catalog import OWNERS, Table, tables
 
 GRAPH, RECENT = "published.main", "recent.own"
+WITH_DERIVED = "memory.main,derived.main"
+"""The search path of a session that reads derived tables."""
 
 
 @dataclass(frozen=True)
@@ -55,7 +57,7 @@ def define_derived(session: Session, wanted: Iterable[Table], namespaces: Collec
 
 def open_layers(session: Session, layers: list[Layer]) -> None:
     session.db.execute("RESET search_path; DETACH DATABASE IF EXISTS derived; ATTACH ':memory:' AS derived")
-    session.db.execute("SET search_path = 'memory.main,derived.main'")
+    session.db.execute(f"SET search_path = '{WITH_DERIVED}'")
     files: dict[str, Path] = {}
     for layer in layers:
         if shard := session.manifest.freshness.shards.get(layer.name):

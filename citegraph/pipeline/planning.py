@@ -13,8 +13,8 @@ from citegraph.pipeline.stages import STAGES, Stage
 from citegraph.store import Session
 from citegraph.store.freshness import Freshness, Shard
 
-SHARD_EPISODES = 120_000
-"""Small namespaces are packed up to this size. Each shard costs a second or so, however little it holds."""
+SHARD_EPISODES = 500_000
+"""Small namespaces are packed up to this size, which takes about 3 GB. Each shard reads through the whole store."""
 
 
 def plan(session: Session, stage: Stage, namespaces: Collection[str] | None = None, steps: int = 1) -> list[str]:

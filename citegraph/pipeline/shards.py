@@ -17,7 +17,7 @@ import duckdb
 from citegraph.core.database import Row, literal
 from citegraph.core.errors import CitegraphError
 from citegraph.pipeline.invariants import INVARIANTS
-from citegraph.pipeline.layers import define_derived
+from citegraph.pipeline.layers import WITH_DERIVED, define_derived
 from citegraph.pipeline.planning import new_folder, plan
 from citegraph.pipeline.stages import RESOLVE, Stage, up_to
 from citegraph.store import Session, Store
@@ -30,7 +30,6 @@ Namespaces = Collection[str] | None
 """None for all."""
 
 _TRIES_OUTSIDE_THE_LOCK = 2
-_OFTEN_READ = ("stored_triples",)
 
 
 @contextmanager
@@ -99,7 +98,7 @@ class Output:
 def own_shard(session: Session, namespaces: Collection[str]) -> Iterator[Output]:
     """For a writer that has to run stages itself. The shard stands for what the session holds when this ends."""
     name = new_folder(session)
-    with session.within(namespaces, often_read=_OFTEN_READ), _output(session, name) as output:
+    with session.within(namespaces, often_read=RESOLVE.often_read), _output(session, name) as output:
         yield output
     keys = [session.key_of(each) for each in namespaces if each in session.namespaces()]
     session.manifest.freshness.touch(keys)
@@ -134,7 +133,8 @@ def _compute(snapshot: Session, name: str, stage: Stage) -> Shard:
     define_derived(
         snapshot, [each for each in read if each.kind == "derived" and each.stage in shard.files], namespaces
     )
-    with snapshot.within(namespaces, often_read=_OFTEN_READ), _output(snapshot, name) as output:
+    often_read = {table for each in stages for table in each.often_read}
+    with snapshot.within(namespaces, often_read=often_read), _output(snapshot, name) as output:
         for each in stages:
             output.run(each)
     return output.result
@@ -149,7 +149,7 @@ def _output(session: Session, shard: str) -> Iterator[Output]:
         SET force_compression = 'uncompressed'; SET search_path = 'memory.main,shard.main,derived.main'"""
     )
     yield output
-    session.db.execute("SET search_path = 'memory.main,derived.main'; CHECKPOINT shard; DETACH shard")
+    session.db.execute(f"SET search_path = '{WITH_DERIVED}'; CHECKPOINT shard; DETACH shard")
     session.db.execute("RESET force_compression")
     flush(output.path)
     flush(output.path.parent)

@@ -28,6 +28,8 @@ class Stage:
     reads: tuple[str, ...]
     caches: tuple[str, ...] = ()
     """Kept tables in which it saves work. No result depends on them."""
+    often_read: tuple[str, ...] = ()
+    """Kept tables of which it is worth copying a shard's rows first."""
 
     @property
     def writes(self) -> list[Table]:
@@ -57,12 +59,17 @@ def in_order(*stages: Stage) -> tuple[Stage, ...]:
 
 
 RESOLVE = Stage(
-    "resolve", resolve, (*_STANDING, "decided_mentions", "settlements", "identity_verdicts"), caches=("fingerprints",)
+    "resolve",
+    resolve,
+    (*_STANDING, "decided_mentions", "settlements", "identity_verdicts"),
+    caches=("fingerprints",),
+    often_read=("stored_triples",),
 )
 DECONFLICT = Stage(
     "deconflict",
     deconflict,
     (*_STANDING, "marks", "conflict_verdicts", "entities", "mentions", "triple_entities", "copies"),
+    often_read=("stored_triples",),
 )
 PROJECT = Stage("project", project, (*_STANDING, "mentions", "facts", "citations"))
 TOPICS = Stage("topics", find_topics, ("stored_episodes", "entities", "mentions", "facts", "citations"))

@@ -7,7 +7,7 @@ from citegraph.core import database
 from citegraph.core.errors import CitegraphError
 from citegraph.core.records import DEFAULT, Episode
 from citegraph.erase.orders import repeat_orders
-from citegraph.extract.backlog import Entry, define_backlog, read_backlog
+from citegraph.extract.backlog import define_backlog, read_backlog
 from citegraph.extract.run import ExtractReport, extract_these, take_supplied
 from citegraph.ingest import add_episodes
 from citegraph.pipeline.publish import publish_at_once
@@ -17,7 +17,10 @@ from citegraph.pipeline.vectors import embed_new_texts
 from citegraph.query.facts import Fact, facts_by_id
 from citegraph.query.lookup import look_up
 from citegraph.query.reader import Reader
-from citegraph.store import Session, Store
+from citegraph.store import Store
+
+_STORED = """SELECT list(DISTINCT namespace), min(position) FROM stored_episodes
+    WHERE episode_id IN (SELECT unnest(?::VARCHAR[]))"""
 
 
 @dataclass
@@ -37,9 +40,11 @@ def remember(store: Store, reader: Reader, episodes: Sequence[Episode]) -> Remem
         ids = add_episodes(session, DEFAULT, episodes)
         if any(order.cuts.keys() & ids for order in repeat_orders(session)):
             raise CitegraphError("That revises a redacted record, which a build must cut again. Hand it over with add.")
-        stored = "SELECT DISTINCT namespace FROM stored_episodes WHERE episode_id IN (SELECT unnest(?::VARCHAR[]))"
-        namespaces = session.column(stored, [ids])
-        entries = _to_extract(session, ids, namespaces, episodes)
+        namespaces, first = session.db.execute(_STORED, [ids]).fetchall()[0]
+        if any(each.triples is not None or (each.tags or {}).get("role") not in (None, "user") for each in episodes):
+            take_supplied(session, ExtractReport())
+        define_backlog(session, first_position=first or 0)
+        entries = [entry for entry in read_backlog(session) if entry.episode_id in ids]
     if not ids:
         return Remembered([], [], [], [])
     report = extract_these(store, entries)
@@ -53,11 +58,3 @@ def remember(store: Store, reader: Reader, episodes: Sequence[Episode]) -> Remem
         # An episode that a later revision has replaced, or that has just been erased, is not in the graph.
         ids = [each for each in ids if each in states]
         return Remembered(ids, facts_by_id(db, triples, store.clock()), [states[each] for each in ids], warnings)
-
-
-def _to_extract(session: Session, ids: list[str], namespaces: list[str], episodes: Sequence[Episode]) -> list[Entry]:
-    if any(each.triples is not None or (each.tags or {}).get("role") not in (None, "user") for each in episodes):
-        take_supplied(session, ExtractReport())
-    with session.within(namespaces):
-        define_backlog(session, (0, 1), None, None)
-        return [entry for entry in read_backlog(session) if entry.episode_id in ids]

@@ -23,9 +23,11 @@ def resolve(session: Session) -> None:
     """Leaves this stage's derived tables in the session, as temporary tables or views."""
     define_normal_forms(session)
     session.run(_HERE / "mentions.sql")
+    session.run(_HERE / "stated_traits.sql")
+    if session.value("SELECT count(*) FROM numbered_triples WHERE predicate = 'has_linked_record'"):
+        session.run(_HERE / "linked_records.sql")
     session.run(_HERE / "traits.sql", most_names_per_identifier=_MOST_NAMES_PER_IDENTIFIER)
     session.run(_HERE / "profiles.sql", minor_words=list(MINOR_WORDS))
-    session.run(_HERE / "contrasts.sql")
     run_cascade(session)
     session.run(_HERE / "entities.sql")
     mark_copies(session)

@@ -97,9 +97,8 @@ def _of_erasures(parts: Sequence[Part], erasures: set[str]) -> Iterator[Doubt]:
 def _apply_verdicts(session: Session, clusters: Clusters, places: Places, pairs: Pairs) -> Pairs:
     """A verdict counts only while its two mentions are in a doubtful pair. Returns the pairs still in doubt."""
     same, different = [], []
-    for profile, scope, other_profile, other_scope, verdict, model in session.db.sql(
-        "FROM verdicts_to_apply"
-    ).fetchall():
+    verdicts = session.db.execute("FROM verdicts_to_apply").fetchall() if pairs else []
+    for profile, scope, other_profile, other_scope, verdict, model in verdicts:
         one, other = _part_at(places, profile, scope), _part_at(places, other_profile, other_scope)
         if one and other and (doubt := pairs.get(ordered(clusters.root(one), clusters.root(other)))):
             if verdict == "same":

@@ -12,7 +12,7 @@ from typing import NamedTuple
 from citegraph.resolve.disjoint_sets import find
 
 Traits = dict[tuple[str, str], frozenset[str]]
-"""Values by kind and predicate. The kinds are those of `traits.sql`, and `title` for what a name itself implies."""
+"""Values by kind and predicate. The kinds are those of `stated_traits.sql`, and `title` for what a name implies."""
 
 BINDING = frozenset({"exclusive", "split"})
 """Kinds of trait whose different values keep apart, whatever else agrees."""

@@ -1,6 +1,8 @@
 """Names that one source sets against each other, and which therefore mean two things however alike they look."""
 
 from collections import defaultdict
+from functools import cached_property
+from pathlib import Path
 from typing import NamedTuple
 
 from citegraph.store import Session
@@ -18,15 +20,23 @@ class _Use(NamedTuple):
 
 
 class Contrasts:
+    """They are looked for only once some name may be short for another."""
+
     def __init__(self, session: Session) -> None:
-        self._uses: dict[NameId, dict[int, _Use]] = defaultdict(dict)
-        for namespace, family, form, listed_in, *use in session.db.execute("FROM look_alike_values").fetchall():
-            self._uses[namespace, family, form][listed_in] = _Use(*use)
-        self._related = set(session.db.execute("FROM related_look_alikes").fetchall())
+        self._session = session
+
+    @cached_property
+    def _found(self) -> tuple[dict[NameId, dict[int, _Use]], set[tuple[str, ...]]]:
+        db, uses = self._session.db, defaultdict[NameId, dict[int, _Use]](dict)
+        self._session.run(Path(__file__).with_name("contrasts.sql"))
+        for namespace, family, form, listed_in, *use in db.execute("FROM look_alike_values").fetchall():
+            uses[namespace, family, form][listed_in] = _Use(*use)
+        return uses, set(db.execute("FROM related_look_alikes").fetchall())
 
     def tell_apart(self, namespace: str, family: str, form: str, other: str) -> bool:
-        own, theirs = (self._uses.get((namespace, family, each), {}) for each in (form, other))
-        return (namespace, family, *sorted((form, other))) in self._related or any(
+        uses, related = self._found
+        own, theirs = (uses.get((namespace, family, each), {}) for each in (form, other))
+        return (namespace, family, *sorted((form, other))) in related or any(
             _are_two_values(own[shared], theirs[shared]) for shared in own.keys() & theirs.keys()
         )
 

@@ -60,7 +60,6 @@ class Session:
         self.workspace = workspace or Workspace(folder, config)
         self._committed = deepcopy(manifest)
         self._db: database.Connection | None = None
-        self._sizes: tuple[list[str], dict[str, int]] = [], {}
 
     @property
     def db(self) -> database.Connection:
@@ -71,10 +70,10 @@ class Session:
 
     def namespaces(self) -> dict[str, int]:
         """How many episodes each has stored."""
-        if (files := list(self.manifest.files.get("stored_episodes", ()))) != self._sizes[0]:
+        if (files := list(self.manifest.files.get("stored_episodes", ()))) != self.workspace.sizes[0]:
             query = "SELECT namespace, count(*) FROM memory.main.stored_episodes GROUP BY 1 ORDER BY 1"
-            self._sizes = files, dict(self.db.execute(query).fetchall())
-        return self._sizes[1]
+            self.workspace.sizes = files, dict(self.db.execute(query).fetchall())
+        return self.workspace.sizes[1]
 
     def key_of(self, namespace: str) -> str:
         """A namespace may be named after a person, so this is what the manifest calls it."""
@@ -87,8 +86,9 @@ class Session:
             yield
             return
         with self.working_tables():
-            own = "FROM memory.main.stored_episodes WHERE namespace IN (SELECT unnest(?::VARCHAR[]))"
-            self.db.execute(f"CREATE TEMP TABLE stored_episodes AS {own}", [list(namespaces)])
+            # Bound one by one, the names let DuckDB skip row groups. Supplied triples are stored again, as triples.
+            own = f"FROM memory.main.stored_episodes WHERE namespace IN (NULL{', ?' * len(namespaces)})"
+            self.db.execute(f"CREATE TEMP TABLE stored_episodes AS SELECT * EXCLUDE (supplied) {own}", [*namespaces])
             for table in kept_tables():
                 is_shared = table.feeds != "stages" and not table.namespace_link
                 if table.name != "stored_episodes" and not is_shared and self.manifest.rows(table.name):
@@ -106,11 +106,15 @@ class Session:
         if made := set(self.db.execute(_TEMPORARY).fetchall()) - before:
             self.db.execute("".join(f'DROP {kind} temp."{name}";' for kind, name in made))
 
-    def run(self, script: Path, **variables: Any) -> None:
-        """Run a file of SQL, which reads each variable as `getvariable('name')`."""
+    def run(self, script: Path, **variables: Any) -> int:
+        """Run a file of SQL, which reads each variable as `getvariable('name')`.
+
+        Returns how many rows its last statement wrote. Planning a step can take longer than running it, so callers
+        leave out those that would have no input.
+        """
         for name, bound in variables.items():
             self.db.execute(f"SET VARIABLE {name} = ?", [bound])
-        self.db.execute(script.read_text("utf-8"))
+        return database.run_script(self.db, script)
 
     def rows(self, query: str, parameters: Parameters = None) -> list[Row]:
         return database.rows(self.db, query, parameters)
@@ -123,10 +127,12 @@ class Session:
 
     def load_rows(self, name: str, rows: list[Row], columns: dict[str, str]) -> None:
         """Make a temporary table of Python rows. `columns` maps names to DuckDB types; a missing key is null."""
-        import pyarrow
-
         declared = ", ".join(f'"{column}" {kind}' for column, kind in columns.items())
         self.db.execute(f"CREATE OR REPLACE TEMP TABLE {name} ({declared})")
+        if not rows:
+            return
+        import pyarrow
+
         schema = self.db.sql(f"FROM temp.{name}").to_arrow_table().schema
         self.db.register("python_rows", pyarrow.Table.from_pylist(rows, schema=schema))
         self.db.execute(f"INSERT INTO temp.{name} FROM python_rows")

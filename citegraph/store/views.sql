@@ -17,6 +17,7 @@ SELECT stored.episode_id
 FROM stored_episodes AS stored JOIN standings USING (record_id)
 WHERE NOT stands OR stored.episode_id <> standings.episode_id;
 
+-- `workspace.py` keeps this and `triples` up to date.
 CREATE VIEW episodes AS FROM stored_episodes ANTI JOIN superseded USING (episode_id);
 
 -- What a rejection knows a name by: without case, article, hyphens or plural. These keys are stored, so this can't change.

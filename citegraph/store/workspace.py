@@ -27,32 +27,34 @@ class Workspace:
         self._folder, self._config = folder, config
         self._root: Connection | None = None
         self._shown: dict[str, object] = {}
+        self.sizes: tuple[list[str], dict[str, int]] = [], {}
+        """Some files of episodes, and how many each namespace has in them."""
 
     def connect(self, manifest: Manifest, now: datetime, spill: Path | None) -> Connection:
         """Spill files hold data, so without a folder for them there are none, and no limit on memory."""
         is_new = not self._can_spill_to(spill)
         if self._root is None or is_new:
             self._root, self._shown = database.connect(spill), {}
-        db = self._root.cursor()
+        db = database.cursor(self._root)
         db.execute(
-            f"""SET enable_progress_bar = false; SET parquet_metadata_cache = true;
+            f"""SET parquet_metadata_cache = true;
             {f"SET memory_limit = '{self._config.memory_gb}GB'" if spill else "RESET memory_limit"};
             CREATE OR REPLACE MACRO store_key() AS {literal(manifest.key)};
             CREATE OR REPLACE MACRO session_time() AS {literal(now.isoformat())}::TIMESTAMPTZ"""
         )
         if is_new:
-            db.execute(Path(__file__).with_name("roles.sql").read_text("utf-8"))
+            database.run_script(db, Path(__file__).with_name("roles.sql"))
         changed = {table.name for table in kept_tables() if self._point_view(db, manifest, table.name)}
         if is_new:
             define_config_tables(db, self._config)
-            db.execute(Path(__file__).with_name("views.sql").read_text("utf-8"))
-        self._define_triples(db, manifest, changed)
+            database.run_script(db, Path(__file__).with_name("views.sql"))
+        self._define_standing(db, manifest, changed)
         return db
 
     def show(self, db: Connection, manifest: Manifest, table: str) -> None:
         """Point a table's view at the files that it now has."""
         if self._point_view(db, manifest, table):
-            self._define_triples(db, manifest, {table})
+            self._define_standing(db, manifest, {table})
 
     def release(self, db: Connection) -> None:
         db.close()
@@ -63,7 +65,7 @@ class Workspace:
     def close(self) -> None:
         if self._root is not None:
             self._root.close()
-        self._root = None
+        self._root, self.sizes = None, ([], {})
 
     def scan(self, table: str, names: list[str]) -> str:
         paths = [self._folder.store / table / name for name in names]
@@ -93,13 +95,15 @@ class Workspace:
         self._shown[table] = names, is_old
         return True
 
-    def _define_triples(self, db: Connection, manifest: Manifest, changed: set[str]) -> None:
-        """Nearly every query reads this view and pays for planning it, so it has only the joins that can take a row."""
-        if changed.isdisjoint({"stored_episodes", "rejected_claims"}):
+    def _define_standing(self, db: Connection, manifest: Manifest, changed: set[str]) -> None:
+        """Nearly every query reads these two views and pays for planning them, so they have no join that is idle."""
+        if changed.isdisjoint({"stored_episodes", "revisions", "rejected_claims"}):
             return
-        query = "FROM stored_triples ANTI JOIN superseded USING (episode_id)"
+        standing = " ANTI JOIN superseded USING (episode_id)" if manifest.rows("revisions") else ""
+        triples = f"FROM stored_triples{standing}"
         if manifest.rows("rejected_claims"):
-            query += " ANTI JOIN rejected_triples USING (triple_id)"
+            triples += " ANTI JOIN rejected_triples USING (triple_id)"
         if database.value(db, "SELECT bool_or(speaker_role <> 'user') FROM memory.main.stored_episodes"):
-            query += " ANTI JOIN programs_triples USING (triple_id)"
-        db.execute(f"CREATE OR REPLACE VIEW memory.main.triples AS {query}")
+            triples += " ANTI JOIN programs_triples USING (triple_id)"
+        db.execute(f"CREATE OR REPLACE VIEW memory.main.episodes AS FROM stored_episodes{standing}")
+        db.execute(f"CREATE OR REPLACE VIEW memory.main.triples AS {triples}")

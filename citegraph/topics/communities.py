@@ -42,14 +42,22 @@ def define_communities(session: Session, fewest: int) -> None:
 def _leiden(size: int, node: Array, other: Array, strength: Array) -> Array:
     """Each tie is given both ways, sorted. Returns the community of each node, numbered below `size`."""
     if len(node) > 2 * _MOST_TIES:
-        best_first = np.lexsort((-strength, node))
-        kept = best_first[np.arange(len(node)) - np.searchsorted(node, node) < max(1, _MOST_TIES // size)]
-        pair = np.minimum(node, other).astype(np.int64) * size + np.maximum(node, other)
-        is_kept = np.isin(pair, pair[kept])
-        node, other, strength = node[is_kept], other[is_kept], strength[is_kept]
+        node, other, strength = _strongest(node, other, strength, max(1, _MOST_TIES // size))
     rows = np.searchsorted(node, np.arange(size + 1))
     _, found = leiden_csr(rows, other.astype(np.int32), strength, size, resolution=_RESOLUTION, seed=1)
     return np.fromiter(map(found.get, range(size)), np.intp, size)
+
+
+def _strongest(node: Array, other: Array, strength: Array, most: int) -> list[Array]:
+    """The ties that are among the strongest of either end."""
+    import polars as pl
+
+    ties = pl.DataFrame({"node": node, "other": other, "strength": strength})
+    ends = [pl.min_horizontal("node", "other").alias("low"), pl.max_horizontal("node", "other").alias("high")]
+    is_strong = pl.col("strength").rank("ordinal", descending=True).over("node") <= most
+    marked = ties.with_columns(*ends, is_strong=is_strong)
+    kept = marked.join(marked.filter("is_strong"), ["low", "high"], "semi", maintain_order="left")
+    return [kept[name].to_numpy(writable=True) for name in ties.columns]
 
 
 def _absorb_small(community: Array, node: Array, other: Array, strength: Array, fewest: int) -> Array:

@@ -1,8 +1,7 @@
-WITH placed AS (FROM triples LEFT JOIN triple_entities USING (triple_id))
-SELECT triple_id FROM placed ANTI JOIN mentions
-    ON mentions.entity_id = subject_id AND mentions.episode_id = placed.episode_id AND name = subject
-UNION ALL
-SELECT triple_id FROM placed ANTI JOIN mentions
-    ON mentions.entity_id = object_id AND mentions.episode_id = placed.episode_id AND name = object
+WITH named AS (
+    SELECT triple_id, unnest([hash(subject_id, episode_id, subject), hash(object_id, episode_id, object)]) AS mention
+    FROM triples LEFT JOIN triple_entities USING (triple_id)
+)
+SELECT triple_id FROM named ANTI JOIN (SELECT hash(entity_id, episode_id, name) AS mention FROM mentions) USING (mention)
 UNION ALL
 SELECT entity_id FROM mentions ANTI JOIN entities USING (entity_id)

@@ -3,11 +3,13 @@
 import hashlib
 import json
 from collections.abc import Callable, Collection
+from concurrent.futures import ThreadPoolExecutor
 from datetime import datetime
+from functools import partial
 
-from citegraph.core.database import literal
+from citegraph.core.database import Connection, cursor, literal
 from citegraph.core.errors import CitegraphError
-from citegraph.pipeline.layers import define_derived
+from citegraph.pipeline.layers import WITH_DERIVED, define_derived
 from citegraph.pipeline.planning import checked_freshness
 from citegraph.pipeline.publish.contents import FILE_OPTIONS, empty_file, prepare
 from citegraph.pipeline.publish.recent import write_recent
@@ -50,16 +52,16 @@ def publish(session: Session, add_receipts: Callable[[], None] | None = None) ->
     aside.write_bytes(empty_file())
     # These two would add a quarter to the time of a publish, for a file that is a quarter smaller.
     db.execute(f"SET disabled_compression_methods = 'fsst,zstd'; ATTACH {literal(aside)} AS graph ({FILE_OPTIONS})")
-    for table in published_tables():
-        if table.name != "receipts":
-            _copy(session, table)
+    # Much of a sort or a commit runs on one core, so a second table is written meanwhile.
+    with ThreadPoolExecutor(2) as pool:
+        list(pool.map(partial(_copy, db), [table for table in published_tables() if table.name != "receipts"]))
     if add_receipts:
         computed, freshness.shards = freshness.shards, {}
         session.commit()
         session.sweep()
         add_receipts()
         freshness.shards = computed
-    _copy(session, tables()["receipts"])
+    _copy(db, tables()["receipts"])
     db.execute("CHECKPOINT graph; DETACH graph; DETACH DATABASE IF EXISTS published; DETACH DATABASE IF EXISTS recent")
     # Read-only, so that a client can't open it for writing and lock the others out. A log that a superuser's
     # client left behind would be replayed into the new file.
@@ -98,9 +100,12 @@ def _require_invariants(session: Session, keys: set[str] | None = None) -> None:
         raise CitegraphError(f"The graph was not published, since these checks failed: {', '.join(broken)}.")
 
 
-def _copy(session: Session, table: Table) -> None:
+def _copy(db: Connection, table: Table) -> None:
     order = f"ORDER BY {table.sort}" if table.sort else ""
-    session.db.execute(f"INSERT INTO graph.{table.name} {table.published_rows} {order}")
+    with cursor(db) as own:
+        own.execute(
+            f"SET search_path = '{WITH_DERIVED}'; INSERT INTO graph.{table.name} {table.published_rows} {order}"
+        )
 
 
 def _note_time(session: Session) -> None:

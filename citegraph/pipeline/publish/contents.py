@@ -51,9 +51,9 @@ def empty_file() -> bytes:
 def prepare(session: Session) -> None:
     """Leaves in the session what the published tables' queries need."""
     define_name_key(session.db)
-    session.db.execute("SET VARIABLE has_vectors = ?", [session.config.search.vectors])
+    session.db.execute(f"CREATE OR REPLACE MACRO has_vectors() AS {session.config.search.vectors}")
     session.db.execute(
-        """CREATE OR REPLACE TEMP TABLE build_info AS
+        """CREATE OR REPLACE TABLE memory.main.build_info AS
         SELECT session_time() AS published_at, ? AS previous_published_at, ? AS citegraph_version, ? AS format_version,
             (SELECT count(*) FROM episodes) AS episodes,
             (SELECT count(*) FROM entities WHERE type <> 'Value') AS entities,
@@ -72,4 +72,4 @@ def define_views(db: Connection, name: str) -> None:
     with db.cursor() as own:
         own.execute(f"USE {name}")
         define_name_key(own)
-        own.execute(Path(__file__).with_name("views.sql").read_text("utf-8"))
+        database.run_script(own, Path(__file__).with_name("views.sql"))

@@ -29,7 +29,7 @@ def write_recent(session: Session, namespaces: list[str]) -> None:
     define_derived(session, [table for stage in STAGES for table in stage.writes], namespaces)
     db.execute(
         f"""ATTACH IF NOT EXISTS {literal(session.folder.graph)} AS published (READ_ONLY);
-        ATTACH {literal(aside)} AS next (RECOVERY_MODE no_wal_writes); CREATE SCHEMA next.own;
+        ATTACH {literal(aside)} AS next (RECOVERY_MODE no_wal_writes, BLOCK_SIZE 16384); CREATE SCHEMA next.own;
         SET force_compression = 'uncompressed'"""
     )
     with session.within(namespaces):

@@ -1,4 +1,4 @@
-"""Episodes that repeat one another, and so count as one source. The rules are in `copies.sql`."""
+"""Episodes that repeat one another, and so count as one source. Each rule is a file of SQL."""
 
 from pathlib import Path
 
@@ -6,16 +6,25 @@ from citegraph.core.records import REVIEW
 from citegraph.resolve.disjoint_sets import find
 from citegraph.store import Session
 
+_HERE = Path(__file__).parent
 _LEAST_FOR_SIMHASH = 600
 """Characters. In shorter texts one changed word moves a fingerprint too far."""
 _BATCH = 2_000
+_WHAT_THERE_IS = "SELECT max(strlen(content)), bool_or(speaker_role = 'assistant') FROM stored_episodes"
 
 
 def mark_copies(session: Session) -> None:
     """Leaves `copies` in the session. It reads the tables that `entities.sql` left."""
-    session.run(Path(__file__).with_name("gists.sql"), least_for_simhash=_LEAST_FOR_SIMHASH)
-    _fingerprint_new_episodes(session)
-    session.run(Path(__file__).with_name("copies.sql"), review=REVIEW)
+    session.run(_HERE / "gists.sql", least_for_simhash=_LEAST_FOR_SIMHASH)
+    session.run(_HERE / "same_text.sql", review=REVIEW)
+    longest, has_assistant = session.db.execute(_WHAT_THERE_IS).fetchall()[0]
+    if (longest or 0) >= _LEAST_FOR_SIMHASH:
+        _fingerprint_new_episodes(session)
+        session.run(_HERE / "fingerprints.sql")
+    if session.run(_HERE / "forwards.sql"):
+        session.run(_HERE / "forwarded.sql")
+    if has_assistant:
+        session.run(_HERE / "echoes.sql")
     originals: dict[int, int] = {}
     pairs = session.db.execute("FROM repeats").fetchall()
     for pair in pairs:

@@ -1,5 +1,3 @@
-CREATE OR REPLACE TEMP VIEW positive AS FROM contested AS a WHERE is_positive(a);
-
 CREATE OR REPLACE TEMP TABLE opposing AS
 SELECT positive.*, words(object) AS object_words
 FROM positive SEMI JOIN opposites USING (predicate) JOIN triples USING (triple_id);
@@ -19,6 +17,3 @@ FROM rarest AS broad JOIN postings AS narrow USING (subject_id, word)
 JOIN (FROM opposing JOIN opposites USING (predicate)) AS own USING (subject_id)
 WHERE own.object_words = broad.object_words AND len(broad.object_words) < len(narrow.object_words)
     AND list_has_all(narrow.object_words, broad.object_words);
-
--- A table, so that they are picked out before any triples are paired.
-CREATE OR REPLACE TEMP TABLE blankets AS FROM contested SEMI JOIN blanket_denials USING (triple_id) WHERE NOT is_end;
