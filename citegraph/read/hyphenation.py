@@ -35,7 +35,7 @@ def mark_broken_words(pages: list[str]) -> list[str]:
 
 def _is_one_word(head: str, tail: str, used: set[str]) -> bool:
     """By the document's own spelling, else by a dictionary. Drugs and names are in none, and nor are their halves."""
-    from lemminflect import getAllLemmas as is_english  # type: ignore[import-untyped]
+    from lemminflect import getAllLemmas as is_english
 
     if f"{head}-{tail}" in used:
         return False

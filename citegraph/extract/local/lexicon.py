@@ -1,14 +1,22 @@
 """What the extractor knows about single words: the lists beside this file, and a dictionary of English."""
 
+import gzip
 import tomllib
+from bisect import bisect_left
 from collections.abc import Sequence
 from functools import cache, lru_cache
 from pathlib import Path
 from typing import Any
 
-import lemminflect  # type: ignore[import-untyped]
+from lemminflect import config
+from lemminflect.codecs.InflectionLUCodec import InflectionLUCodec
+from lemminflect.codecs.LemmaLUCodec import LemmaLUCodec
+from lemminflect.codecs.OverridesCodec import OverridesCodec
 
 _LONGEST_ENTRY = 4
+_overrides = cache(OverridesCodec.load)
+_AUXILIARY_FORMS = InflectionLUCodec.updateForAuxMod({})
+_STANDS_IN = {"VBD": "VBN", "VBN": "VBD"}
 
 
 @cache
@@ -48,8 +56,32 @@ def among(word: str, entries: frozenset[str]) -> bool:
 @lru_cache(maxsize=50_000)
 def lemmas(word: str) -> dict[str, tuple[str, ...]]:
     """A lower-case word's base forms by part of speech (NOUN, VERB, ADJ, ADV). Empty for names and unknown words."""
-    found: dict[str, tuple[str, ...]] = lemminflect.getAllLemmas(word) if word.islower() else {}
-    return found
+    if not word.islower():
+        return {}
+    rows = map(LemmaLUCodec.fromString, _rows(config.lemma_lu_fn, word))
+    found = {part.upper(): tuple(map(str.lower, bases)) for _, part, bases in rows}
+    return {**found, **_overrides(config.lemma_overrides_fn).get(word, {})}
+
+
+def inflect(lemma: str, form: str) -> str:
+    """A lower-case verb as VBD, VBN or VBZ. An unknown one is taken to be regular."""
+    rows = map(InflectionLUCodec.fromString, _rows(config.inflection_lu_fn, lemma))
+    forms = _AUXILIARY_FORMS.get(lemma) or next((forms for _, part, forms in rows if part == "verb"), {})
+    forms = forms | _overrides(config.infl_overrides_fn).get(lemma, {})
+    known = forms.get(form) or forms.get(_STANDS_IN.get(form))
+    return str(known[0]).lower() if known else lemma + ("s" if form == "VBZ" else "ed")
+
+
+def _rows(path: str, word: str) -> list[str]:
+    """A word's rows in one of lemminflect's tables. Its own look-ups parse every row first, and so start slowly."""
+    rows = _table(path)
+    # "-" is the character after the comma that ends a row's word.
+    return [] if "," in word else rows[bisect_left(rows, f"{word},") : bisect_left(rows, f"{word}-")]
+
+
+@cache
+def _table(path: str) -> list[str]:
+    return sorted(gzip.decompress(Path(path).read_bytes()).decode().splitlines())
 
 
 def verb_form(word: str) -> str | None:

@@ -2,9 +2,7 @@
 
 from dataclasses import dataclass, replace
 
-import lemminflect  # type: ignore[import-untyped]
-
-from citegraph.extract.local.lexicon import lemmas
+from citegraph.extract.local.lexicon import inflect, lemmas
 from citegraph.extract.local.open.tree import Node, in_order, words
 
 _SINGULAR = {"am": "is", "are": "is", "were": "was", "have": "has", "do": "does"}
@@ -64,11 +62,6 @@ def _is_partly_negated(head: Node, negations: list[Node]) -> bool:
     """ "Is not just a hobby" and "wants tea, not coffee" don't deny the verb."""
     is_late = any(one.index > head.index and head.is_verb and head.lemma != "be" for one in negations)
     return len(negations) > 1 or is_late or bool(negations and head.said("advmod") & words("degrees"))
-
-
-def inflect(lemma: str, form: str) -> str:
-    known = lemminflect.getInflection(lemma, form, inflect_oov=False)
-    return str(known[0]) if known else lemma + ("s" if form == "VBZ" else "ed")
 
 
 def read_verb(head: Node, *, is_singular: bool, lacks_subject: bool, lacks_be: bool, is_gerund: bool) -> Verb | None:
