@@ -17,7 +17,7 @@ corrections               "Sorry, I meant York, not Leeds"
 
 import re
 from collections.abc import Sequence
-from functools import cache
+from functools import cache, lru_cache
 
 from citegraph.core.config import Config
 from citegraph.extract.interface import Candidate, Passage
@@ -37,6 +37,7 @@ _VERSION = "2"
 _OPEN_VERSION = "1"
 _CONTEXT_TURNS = 2
 _TELLS_APART = {"has_mrn": re.compile(r"\w"), "born_on": re.compile(r"\d{4}")}
+_grammar = lru_cache(maxsize=8)(Grammar)
 
 
 class LocalExtractor:
@@ -48,7 +49,7 @@ class LocalExtractor:
         self._predicates, self._parser = config.predicates, parser
         self._coins = config.extraction.coin_predicates
         phrases = declared_phrases(config)
-        self._grammar = Grammar(list(dict.fromkeys(rule for pair in phrases if (rule := _rule(*pair)))))
+        self._grammar = _grammar(tuple(dict.fromkeys(rule for pair in phrases if (rule := _rule(*pair)))))
         self._declared = Declared(config)
         # A user's predicates are part of the version, so that `extract --redo outdated` reads for a new one.
         self.version = f"{_VERSION}+{self._declared.digest}" if phrases else _VERSION

@@ -16,11 +16,11 @@ _SUBJECT_SLOTS = ("who", "whose", "named", "actor")
 
 
 class Grammar:
-    def __init__(self, more_states: list[str]) -> None:
+    def __init__(self, more_states: tuple[str, ...]) -> None:
         lines = {
             group: [line for line in text.splitlines() if line] for group, text in data("grammar")["rules"].items()
         }
-        lines["states"] = more_states + lines["states"]
+        lines["states"] = [*more_states, *lines["states"]]
         self.verbs = Rules({group: lines[group] for group in ("states", "denials", "events", "of_patients")})
         self.openings = Rules({"openings": lines["openings"], "notes": lines["notes"]})
         self.asides = Rules({"asides": lines["asides"]})

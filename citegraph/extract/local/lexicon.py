@@ -84,6 +84,7 @@ def _table(path: str) -> list[str]:
     return sorted(gzip.decompress(Path(path).read_bytes()).decode().splitlines())
 
 
+@lru_cache(maxsize=50_000)
 def verb_form(word: str) -> str | None:
     """`base`, `s`, `ing` or `past`, if the word can be a verb."""
     bases = lemmas(word).get("VERB")

@@ -4,7 +4,7 @@ import re
 from collections import defaultdict
 from collections.abc import Callable, Iterable, Iterator
 from dataclasses import dataclass
-from functools import cache, cached_property
+from functools import cache, cached_property, lru_cache
 from typing import Generic, TypeVar
 
 from citegraph.extract.local.lexicon import data, lemmas, listed
@@ -109,6 +109,7 @@ class Matcher(Generic[Value]):
             yield from self._match(rest, at, filled)
 
 
+@lru_cache(maxsize=50_000)
 def _spellings(word: str) -> tuple[str, ...]:
     return (word, *(f"{base}~" for base in lemmas(word).get("VERB", ())))
 

@@ -2,6 +2,7 @@
 
 import zlib
 from collections.abc import Sequence
+from functools import lru_cache
 
 import numpy as np
 import regex
@@ -37,6 +38,7 @@ def spellings(words: Sequence[str]) -> NDArray[np.int64]:
     return np.array([_spelling(_plain(word)) for word in ["", *words]], np.int64)
 
 
+@lru_cache(maxsize=20_000)
 def _spelling(word: str) -> list[int]:
     lower, shape = word.lower(), word
     for letters, sign in _SHAPES:
