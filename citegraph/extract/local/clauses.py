@@ -4,7 +4,7 @@ from collections.abc import Iterator
 from dataclasses import dataclass, field, replace
 
 from citegraph.extract.local.lexicon import AUXILIARIES, data, is_role, listed, verb_form
-from citegraph.extract.local.objects import Item, Objects
+from citegraph.extract.local.objects import Objects, Reading
 from citegraph.extract.local.patterns import Filled, Matcher, Rule, Rules, Slot
 from citegraph.extract.local.people import NOBODY, Part, Person
 from citegraph.extract.local.phrases import is_verb
@@ -34,7 +34,7 @@ class Clause:
     verb: int
     end: int
     subjects: tuple[Person, ...]
-    filled: Filled[tuple[Item, ...]]
+    filled: Filled
     group: str
     chain: Chain = field(default_factory=Chain)
 
@@ -91,7 +91,7 @@ class ClauseReader:
     def _is_about_patient(self) -> bool:
         return self._subjects[0].part is Part.PATIENT
 
-    def _fill(self, slot: Slot, index: int) -> tuple[int, tuple[Item, ...]] | None:
+    def _fill(self, slot: Slot, index: int) -> Reading | None:
         return self._objects.read(slot.kind, index, is_subject=index == self._rule_start)
 
     def _pass_over(self, index: int) -> None:

@@ -91,13 +91,13 @@ class Document:
         outline = self._outline
         if outline.header_start is None or not outline.patient or (segment.label and label not in HEADER_LABELS):
             return
-        for detail in details(self._content, segment.start, segment.end):
-            if detail.predicate in ("has_mrn", "born_on") or outline.in_contact_details:
-                is_near = 0 < detail.end - outline.header_start <= LONGEST_QUOTE
-                start = outline.header_start if is_near else detail.start
-                kind = self._predicates[detail.predicate].object_type or "Thing"
-                quote = self._content[start : detail.end]
-                yield Candidate(outline.patient, "Person", detail.predicate, detail.value, kind, quote, start)
+        for predicate, detail in details(self._content, segment.start, segment.end):
+            if predicate in ("has_mrn", "born_on") or outline.in_contact_details:
+                is_near = 0 < detail.end() - outline.header_start <= LONGEST_QUOTE
+                start = outline.header_start if is_near else detail.start()
+                kind = self._predicates[predicate].object_type or "Thing"
+                quote = self._content[start : detail.end()]
+                yield Candidate(outline.patient, "Person", predicate, detail[1], kind, quote, start)
 
     def _sentence(self, segment: Segment, label: Field | str | None) -> Iterator[Candidate]:
         is_turn = (

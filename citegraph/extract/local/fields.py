@@ -7,7 +7,7 @@ from dataclasses import dataclass
 from citegraph.extract.local import health_kinds
 from citegraph.extract.local.kinds import kind_named
 from citegraph.extract.local.lexicon import data, has_person_noun, listed
-from citegraph.extract.local.objects import Item, Objects
+from citegraph.extract.local.objects import Item, Objects, item_at
 from citegraph.extract.local.patterns import Slot
 from citegraph.extract.local.phrases import is_verb
 from citegraph.extract.local.tokens import Sentence
@@ -117,14 +117,14 @@ def _item(sentence: Sentence, objects: Objects, kind: str, start: int, end: int)
     if kind == "allergen" and (named := health_kinds.allergy(phrase)):
         span = named if named.predicate else span
     elif kind in ("allergen", "diagnosis") and not health_kinds.ailment(phrase):
-        if kind == "allergen" and sentence[sentence.past_asides(phrase.end)].word in _CAUSING:
-            return Item(sentence.text(span.start, span.end), span.start, span.end) if span else None
-        is_prose = is_verb(sentence, sentence.past_asides(phrase.end)) or (
-            is_verb(sentence, phrase.start) and not (kind == "allergen" and phrase.ends_in("drugs"))
-        )
-        if is_prose or (sentence[phrase.end].word == ":" and phrase.has_name) or phrase.head == "patient":
+        after = sentence.past_asides(phrase.end)
+        is_a_cause = kind == "allergen" and sentence[after].word in _CAUSING
+        is_a_drug = kind == "allergen" and phrase.ends_in("drugs")
+        is_prose = is_verb(sentence, after) or (is_verb(sentence, phrase.start) and not is_a_drug)
+        is_label = sentence[phrase.end].word == ":" and phrase.has_name
+        if (is_prose or is_label or phrase.head == "patient") and not is_a_cause:
             return None
-    return Item(sentence.text(span.start, span.end), span.start, span.end, span.predicate) if span else None
+    return item_at(sentence, span) if span else None
 
 
 def _pieces(sentence: Sentence) -> Iterator[tuple[int, int]]:

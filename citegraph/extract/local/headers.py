@@ -2,7 +2,6 @@
 
 import re
 from collections.abc import Iterator
-from dataclasses import dataclass
 
 from citegraph.extract.local.lexicon import CLOSED, data, is_condition, is_drug, is_person_noun, lemmas, listed
 from citegraph.extract.local.objects import LITERALS
@@ -22,21 +21,13 @@ _NO_NAMES = {"mrn", "dob", "unknown", "male", "female", "age", "sex", "id", "dat
 _NO_NAMES |= {"msg", "txt", "desc", "timestamp", "datetime", "transcription"}  # Columns that no dictionary has.
 
 
-@dataclass(frozen=True)
-class Detail:
-    predicate: str
-    value: str
-    start: int
-    end: int
-
-
-def details(content: str, start: int, end: int) -> Iterator[Detail]:
-    """The labelled details in that stretch, up to the first mention of another person."""
+def details(content: str, start: int, end: int) -> Iterator[tuple[str, re.Match[str]]]:
+    """The labelled details in that stretch, each after its predicate, up to the first mention of another person."""
     relatives = (word.start() for word in re.finditer(r"\w+", content[start:end]) if is_person_noun(word[0].lower()))
     end = start + next(relatives, end - start)
     for predicate, pattern in _DETAILS.items():
         if match := pattern.search(content, start, end):
-            yield Detail(predicate, match[1], match.start(), match.end())
+            yield predicate, match
 
 
 def person_name(text: str) -> str | None:

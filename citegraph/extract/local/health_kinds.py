@@ -34,7 +34,7 @@ def drug(phrase: Phrase) -> Span | None:
     is_dosed = (
         bool(after)
         and after[0][0].isdigit()
-        and bool(re.search(r"(?:mg|mcg|units)$", " ".join(after) + "") or after[0].endswith("mg"))
+        and bool(re.search(r"(?:mg|mcg|units)$", " ".join(after)) or after[0].endswith("mg"))
     )
     is_pill = (
         len(words) > 1 and phrase.head in ("pills", "tablets", "meds", "medication", "drops") and words[0] != "other"

@@ -50,6 +50,10 @@ class Item:
 Reading = tuple[int, tuple[Item, ...]]
 
 
+def item_at(sentence: Sentence, span: Span) -> Item:
+    return Item(sentence.text(span.start, span.end), span.start, span.end, span.predicate)
+
+
 class Objects:
     def __init__(self, sentence: Sentence, mentions: Mentions) -> None:
         self._sentence, self.mentions = sentence, mentions
@@ -112,9 +116,6 @@ class Objects:
             index = found.end + 1
         return (items[-1].end, tuple(items)) if items else None
 
-    def _item(self, span: Span) -> Item:
-        return Item(self._sentence.text(span.start, span.end), span.start, span.end, span.predicate)
-
     def _antecedent(self, pronoun: int, kind: Kind) -> str | None:
         """What "it" means, if the words before it name just one thing of the kind."""
         names, index = [], max(pronoun - _PRONOUN_REACH, 0)
@@ -155,7 +156,7 @@ class Objects:
             if span:
                 is_last_word = sentence[end].word in ("only", "instead") and not sentence[end + 1].open
                 is_exception = "just" in joins or (is_last_word and joins == {","})
-                items.append(replace(self._item(span), negated=negated, is_exception=is_exception))
+                items.append(replace(item_at(sentence, span), negated=negated, is_exception=is_exception))
                 end = self._purpose(end, items) if kind in _DRUGS else self._site(end) if span.predicate else end
                 is_known = health_kinds.substance(phrase) or (kind == "allergen" and health_kinds.brand(phrase))
                 is_sure = kind in _CLOSED or (kind in ("allergen", "medicine") and is_known)
@@ -216,7 +217,7 @@ class Objects:
         if sentence[at].word != "for" or not (phrase := self.phrase(at + 1)):
             return end + sentence[end].word[:1].isdigit()
         if span := health_kinds.condition(phrase):
-            items.append(replace(self._item(span), is_incidental=True))
+            items.append(replace(item_at(sentence, span), is_incidental=True))
         return phrase.end
 
     def _starts_clause(self, index: int, phrase: Phrase, is_subject: bool) -> bool:

@@ -5,12 +5,10 @@ from collections import defaultdict
 from collections.abc import Callable, Iterable, Iterator
 from dataclasses import dataclass
 from functools import cache, cached_property, lru_cache
-from typing import Generic, TypeVar
 
 from citegraph.extract.local.lexicon import data, lemmas, listed
+from citegraph.extract.local.objects import Item, Reading
 from citegraph.extract.local.tokens import Sentence
-
-Value = TypeVar("Value")
 
 _PIECE = re.compile(r"\{[^}]*\}|[()\[\]|]|[^\s()\[\]|{]+")
 _ENDS = {"", ".", ",", ";", "!", "-", ")", ":", "and", "but", "so", "because", "though", "as", "since"}
@@ -35,7 +33,7 @@ class _Choice:
 
 
 _Node = _Choice | Slot | str
-Filled = tuple[tuple[Slot, Value], ...]
+Filled = tuple[tuple[Slot, tuple[Item, ...]], ...]
 
 
 @dataclass(frozen=True)
@@ -77,20 +75,20 @@ class Rules:
         return self._merged[keys]
 
 
-class Matcher(Generic[Value]):
-    def __init__(self, sentence: Sentence, fill: Callable[[Slot, int], tuple[int, Value] | None]) -> None:
+class Matcher:
+    def __init__(self, sentence: Sentence, fill: Callable[[Slot, int], Reading | None]) -> None:
         """`fill` reads a slot at a token, and says where it ends."""
         self._sentence, self._fill = sentence, fill
         self._spellings = [_spellings(word) for word in sentence.words]
         self._present = {spelling for spellings in self._spellings for spelling in spellings}
 
-    def longest(self, rules: Iterable[Rule], start: int) -> tuple[int, Rule, Filled[Value]] | None:
+    def longest(self, rules: Iterable[Rule], start: int) -> tuple[int, Rule, Filled] | None:
         """The match that covers most, and of those the first."""
         possible = (rule for rule in rules if not any(map(self._present.isdisjoint, rule.needs)))
         matches = ((end, rule, filled) for rule in possible for end, filled in self._match(rule.nodes, start, ()))
         return max(matches, key=lambda match: match[0], default=None)
 
-    def _match(self, nodes: tuple[_Node, ...], at: int, filled: Filled[Value]) -> Iterator[tuple[int, Filled[Value]]]:
+    def _match(self, nodes: tuple[_Node, ...], at: int, filled: Filled) -> Iterator[tuple[int, Filled]]:
         if not nodes:
             yield at, filled
             return

@@ -213,7 +213,7 @@ def _continues(sentence: Sentence, start: int, index: int) -> bool:
         modifies = form == "past" and following.open and token.word not in listed("verbs")
         return not parts or "NOUN" in parts or "ADJ" in parts or form == "ing" or modifies
     if form == "ing" and following.word in _OBJECT_STARTS and not following.aside:
-        return verb_form(sentence[start].word) == "ing" and index == start
+        return False
     if token.word == "back" and not following.open:
         return lemmas(sentence[index - 1].word).keys() >= {"ADJ"}
     after_adjective = "NOUN" not in lemmas(sentence[index - 1].word) and "ADJ" in lemmas(sentence[index - 1].word)

@@ -13,13 +13,6 @@ complements  which words make the object, and how they read in the third person
 worth        what is worth a note
 veto         the grammar's triples that the tree contradicts
 statement    a clause as a `Statement`, and that as a candidate
-
-Where to build on it:
-
-- To give a statement a predicate of the config, see `Statement.candidate`. A statement has its verb's lemma, its voice,
-  its preposition, and the noun before that ("founder" in "is the founder of").
-- Who "I", "we" or a first name is, is decided in `Referents`. `OpenReader.read` decides which sentences are prose.
-- `OpenReader.beside` has all of an episode's statements and the grammar's triples together, which a correction needs.
 """
 
 from citegraph.extract.local.open.reader import OpenReader

@@ -26,8 +26,6 @@ _MOST_NAME_WORDS, _LONGEST_NAME = 6, 44
 class Statement:
     subject: Referent
     verb: Verb
-    link: tuple[Node, ...]
-    """The words between the verb and the object: "to adopt", "the founder of"."""
     object: Referent
     phrase: str
     predicate: str
@@ -41,16 +39,6 @@ class Statement:
     @property
     def text(self) -> str:
         return f"{self.subject.name} {self.phrase} {self.object.name}"
-
-    @property
-    def preposition(self) -> str:
-        """With any particle: "by", "out of"."""
-        return " ".join(one.word for one in self.link if one.tag == "ADP")
-
-    @property
-    def noun(self) -> str | None:
-        """ "founder" in "is the founder of"."""
-        return next((one.lemma for one in reversed(self.link) if one.tag == "NOUN"), None)
 
     def candidate(self, predicate: str, quote: str, quote_start: int) -> Candidate:
         referents = (self.subject, *self.cited)
@@ -96,8 +84,8 @@ def statements(clause: Clause, referents: Referents, said: datetime | None) -> I
         phrase = f"{verb.phrase} {render(rest[:at], wording[:at])}".strip()
         predicate = _predicate(verb, rest[:at])
         if target.name.casefold() != subject.name.casefold():
-            link, cited = tuple(rest[:at]), tuple(complement.cited)
-            yield Statement(subject, verb, link, target, phrase, predicate, (head, *rest), valid_at, invalid_at, cited)
+            cited = tuple(complement.cited)
+            yield Statement(subject, verb, target, phrase, predicate, (head, *rest), valid_at, invalid_at, cited)
 
 
 def _verb(clause: Clause, subject: Referent) -> Verb | None:
