@@ -44,6 +44,10 @@ class Candidate:
     It only words the statement. Triples of one subject, predicate, object and polarity agree, whatever their phrases.
     """
 
+    @property
+    def quote_end(self) -> int:
+        return (self.quote_start or 0) + len(self.quote)
+
 
 def failure_reason(error: BaseException) -> str:
     """What is stored of a failure. An unexpected error's message may quote any episode, so only its type is."""

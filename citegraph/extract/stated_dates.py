@@ -84,7 +84,7 @@ def _sentence(candidate: Candidate, episode: Passage) -> str:
     start = candidate.quote_start or 0
     borders = [0, *(found.end() for found in _SENTENCE_END.finditer(episode.content)), len(episode.content)]
     first = max(border for border in borders if border <= start)
-    return _plain(episode.content[first : min(border for border in borders if border >= start + len(candidate.quote))])
+    return _plain(episode.content[first : min(border for border in borders if border >= candidate.quote_end)])
 
 
 def _plain(text: str) -> str:

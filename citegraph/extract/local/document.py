@@ -249,10 +249,14 @@ def _times_of(clause: Clause, times: list[Time], clause_starts: list[int]) -> li
     return [time for time in times if start <= time.index and (end is None or time.index < end)]
 
 
+def reaching_back(start: int, end: int, *earlier: int | None) -> int:
+    """Where a quote starts. What it rests on, such as the sentence that says who "she" is, belongs to it if near."""
+    earliest = min(at for at in (start, *earlier) if at is not None)
+    return earliest if end - earliest <= LONGEST_QUOTE else start
+
+
 def _quote(segment: Segment, sentence: Sentence, clause: Clause, claim: Claim) -> tuple[int, int]:
     start, end = segment.start, segment.end
     if end - start > LONGEST_QUOTE:
         start, end = sentence[clause.start].start, sentence[sentence.past_asides(clause.end) - 1].end
-    # The sentence that says who "she" is belongs to the quote, if it is near.
-    named_at = min(at for at in (claim.subject.named_at, claim.object.named_at, start) if at is not None)
-    return named_at if end - named_at <= LONGEST_QUOTE else start, end
+    return reaching_back(start, end, claim.subject.named_at, claim.object.named_at), end

@@ -3,7 +3,7 @@
 import gzip
 import tomllib
 from bisect import bisect_left
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from functools import cache, lru_cache
 from pathlib import Path
 from typing import Any
@@ -29,6 +29,11 @@ def listed(*names: str) -> frozenset[str]:
     """The entries of those lists, together."""
     lists = data("words") | data("health") | data("world")
     return frozenset(entry.replace("'s", " 's").replace("_", " ") for name in names for entry in lists[name].split())
+
+
+def word_lists(file: str) -> Callable[..., frozenset[str]]:
+    """What gives the entries of that file's lists, together, and as they are written."""
+    return cache(lambda *names: frozenset(entry for name in names for entry in data(file)[name].split()))
 
 
 @cache
@@ -82,6 +87,10 @@ def _rows(path: str, word: str) -> list[str]:
 @cache
 def _table(path: str) -> list[str]:
     return sorted(gzip.decompress(Path(path).read_bytes()).decode().splitlines())
+
+
+def verb_base(word: str) -> str:
+    return lemmas(word).get("VERB", (word,))[0]
 
 
 @lru_cache(maxsize=50_000)

@@ -13,7 +13,7 @@ from citegraph.extract.local.lexicon import (
     listed,
     verb_form,
 )
-from citegraph.extract.local.tokens import Sentence, Token
+from citegraph.extract.local.tokens import Sentence
 
 _LONGEST = 8
 _OBJECT_STARTS = listed("determiners", "possessives") | {"me", "us", "him", "them", "it", "you"}
@@ -146,6 +146,11 @@ def is_namelike(sentence: Sentence, index: int) -> bool:
     return token.unknown and not token.word.endswith(("ing", "ed") if token.text.islower() else ())
 
 
+def introduces(noun: str) -> bool:
+    """Whether a name may follow it: "my sister Mira", "our supplier Varn"."""
+    return is_person_noun(noun) or is_role(noun) or noun in listed("animals", "firms") or noun == "patient"
+
+
 def is_verb(sentence: Sentence, index: int) -> bool:
     """Whether this word, coming after a noun, is more likely its verb than more of the noun."""
     token = sentence[index]
@@ -195,7 +200,7 @@ def _continues(sentence: Sentence, start: int, index: int) -> bool:
     before = sentence[index - 1]
     is_name = is_namelike(sentence, index) and not is_role(token.word) and (token.capital or not is_role(before.word))
     is_name = is_name and (token.unknown or token.word in listed("given_names", "titles") or not before.capital)
-    if index > start and _introduces(before) and is_name:
+    if index > start and introduces(before.word) and is_name:
         return False  # "my sister | Mira"
     is_effect = token.word in listed("trailing_participles") or (token.word == "cause" and is_drug(before.word))
     if index > start and is_effect:
@@ -230,15 +235,6 @@ def _is_possessive(sentence: Sentence, index: int) -> bool:
     if following.open:
         return verb_form(following.word) not in ("ing", "past") or following.capital
     return sentence[index - 1].capital and following.word not in _OBJECT_STARTS | {"not"}
-
-
-def _introduces(token: Token) -> bool:
-    return (
-        is_person_noun(token.word)
-        or is_role(token.word)
-        or token.word in listed("animals")
-        or token.word in listed("firms") | {"patient"}
-    )
 
 
 def _dangles(sentence: Sentence, index: int) -> bool:

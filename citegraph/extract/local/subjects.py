@@ -2,10 +2,10 @@
 
 from dataclasses import replace
 
-from citegraph.extract.local.lexicon import is_person_noun, is_role, listed, verb_form
+from citegraph.extract.local.lexicon import is_person_noun, listed, verb_form
 from citegraph.extract.local.objects import Objects
 from citegraph.extract.local.people import NOBODY, Mentions, Person
-from citegraph.extract.local.phrases import is_verb, with_complement
+from citegraph.extract.local.phrases import introduces, is_verb, with_complement
 from citegraph.extract.local.tokens import Sentence
 from citegraph.extract.local.verbs import Chain, chains
 
@@ -102,9 +102,7 @@ def _one_subject(sentence: Sentence, objects: Objects, index: int) -> Subject | 
         return index + 1, ()
     if not (phrase := objects.phrase(index)):
         return None
-    if not (
-        is_person_noun(phrase.head) or is_role(phrase.head) or phrase.head in listed("animals", "firms") | {"patient"}
-    ):
+    if not introduces(phrase.head):
         return phrase.end, ()
     end = with_complement(phrase, "of", "at")
     has_comma = sentence[end].word == ","

@@ -141,7 +141,7 @@ def _is_rival(old: Candidate, new: Candidate) -> bool:
 def _beside(found: list[Candidate], correction: Correction) -> list[Candidate]:
     """Without open statements of "X, not Y" itself, which say nothing more."""
     ends = range(correction.start + 1, correction.end + 1) if correction.wrong else ()
-    return [one for one in found if not (one.phrase and (one.quote_start or 0) + len(one.quote) in ends)]
+    return [one for one in found if not (one.phrase and one.quote_end in ends)]
 
 
 def _voice(text: str, at: int | None) -> str | None:

@@ -5,7 +5,7 @@ from collections.abc import Iterator
 from dataclasses import dataclass, replace
 from difflib import SequenceMatcher
 
-from citegraph.extract.local.lexicon import CLOSED, data, is_drug, lemmas, listed
+from citegraph.extract.local.lexicon import CLOSED, data, is_drug, lemmas, listed, verb_base
 
 _MARKERS = data("corrections/words")["markers"]
 WORDS = {name: frozenset(entries.split()) for name, entries in data("corrections/words")["words"].items()}
@@ -55,9 +55,9 @@ class Correction:
         if not span:
             return None
         before, after = _SENTENCE_END.split(text[: span[0]])[-1], _SENTENCE_END.split(text[span[1] :])[0]
-        known = {_base(word) for word in _WORD.findall(f"{before} {after}")}
+        known = {verb_base(word.lower()) for word in _WORD.findall(f"{before} {after}")}
         # "My sister lives in York, not Leeds" does not correct "I live in Leeds".
-        strange = {word.lower() for word in lead if _base(word) not in known} - WORDS["framing"]
+        strange = {word.lower() for word in lead if verb_base(word.lower()) not in known} - WORDS["framing"]
         if strange - ({"my", "our", "his", "her", "its"} if len(lead) > 1 else set()):
             return None
         rest, (_, _, tail) = text[span[1] :], right.partition(" ")
@@ -152,7 +152,3 @@ def _likeness(one: str, other: str) -> float:
     if " " in one and " " in other and set(one.split()) & set(other.split()):
         return 1  # "Project Heron" and "Project Ibis"
     return SequenceMatcher(None, one.casefold(), other.casefold()).ratio()
-
-
-def _base(word: str) -> str:
-    return lemmas(word.lower()).get("VERB", (word.lower(),))[0]

@@ -19,7 +19,7 @@ from citegraph.extract.local.declared.arguments import Argument, Arguments
 from citegraph.extract.local.declared.links import Link, Links
 from citegraph.extract.local.declared.senses import KINDS, Kind, Sense, Wording, base, parts, sense, wordings, words
 from citegraph.extract.local.declared.syntax import is_hearsay
-from citegraph.extract.local.document import LONGEST_QUOTE
+from citegraph.extract.local.document import reaching_back
 from citegraph.extract.local.open.reader import Reading
 from citegraph.extract.local.open.tree import Node
 from citegraph.extract.local.open.verbs import auxiliaries
@@ -61,14 +61,14 @@ class Declared:
     def beside(self, triples: list[Candidate], episode: Passage, readings: list[Reading]) -> list[Candidate]:
         """Where both read a sentence, the grammar is trusted on built-in predicates, and the tree on the user's."""
         usual = built_in()["predicates"]
-        taken = {(_end(one), one.predicate) for one in triples if one.predicate in usual}
+        taken = {(one.quote_end, one.predicate) for one in triples if one.predicate in usual}
         if not self._wordings:
             return triples
         hearsay = {one.scene.segment.end for one in readings if is_hearsay(one.tree)}
-        found = [one for reading in readings for one in self._triples(episode, reading) if _end(one) not in hearsay]
-        read = hearsay | {_end(one) for one in found}
-        kept = [one for one in triples if one.predicate in usual or _end(one) not in read]
-        return kept + [one for one in found if (_end(one), one.predicate) not in taken]
+        found = [one for reading in readings for one in self._triples(episode, reading) if one.quote_end not in hearsay]
+        read = hearsay | {one.quote_end for one in found}
+        kept = [one for one in triples if one.predicate in usual or one.quote_end not in read]
+        return kept + [one for one in found if (one.quote_end, one.predicate) not in taken]
 
     def _triples(self, episode: Passage, reading: Reading) -> list[Candidate]:
         scene = reading.scene
@@ -116,9 +116,8 @@ class Declared:
         entry, one, other = self._config.predicates[name], subject.referent, target.referent
         is_number = (entry.object_type or "").lower() in ("number", "integer")
         is_bare = target.counted is not None and (is_number or target.counted.lemma in words("heads"))
-        start, end = scene.segment.start, scene.segment.end
-        earliest = min(at for at in (one.named_at, other.named_at, start) if at is not None)
-        start = earliest if end - earliest <= LONGEST_QUOTE else start
+        end = scene.segment.end
+        start = reaching_back(scene.segment.start, end, one.named_at, other.named_at)
         valid_at, invalid_at = (None, None) if target.kind == "date" else _dates(link, episode.occurred_at)
         return Candidate(
             subject=one.name,
@@ -133,10 +132,6 @@ class Declared:
             invalid_at=invalid_at,
             context_ids=tuple(dict.fromkeys(one.context_ids + other.context_ids)),
         )
-
-
-def _end(triple: Candidate) -> int:
-    return (triple.quote_start or 0) + len(triple.quote)
 
 
 def _departures(links: list[Link]) -> Iterator[Link]:

@@ -103,7 +103,8 @@ class Arguments:
         """The last word of its name in that direction."""
         while True:
             beyond = [self._tree[at] for at in (node.index + step, node.index + 2 * step) if 0 <= at < len(self._tree)]
-            if len(beyond) == 2 and _is_within_a_word(beyond[0]) and beyond[1].text[0].isalnum():
+            is_within_a_word = len(beyond) == 2 and beyond[0].text in ("-", "/", ".") and beyond[0].is_joined
+            if is_within_a_word and beyond[1].text[0].isalnum():
                 node = beyond[1]
                 continue
             if len(beyond) == 2 and _joins(beyond[0]) and is_of_a_name(beyond[1]):
@@ -151,10 +152,6 @@ def is_of_a_name(node: Node) -> bool:
 
 def is_a_country(name: str) -> bool:
     return name.lower().replace(".", "").replace(" ", "_") in words("countries")
-
-
-def _is_within_a_word(mark: Node) -> bool:
-    return mark.text in ("-", "/", ".") and not mark.gap and mark.previous is not None and not mark.previous.gap
 
 
 def _joins(node: Node) -> bool:

@@ -3,20 +3,16 @@
 import re
 from collections.abc import Iterator
 from dataclasses import dataclass
-from functools import cache, lru_cache
+from functools import lru_cache
 from typing import Literal
 
-from citegraph.extract.local.lexicon import data, lemmas, listed, verb_form
+from citegraph.extract.local.lexicon import data, lemmas, listed, verb_form, word_lists
 
 Kind = Literal["date", "amount", "name"]
 KINDS: tuple[Kind, ...] = ("date", "amount", "name")
 DOES, HAS = "does", "has"
 _ENDING = re.compile(r"(?<=\w{3})(?:ation|ion|ment|ence|ship|ing|ee|er|or)$")
-
-
-@cache
-def words(*names: str) -> frozenset[str]:
-    return frozenset(entry for name in names for entry in data("declared/words")[name].split())
+words = word_lists("declared/words")
 
 
 @dataclass(frozen=True)

@@ -68,7 +68,7 @@ def possessor(node: Node) -> Node:
     """Whom "whose" means, and "its" where the sentence has one subject that is a name."""
     if node.word == "whose":
         return next((one.head for one in node.upward() if one.head and one.is_a("acl:relcl")), node)
-    subjects = [one for one in list(node.upward())[-1].subtree() if one.is_a("nsubj") and is_of_a_name(one)]
+    subjects = [one for one in node.sentence() if one.is_a("nsubj") and is_of_a_name(one)]
     return subjects[0] if node.word == "its" and len(subjects) == 1 and subjects[0].index < node.index else node
 
 

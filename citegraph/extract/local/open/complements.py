@@ -169,15 +169,8 @@ def _without(kept: list[Node], part: Node) -> list[Node]:
 def _is_cut_short(node: Node, kept: list[Node]) -> bool:
     """Whether it is one end of a word such as "call-out", and the other end is not kept."""
     mark = node.previous
-    if (
-        mark
-        and mark.text in "(?"
-        and not mark.gap
-        and mark.previous in kept
-        and mark.previous
-        and not mark.previous.gap
-    ):
-        return node.text != ")"  # A call with arguments: "sort(x)".
-    if not mark or mark.gap or not mark.previous or mark.previous.gap or mark.text not in "-/.":
+    if not mark or not mark.is_joined:
         return False
-    return (node in kept) != (mark.previous in kept)
+    if mark.text in "(?" and mark.previous in kept:
+        return node.text != ")"  # A call with arguments: "sort(x)".
+    return mark.text in "-/." and (node in kept) != (mark.previous in kept)

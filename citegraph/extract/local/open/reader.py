@@ -76,7 +76,7 @@ class OpenReader:
         """The grammar's triples that the trees bear out, and the statements that say something more."""
         by_end = defaultdict(list)
         for triple in triples:
-            by_end[(triple.quote_start or 0) + len(triple.quote)].append(triple)
+            by_end[triple.quote_end].append(triple)
         misread, found = set(), list[Candidate]()
         for reading in self._readings:
             here = by_end[reading.scene.segment.end]

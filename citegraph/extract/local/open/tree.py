@@ -5,22 +5,16 @@ from __future__ import annotations
 import re
 from collections.abc import Iterator
 from dataclasses import dataclass, field
-from functools import cache
 from itertools import pairwise
 
-from citegraph.extract.local.lexicon import data, lemmas
+from citegraph.extract.local.lexicon import data, lemmas, word_lists
 from citegraph.extract.local.people import Person
 from citegraph.extract.local.scene import Scene
 from citegraph.extract.local.times import Time
 from citegraph.models.parser import Parser
 
 _CODE = re.compile(r"://|^www\.|[`=<>{}\\|\[\]*]")
-
-
-@cache
-def words(*names: str) -> frozenset[str]:
-    """The entries of those lists in this package's words.toml."""
-    return frozenset(entry for name in names for entry in data("open/words")[name].split())
+words = word_lists("open/words")
 
 
 @dataclass(eq=False, slots=True)
@@ -74,11 +68,13 @@ class Node:
         return bool(_CODE.search(self.text))
 
     @property
+    def is_joined(self) -> bool:
+        """With no space on either side, as a hyphen is."""
+        return self.previous is not None and not self.previous.gap and not self.gap
+
+    @property
     def is_break(self) -> bool:
-        is_hyphen = (
-            self.text == "-" and self.previous is not None and self.previous.end == self.start and self.gap == ""
-        )
-        return self.word in words("breaks") and not is_hyphen
+        return self.word in words("breaks") and not (self.text == "-" and self.is_joined)
 
     def is_a(self, *relations: str) -> bool:
         """`obl` stands for its subtypes too."""

@@ -2,7 +2,7 @@
 
 from dataclasses import dataclass, replace
 
-from citegraph.extract.local.lexicon import inflect, lemmas
+from citegraph.extract.local.lexicon import inflect, verb_base
 from citegraph.extract.local.open.tree import Node, in_order, words
 
 _SINGULAR = {"am": "is", "are": "is", "were": "was", "have": "has", "do": "does"}
@@ -85,9 +85,9 @@ def read_verb(head: Node, *, is_singular: bool, lacks_subject: bool, lacks_be: b
         return None
     if _is_partly_negated(head, negations) or _is_unreal(said, head, bool(negations)):
         return None
-    lemma = _lemma(head.word) if head.is_verb else "be"
+    lemma = verb_base(head.word) if head.is_verb else "be"
     is_participle = head.is_verb and head.form in ("VBN", "VBD") and len(said) > 1
-    is_passive = is_participle and _lemma(said[-2]) in ("be", "get")
+    is_passive = is_participle and verb_base(said[-2]) in ("be", "get")
     is_past = (
         is_gerund
         or said[0] in _PAST
@@ -150,7 +150,7 @@ def _with_tense(verbs: list[Node], said: list[str], is_singular: bool, lacks_sub
 
 
 def _may_follow(helper: str, verb: Node) -> bool:
-    forms = {"be": ("VBG", "VBN", "VBD"), "get": ("VBN", "VBD"), "have": ("VBN", "VBD")}.get(_lemma(helper))
+    forms = {"be": ("VBG", "VBN", "VBD"), "get": ("VBN", "VBD"), "have": ("VBN", "VBD")}.get(verb_base(helper))
     if not forms:
         return verb.word == verb.lemma
     is_inflected = verb.word != verb.lemma or inflect(verb.lemma, "VBN") == verb.word
@@ -172,10 +172,6 @@ def _phrase(said: list[str], head: Node, negations: list[Node], lemma: str) -> s
         between, said = ["no longer"], [inflect(lemma, "VBZ")] if said[0] == "does" else said
     at = 1 if len(said) > 1 or lemma == "be" else 0
     return " ".join([*said[:at], *between, *said[at:]]).replace("can not", "cannot")
-
-
-def _lemma(verb: str) -> str:
-    return lemmas(verb).get("VERB", (verb,))[0]
 
 
 def _spelt_out(verb: Node, verbs: list[Node], head: Node) -> str:

@@ -26,14 +26,9 @@ class Edited:
 
     def restore(self, candidate: Candidate) -> Candidate:
         """With the original's words as its quote. One that starts or ends in a replacement takes it whole."""
-        start, end = span_of(candidate)
+        start, end = candidate.quote_start or 0, candidate.quote_end
         first, last = bisect_right(self._starts, start) - 1, bisect_left(self._starts, end) - 1
         start = min(self._kept[first].start + start - self._starts[first], self._kept[first].stop)
         end = self._kept[last].start + end - self._starts[last]
         end = end if end <= self._kept[last].stop else self._kept[last + 1].start
         return replace(candidate, quote=self._original[start:end], quote_start=start)
-
-
-def span_of(candidate: Candidate) -> tuple[int, int]:
-    start = candidate.quote_start or 0
-    return start, start + len(candidate.quote)

@@ -8,7 +8,7 @@ from functools import partial
 from citegraph.extract.interface import Candidate, Passage
 from citegraph.extract.local.document import LONGEST_QUOTE
 from citegraph.extract.local.layout import segments
-from citegraph.extract.local.team.edited import Edit, Edited, span_of
+from citegraph.extract.local.team.edited import Edit, Edited
 from citegraph.extract.local.team.items import Item, items
 from citegraph.extract.local.team.meeting import Meeting, Turn
 from citegraph.extract.local.team.noise import is_noise
@@ -72,8 +72,8 @@ def _with_records(episode: Passage, read: Read, coins: bool) -> list[Candidate]:
         return read(episode)
     passage = replace(episode, content=named.text)
     found = _minutes(passage, outline, meeting, read) if meeting.is_minuted else read(passage)
-    ends = {span_of(one)[1] for one in recorded if one.predicate != "reported_on"}
-    found = [meeting.roster.resolve(one) for one in found if not (one.phrase and span_of(one)[1] in ends)]
+    ends = {one.quote_end for one in recorded if one.predicate != "reported_on"}
+    found = [meeting.roster.resolve(one) for one in found if not (one.phrase and one.quote_end in ends)]
     return [plain.restore(named.restore(one)) for one in recorded + found]
 
 
@@ -98,7 +98,7 @@ def _minutes(episode: Passage, outline: list[Item], meeting: Meeting, read: Read
         elif not item.is_heading and ((turn and (owner is item or _I.search(item.text))) or _WE.search(item.text)):
             apart.append((item.start, item.end, ""))
             for one in _turn(episode, item, turn if owner is item else turn and Turn(turn.speaker, 0), meeting, read):
-                start, end = span_of(one)
+                start, end = one.quote_start or 0, one.quote_end
                 start = next((at for at in (owner.start, item.start) if end - at <= LONGEST_QUOTE), start)
                 found.append(replace(one, quote=episode.content[start:end], quote_start=start))
     rest = Edited(episode.content, apart)
@@ -123,4 +123,4 @@ def _turn(episode: Passage, item: Item, turn: Turn | None, meeting: Meeting, rea
             is_group = says_we and one.subject == speaker
             if not is_group or one.phrase or one.predicate in _OF_GROUPS:
                 restored = said.restore(replace(one, subject_type="Organization") if is_group else one)
-                yield replace(restored, quote_start=item.start + at + start + span_of(restored)[0])
+                yield replace(restored, quote_start=item.start + at + start + (restored.quote_start or 0))
