@@ -19,17 +19,8 @@ from citegraph.extract.local.tokens import Sentence
 _LAPSING = {"lives_in", "lives_at", "works_at", "has_role", "reports_to", "married_to", "headquartered_in"}
 _LAPSING |= {"owns", "uses", "takes", "has_pet", "member_of", "has_hobby"}
 # Nothing but a firm or a person does these, so an ordinary word before them must be a name.
-_TELLING = {
-    "owns",
-    "headquartered_in",
-    "acquired",
-    "uses",
-    "works_at",
-    "lives_in",
-    "reports_to",
-    "married_to",
-    "allergic_to",
-}
+_TELLING = {"headquartered_in", "acquired", "owns", "uses"}
+_TELLING |= {"works_at", "lives_in", "reports_to", "married_to", "allergic_to"}
 _DEEDS = {"bought", "returned", "acquired", "acquired/bought"}
 _WITHDRAWN = re.compile(
     r"(?<!\S)(?:but|and|,|;)(?: (?:i|he|she|patient|it|this|was|has|have|been|then|later|now|since|subsequently))*"
@@ -100,12 +91,9 @@ class ClaimMaker:
             subject, other = other, subject
         predicate = self._choose(options.split("/"), subject)
         wanted = self._predicates[predicate]
-        if wanted.subject_type and subject.type not in (None, wanted.subject_type):
-            is_taste = predicate in ("likes", "dislikes") or (
-                subject.type == "Animal" and wanted.object_type != "Person"
-            )
-            if not is_taste:
-                return None
+        is_taste = predicate in ("likes", "dislikes") or (subject.type == "Animal" and wanted.object_type != "Person")
+        if wanted.subject_type and subject.type not in (None, wanted.subject_type) and not is_taste:
+            return None
         if (wanted.object_type, other.type) in (("Organization", "Person"), ("Person", "Organization")):
             return None
         if subject.is_doctor and predicate in ("diagnosed_with", "has_symptom", "takes") and subject.part is Part.OTHER:
@@ -134,11 +122,8 @@ class ClaimMaker:
             return claim if claim.item.negated and not slot.negated else None
         if claim.predicate in ("diagnosed_with", *_DEEDS) and not chain.negated:
             return claim  # "Previously diagnosed with": the diagnosis was made.
-        if (
-            claim.predicate == "allergic_to"
-            and not chain.negated
-            and "used" not in sentence.words[clause.start : clause.verb]
-        ):
+        says_used_to = "used" in sentence.words[clause.start : clause.verb]
+        if claim.predicate == "allergic_to" and not chain.negated and not says_used_to:
             return claim  # So was the reaction.
         is_over = chain.ended or _NO_LONGER & set(sentence.words[clause.start : clause.end + 3])
         if claim.predicate == "likes" and not is_over:
@@ -183,11 +168,8 @@ def _is_taken_back(sentence: Sentence, clause: Clause, item: Item) -> bool:
         return True
     if not any(slot.predicate in ("allergic_to", None) for slot, _ in clause.filled):
         return False
-    if (
-        sentence[item.end].word == "("
-        and item.end + 1 < clause.end
-        and ")" not in sentence.words[item.end : clause.end]
-    ):
+    is_unclosed = item.end + 1 < clause.end and ")" not in sentence.words[item.end : clause.end]
+    if sentence[item.end].word == "(" and is_unclosed:
         return True  # "Doxycycline (penicillin allergic)"
     following = sentence.words[item.end : item.end + 6]
     place = next((at for at, word in enumerate(following[:2]) if word in ("in", "-", "(")), None)

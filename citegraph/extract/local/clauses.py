@@ -121,11 +121,8 @@ class ClauseReader:
         topic = self._subjects[0]
         rules = self._grammar.openings.starting_with(sentence[index].word)
         rules = [rule for rule in rules if rule.group != "notes" or self._is_about_patient]
-        if (
-            self._chain.unreal
-            and sentence[index - 1].word in ("and", "or")
-            and verb_form(sentence[index].word) == "base"
-        ):
+        goes_on = sentence[index - 1].word in ("and", "or") and verb_form(sentence[index].word) == "base"
+        if self._chain.unreal and goes_on:
             rules = []  # "I can stop and withdraw my consent" is no order to withdraw it.
         bare = self._without_subject(index)
         found = [self._opening(index, rules, topic), bare]

@@ -20,6 +20,8 @@ from citegraph.extract.local.tokens import Sentence
 _COATING = re.compile(r".*(?:coated|buffered|chewable|release|flavou?red) (.+)")
 # Five letters or more, and not drawn out as "ummmm" is.
 _BRAND = re.compile(r"(?!.*(.)\1\1)[a-z]{5,}")
+_HOW_OFTEN = {"daily", "bid", "tid", "qid", "qd", "qhs", "nightly", "weekly", "bd", "tds"}
+_OF_A_FORM = ("known", "reported", "see", "reviewed", "verified", "denied", "denies", "reaction")
 
 
 def drug(phrase: Phrase) -> Span | None:
@@ -31,11 +33,8 @@ def drug(phrase: Phrase) -> Span | None:
     if end and all(word in listed("drug_forms") or not lemmas(word) for word in words[end - phrase.start :]):
         return Span(phrase.start, end)
     after = phrase.sentence.words[phrase.end : phrase.end + 2]
-    is_dosed = (
-        bool(after)
-        and after[0][0].isdigit()
-        and bool(re.search(r"(?:mg|mcg|units)$", " ".join(after)) or after[0].endswith("mg"))
-    )
+    has_unit = after and (after[-1].endswith(("mg", "mcg", "units")) or after[0].endswith("mg"))
+    is_dosed = has_unit and after[0][0].isdigit()
     is_pill = (
         len(words) > 1 and phrase.head in ("pills", "tablets", "meds", "medication", "drops") and words[0] != "other"
     )
@@ -56,11 +55,7 @@ def dosed(phrase: Phrase) -> Span | None:
     """A drug with how often it is taken: a line of a prescription."""
     sentence = phrase.sentence
     after = sentence.words[phrase.end : sentence.past_asides(phrase.end)]
-    return (
-        drug(phrase)
-        if {"daily", "bid", "tid", "qid", "qd", "qhs", "nightly", "weekly", "bd", "tds"} & set(after)
-        else None
-    )
+    return drug(phrase) if _HOW_OFTEN & set(after) else None
 
 
 def ailment(phrase: Phrase) -> Span | None:
@@ -103,9 +98,8 @@ def symptom(phrase: Phrase) -> Span | None:
 
 
 def ongoing_symptom(phrase: Phrase) -> Span | None:
-    return phrase.whole(
-        phrase.words in (["wheezing"], ["coughing"], ["vomiting"], ["sneezing"], ["bleeding"], ["cramping"])
-    )
+    ongoing = ("wheezing", "coughing", "vomiting", "sneezing", "bleeding", "cramping")
+    return phrase.whole(len(phrase.words) == 1 and phrase.head in ongoing)
 
 
 def ill(phrase: Phrase) -> Span | None:
@@ -158,23 +152,9 @@ def allergen(phrase: Phrase) -> Span | None:
     is_called = phrase.head in listed("clinicians") or phrase.sentence[phrase.end].word == "!"
     if len(phrase.words) > 1 and is_person_noun(phrase.head) and is_called:
         return substance(replace(phrase, end=phrase.end - 1))  # "... to codeine doctor"
-    is_filler = phrase.head in ("allergic", "intolerant", "sensitive") or phrase.words[0] in (
-        "known",
-        "reported",
-        "see",
-        "reviewed",
-        "verified",
-        "denied",
-        "denies",
-        "reaction",
-    )
-    if (
-        is_filler
-        or phrase.head in listed("vague") - listed("drug_groups")
-        or ailment(phrase)
-        or phrase.ends_in("reactions")
-        or is_person_noun(phrase.head)
-    ):
+    is_filler = phrase.head in ("allergic", "intolerant", "sensitive") or phrase.words[0] in _OF_A_FORM
+    is_vague = phrase.head in listed("vague") and phrase.head not in listed("drug_groups")
+    if is_filler or is_vague or ailment(phrase) or phrase.ends_in("reactions") or is_person_noun(phrase.head):
         return None
     if len(phrase.words) > 1 and (coating := _COATING.fullmatch(" ".join(phrase.words))):
         return allergen(replace(phrase, start=phrase.end - len(coating[1].split())))
@@ -225,14 +205,10 @@ def allergy(phrase: Phrase) -> Span | None:
         return substance(phrase)
     is_other = words[index + 1 :] and words[index + 1] not in ("present", "noted")
     is_clause = any(verb_form(word) == "s" and word not in listed("allergens") for word in words[: index - 1])
-    if (
-        not index
-        or is_other
-        or is_clause
-        or not (span := allergen(replace(phrase, end=phrase.start + index, determiners=())))
-    ):
+    if not index or is_other or is_clause:
         return None
-    return replace(span, predicate="allergic_to")
+    span = allergen(replace(phrase, end=phrase.start + index, determiners=()))
+    return span and replace(span, predicate="allergic_to")
 
 
 def is_of_a_detail(sentence: Sentence, denial: int) -> bool:
@@ -256,13 +232,11 @@ def consentable(phrase: Phrase) -> Span | None:
         if rest and not sentence[phrase.end].aside:
             return Span(phrase.start, rest.end)
     after = sentence.words[phrase.end : phrase.end + 3]
-    if (length := 2 if after[:1] == ["being"] else 3 if after[:2] == ["to", "be"] else 0) and (
-        verb_form(sentence[phrase.end + length - 1].word) == "past"
-    ):
+    length = 2 if after[:1] == ["being"] else 3 if after[:2] == ["to", "be"] else 0
+    if length and verb_form(sentence[phrase.end + length - 1].word) == "past":
         return Span(phrase.start, phrase.end + length)  # "my data being shared"
-    accepted = (phrase.is_concrete or phrase.head in ("use", "calls", "photos", "information")) and not is_person_noun(
-        phrase.head
-    )
+    is_a_thing = phrase.is_concrete or phrase.head in ("use", "calls", "photos", "information")
+    accepted = is_a_thing and not is_person_noun(phrase.head)
     return treatment(phrase) or (Span(phrase.start, with_complement(phrase, "of")) if accepted else None)
 
 
@@ -275,12 +249,10 @@ def sharing(phrase: Phrase) -> Span | None:
 
 def consent_form(phrase: Phrase) -> Span | None:
     """The "biopsy" of "the biopsy consent form"."""
-    words = phrase.words
-    return (
-        Span(phrase.start, phrase.start + words.index("consent"))
-        if "consent" in words[1:] and treatment(replace(phrase, end=phrase.start + words.index("consent")))
-        else None
-    )
+    if "consent" not in phrase.words[1:]:
+        return None
+    before = replace(phrase, end=phrase.start + phrase.words.index("consent"))
+    return before.whole(treatment(before))
 
 
 def is_medical(phrase: Phrase) -> bool:

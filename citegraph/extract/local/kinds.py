@@ -11,20 +11,17 @@ from citegraph.extract.local.named_kinds import name, role, target
 from citegraph.extract.local.phrases import Phrase, Span, noun_phrase
 
 _POINTERS = {"this", "that", "these", "those", "your", "such", "every", "each", "another", "either"}
+_AFTER_A_CHANNEL = ("", "contact", "messages", "message", "reminders", "communication")
+_NO_PASTIMES = ("seeing", "hearing", "getting", "having", "knowing", "feeling", "finding", "giving", "showing")
+_MONEY = ("bucks", "dollars", "quid", "euros", "pounds", "fortune", "money", "grand", "bonus")
+_VENTURES = ("business", "company", "blog", "podcast", "store", "studio", "channel")
 
 Kind = Callable[[Phrase], Span | None]
 
 
 def channel(phrase: Phrase) -> Span | None:
     length = entry_length(phrase.words, 0, listed("channels"))
-    if length and phrase.words[length:] in (
-        [],
-        ["contact"],
-        ["messages"],
-        ["message"],
-        ["reminders"],
-        ["communication"],
-    ):
+    if length and " ".join(phrase.words[length:]) in _AFTER_A_CHANNEL:
         return Span(phrase.start, phrase.start + length)
     return phrase.whole(phrase.ends_in("channels") and len(phrase.words) == 2)
 
@@ -64,34 +61,21 @@ def software(phrase: Phrase) -> Span | None:
 def liked(phrase: Phrase) -> Span | None:
     """Anything that would still mean something away from the conversation."""
     sentence, words = phrase.sentence, phrase.words
-    if (
-        (_POINTERS | {"his", "her", "their", "its"}) & set(phrase.determiners)
-        and not phrase.has_name
-        and not phrase.ends_in("goods")
-        and not (phrase.ends_in("dishes") and len(words) > 1)
-    ):
+    follows = sentence[phrase.end].word
+    is_known = phrase.has_name or phrase.ends_in("goods") or (phrase.ends_in("dishes") and len(words) > 1)
+    if (_POINTERS | {"his", "her", "their", "its"}) & set(phrase.determiners) and not is_known:
         return None
     if verb_form(words[0]) == "ing" and not phrase.determiners:
-        if (
-            words[0] in ("seeing", "hearing", "getting", "having", "knowing", "feeling", "finding", "giving", "showing")
-            or "sure" in words
-        ):
+        if words[0] in _NO_PASTIMES or "sure" in words:
             return None
-        if len(words) == 1 and (
-            words[0] not in listed("hobbies") or sentence[phrase.end].word in listed("possessives")
-        ):
-            link = sentence[phrase.end].word in ("to", "with", "in", "on", "at", "about", "for")
+        if len(words) == 1 and (words[0] not in listed("hobbies") or follows in listed("possessives")):
+            link = follows in ("to", "with", "in", "on", "at", "about", "for")
             rest = noun_phrase(sentence, phrase.end + link)
-            is_alone = (
-                not sentence[sentence.past_asides(phrase.end)].word.isalpha() or sentence[phrase.end].word == "and"
-            )
+            is_alone = not sentence[sentence.past_asides(phrase.end)].word.isalpha() or follows == "and"
             is_whole = rest and liked(rest) and not (sentence[rest.end].word == "," and "ADJ" in lemmas(rest.head))
             return Span(phrase.start, rest.end) if rest and is_whole and not is_alone else phrase.whole(is_alone)
-    if not phrase.is_concrete or is_person_noun(phrase.head) or phrase.head == "one":
+    if not phrase.is_concrete or is_person_noun(phrase.head) or phrase.head == "one" or _is_a_compliment(phrase):
         return None
-    if _is_a_compliment(phrase):
-        return None
-    follows = sentence[phrase.end].word
     if follows in ("you", "it", "they", "he", "she") or (follows == "that" and not phrase.has_name):
         return None  # "the colours you chose"
     if follows == "of":
@@ -124,9 +108,7 @@ def counted_goods(phrase: Phrase) -> Span | None:
 
 
 def price(phrase: Phrase) -> Span | None:
-    return phrase.whole(
-        phrase.head in ("bucks", "dollars", "quid", "euros", "pounds", "fortune", "money", "grand", "bonus")
-    )
+    return phrase.whole(phrase.head in _MONEY)
 
 
 def possession(phrase: Phrase) -> Span | None:
@@ -158,18 +140,10 @@ def request(phrase: Phrase) -> Span | None:
     """The channel in "just text me", where a word shows that this is a standing wish."""
     sentence = phrase.sentence
     is_standing = listed("standing_wishes") & set(sentence.words)
-    is_once = any(
-        token.aside and token.word not in listed("adverbs", "interjections")
-        for token in sentence.tokens[phrase.start + 2 :][:1]
-    )
-    return (
-        Span(phrase.start, phrase.start + 1)
-        if is_standing
-        and not is_once
-        and phrase.words[0] in listed("channels")
-        and verb_form(phrase.words[0]) in ("base", None)
-        else None
-    )
+    after, verb = sentence[phrase.start + 2], sentence[phrase.start].word
+    is_once = after.aside and after.word not in listed("adverbs", "interjections")
+    is_channel = verb in listed("channels") and verb_form(verb) in ("base", None)
+    return Span(phrase.start, phrase.start + 1) if is_standing and is_channel and not is_once else None
 
 
 def fandom(phrase: Phrase) -> Span | None:
@@ -195,15 +169,7 @@ def doing(phrase: Phrase) -> Span | None:
 def own_work(phrase: Phrase) -> Span | None:
     """Something made, as against "I started the book"."""
     verb = phrase.sentence.words[max(phrase.start - 5, 0) : phrase.start]
-    if "started" in verb and phrase.head not in (
-        "business",
-        "company",
-        "blog",
-        "podcast",
-        "store",
-        "studio",
-        "channel",
-    ):
+    if "started" in verb and phrase.head not in _VENTURES:
         return None
     if "finished" in verb and "writing" not in verb and not (phrase.ends_in("drafts") and "my" in phrase.determiners):
         return None
@@ -228,10 +194,8 @@ def pet(phrase: Phrase) -> Span | None:
 def _known(*lists: str) -> Kind:
     def kind(phrase: Phrase) -> Span | None:
         is_vague = len(phrase.words) == 1 and (_POINTERS & set(phrase.determiners) or phrase.head in listed("vague"))
-        has_object = (
-            phrase.sentence[phrase.end].word in listed("determiners", "possessives")
-            and not phrase.sentence[phrase.end].aside
-        )
+        following = phrase.sentence[phrase.end]
+        has_object = following.word in listed("determiners", "possessives") and not following.aside
         return phrase.whole(phrase.ends_in(*lists) and not is_vague and not has_object)
 
     return kind

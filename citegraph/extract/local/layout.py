@@ -87,13 +87,8 @@ def _unwrapped(content: str) -> Iterator[Segment]:
             last_line = ""
             continue
         start, end = match.start() + marker.end(), match.start() + len(line)
-        if (
-            pending
-            and last_line
-            and not marker.lastgroup
-            and pending.form in ("text", "bullet")
-            and _runs_on(last_line, text)
-        ):
+        may_run_on = last_line and not marker.lastgroup
+        if pending and pending.form in ("text", "bullet") and may_run_on and _runs_on(last_line, text):
             pending = replace(pending, end=end)
         else:
             if pending:

@@ -3,17 +3,14 @@
 import re
 
 from citegraph.extract.local.health_kinds import is_medical
-from citegraph.extract.local.lexicon import (
-    entry_length,
-    is_role,
-    lemmas,
-    listed,
-    verb_form,
-)
+from citegraph.extract.local.lexicon import entry_length, is_role, lemmas, listed, verb_form
 from citegraph.extract.local.phrases import Phrase, Span, is_namelike, name_end, noun_phrase
 
 _OFFICES = {"office", "offices", "team", "branch", "campus", "headquarters", "area", "region", "family"}
 _STREETS = {"street", "st", "road", "rd", "avenue", "ave", "lane", "ln", "drive", "way", "close", "court", "boulevard"}
+_APPOINTING = {"appointed", "named", "elected", "made"}
+_NO_PRESENT_POST = {"former", "ex", "retired", "aspiring", "future", "outgoing", "terrible", "better", "best", "real"}
+_JUDGING = {"good", "great", "bad", "terrible", "awful", "amazing", "big", "huge"}
 
 
 def name(phrase: Phrase) -> Span | None:
@@ -120,12 +117,8 @@ def user_of(phrase: Phrase) -> Span | None:
 
 def target(phrase: Phrase) -> Span | None:
     """A firm that is bought, as against its goods: "Orbit", but not "an Orbit" or "Orbits"."""
-    is_goods = (
-        phrase.determiners
-        or phrase.ends_in("goods")
-        or (phrase.head[-1] == "s" and not phrase.ends_in("organizations"))
-    )
-    return None if is_goods else organization(phrase)
+    is_plural = phrase.head[-1] == "s" and not phrase.ends_in("organizations")
+    return None if phrase.determiners or phrase.ends_in("goods") or is_plural else organization(phrase)
 
 
 def role(phrase: Phrase) -> Span | None:
@@ -134,44 +127,13 @@ def role(phrase: Phrase) -> Span | None:
         return None
     if not is_role(phrase.head):
         return phrase.whole(" ".join(words[-2:]) in listed("roles"))
-    if (
-        "such" in phrase.determiners
-        or words[0] in ("appointed", "named", "elected", "made")
-        or words[0]
-        in (
-            "former",
-            "ex",
-            "retired",
-            "aspiring",
-            "future",
-            "outgoing",
-            "terrible",
-            "better",
-            "best",
-            "real",
-        )
-    ):
-        return None
-    if phrase.sentence[phrase.start - 1].word in (
-        "good",
-        "great",
-        "bad",
-        "terrible",
-        "awful",
-        "amazing",
-        "big",
-        "huge",
-    ):
+    is_judged = "such" in phrase.determiners or phrase.sentence[phrase.start - 1].word in _JUDGING
+    if is_judged or words[0] in _APPOINTING | _NO_PRESENT_POST:
         return None
     rest = noun_phrase(phrase.sentence, phrase.end + 1) if phrase.sentence[phrase.end].word == "of" else None
     runs_a_firm = phrase.head in ("ceo", "cfo", "cto", "coo", "founder", "co-founder", "cofounder", "chairman")
-    if (
-        rest
-        and not runs_a_firm
-        and not (rest.ends_in("organizations", "companies") and rest.has_name and len(rest.words) > 1)
-    ):
-        return Span(phrase.start, rest.end)
-    return phrase.whole()
+    is_of_a_firm = rest and rest.ends_in("organizations", "companies") and rest.has_name and len(rest.words) > 1
+    return Span(phrase.start, rest.end) if rest and not (runs_a_firm or is_of_a_firm) else phrase.whole()
 
 
 def title(phrase: Phrase) -> Span | None:

@@ -195,15 +195,11 @@ class Objects:
                 joins.add("just")
             end = sentence.past_asides(end)
             word = sentence[end].word
-            if (
-                word in _JOINS | {",", "but"}
-                or (word == "not" and joins)
-                or (word in ("to", "for") and joins - {","} and word == sentence[start - 1].word)
-            ):
-                joins.add(word)
-                end += 1
-            else:
+            repeats_link = word in ("to", "for") and joins - {","} and word == sentence[start - 1].word
+            if not (word in _JOINS | {",", "but"} or (word == "not" and joins) or repeats_link):
                 return end, joins
+            joins.add(word)
+            end += 1
 
     def _site(self, end: int) -> int:
         """Skips "of the left shin" or "on exertion" after an ailment."""
@@ -227,11 +223,8 @@ class Objects:
         form = verb_form(token.word)
         if form and not token.capital and not health_kinds.ailment(replace(phrase, start=index, end=index + 1)):
             takes_object = (following.word in _OBJECT_STARTS or following.capital) and not following.aside
-            if (
-                token.word in listed("verbs")
-                or (form == "past" and phrase.start == index)
-                or (form != "ing" and takes_object)
-            ):
+            is_past = form == "past" and phrase.start == index
+            if token.word in listed("verbs") or is_past or (form != "ing" and takes_object):
                 return True
         after = sentence.past_asides(phrase.end)
         if sentence[index - 1].word == "," and _KEPT_IN_CHECK & {phrase.head, sentence[after].word}:

@@ -131,11 +131,8 @@ class Cast:
             return index + 1, NOBODY if self.patient else self.the_speaker
         if word in ("he", "him", "his", "she", "her"):
             return index + 1, self._pronoun(word, here)
-        if (
-            word in ("the", "this", "our")
-            and sentence[index + 1].word == "patient"
-            and not _is_named(sentence, index + 2)
-        ):
+        is_the_patient = word in ("the", "this") and sentence[index + 1].word == "patient"
+        if is_the_patient and not _is_named(sentence, index + 2):
             return index + 2, self.the_patient
         if word == "patient" and before not in ("another", "other", "a", "next", "one", "second"):
             return index + 1, None if _is_named(sentence, index + 1) else self.the_patient

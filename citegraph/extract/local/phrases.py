@@ -17,19 +17,8 @@ from citegraph.extract.local.tokens import Sentence
 
 _LONGEST = 8
 _OBJECT_STARTS = listed("determiners", "possessives") | {"me", "us", "him", "them", "it", "you"}
-_AFTERTHOUGHTS = {
-    "right",
-    "best",
-    "last",
-    "outdoors",
-    "indoors",
-    "online",
-    "downtown",
-    "overnight",
-    "fine",
-    "cheap",
-    "first",
-}
+_AFTERTHOUGHTS = {"right", "best", "last", "first", "fine", "cheap"}
+_AFTERTHOUGHTS |= {"outdoors", "indoors", "online", "downtown", "overnight"}
 _PARTICLES = {"up", "down", "out", "off", "through"}
 _TERMS = listed("symptoms", "conditions", "drugs", "hobbies", "places", "channels", "software", "roles", "compounds")
 _TERM_STARTS = {term.split()[0] for term in _TERMS if " " in term}
@@ -118,13 +107,14 @@ def name_end(sentence: Sentence, start: int) -> int:
     end = start
     while end - start < _LONGEST:
         token, following = sentence[end], sentence[end + 1]
-        if (token.open and token.capital) or (token.open and sentence.caseless and is_namelike(sentence, end)):
+        is_particle = token.word in listed("name_particles")
+        is_link = (is_particle or token.word == "&") and following.capital and following.open
+        is_suffix = token.word == "," and following.word in ("inc", "ltd", "llc", "jr", "sr")
+        if token.open and (token.capital or (sentence.caseless and is_namelike(sentence, end))):
             end += 1
-        elif (
-            end > start and following.capital and following.open and token.word in listed("name_particles") | {"&"}
-        ) or (end > start and token.word == "," and following.word in ("inc", "ltd", "llc", "jr", "sr")):
+        elif end > start and (is_link or is_suffix):
             end += 2
-        elif end > start and token.word in listed("name_particles") and following.word in listed("name_particles"):
+        elif end > start and is_particle and following.word in listed("name_particles"):
             end += 1
         else:
             break
@@ -220,10 +210,10 @@ def _continues(sentence: Sentence, start: int, index: int) -> bool:
     if form == "ing" and following.word in _OBJECT_STARTS and not following.aside:
         return False
     if token.word == "back" and not following.open:
-        return lemmas(sentence[index - 1].word).keys() >= {"ADJ"}
-    after_adjective = "NOUN" not in lemmas(sentence[index - 1].word) and "ADJ" in lemmas(sentence[index - 1].word)
-    if sentence[index - 1].word in listed("companies") and token.word in listed("goods"):
+        return "ADJ" in lemmas(before.word)
+    if before.word in listed("companies") and token.word in listed("goods"):
         return True
+    after_adjective = "NOUN" not in lemmas(before.word) and "ADJ" in lemmas(before.word)
     return not is_verb(sentence, index) or (after_adjective and following.open)
 
 

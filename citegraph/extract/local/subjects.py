@@ -34,13 +34,8 @@ def may_start_clause(sentence: Sentence, mentions: Mentions, index: int) -> bool
         return True
     if word == "patient" and previous in listed("prepositions", "determiners"):
         return False
-    if (
-        before < 0
-        or word in PRONOUNS
-        or word == "that"
-        or (previous, word) == ("that", "it")
-        or (previous in BREAKS and not sentence[before].aside)
-    ):
+    follows_a_break = before < 0 or (previous in BREAKS and not sentence[before].aside)
+    if follows_a_break or word in PRONOUNS or word == "that" or (previous, word) == ("that", "it"):
         return True
     is_linked = previous in listed("links") or f"{sentence[before - 1].word} {previous}" in listed("links")
     return (index in mentions.people or word in listed("possessives")) and (is_linked or before < index - 1)

@@ -126,9 +126,8 @@ class Links:
         if "in" in head.said("case"):
             places = [one for one in self._arguments.all(head) if one.kind == "name"]
             yield from _links(subjects, ["locate"], "in", places, head)
-        for noun in (
-            head.all("nmod") if head.tag == "NUM" and not head.child("case") else ()
-        ):  # "one of the founders of"
+        is_one_of = head.tag == "NUM" and not head.child("case")  # "one of the founders of"
+        for noun in head.all("nmod") if is_one_of else ():
             yield from _attribute(self._owners(noun) or self._owners(head), noun, subjects, head)
         for noun in subject.all("nmod") if subject and subject.tag == "NUM" else ():
             yield from _attribute(self._owners(noun), noun, self._arguments.all(head), head)

@@ -31,12 +31,8 @@ def plain_clauses(tree: list[Node]) -> Iterator[Clause]:
 def _relative(node: Node) -> Iterator[Clause]:
     subject, noun = node.child("nsubj"), antecedent(node)
     opening = (node.head if node.head and node.is_a("conj") else node).first.word
-    if (
-        subject
-        and noun
-        and opening in ("whose", "where", "which")
-        and (subject.word == "which" or subject.tag != "PRON")
-    ):
+    is_relative = opening in ("whose", "where", "which")
+    if subject and noun and is_relative and (subject.word == "which" or subject.tag != "PRON"):
         yield Clause(node, noun if subject.word == "which" else subject)
 
 

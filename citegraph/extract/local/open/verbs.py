@@ -88,11 +88,8 @@ def read_verb(head: Node, *, is_singular: bool, lacks_subject: bool, lacks_be: b
     lemma = verb_base(head.word) if head.is_verb else "be"
     is_participle = head.is_verb and head.form in ("VBN", "VBD") and len(said) > 1
     is_passive = is_participle and verb_base(said[-2]) in ("be", "get")
-    is_past = (
-        is_gerund
-        or said[0] in _PAST
-        or (said == [verbs[0].word] and verbs[0].form in ("VBD", "VBN") if verbs else False)
-    )
+    is_simple_past = bool(verbs) and said == [verbs[0].word] and verbs[0].form in ("VBD", "VBN")
+    is_past = is_gerund or said[0] in _PAST or is_simple_past
     is_past |= is_participle and said[0] in ("has", "have") and said[-1] != "got"
     is_plain = not is_past and (len(said) == 1 or said[0] in ("do", "does"))
     is_plural = said[0] in _SINGULAR or (is_plain and said == [lemma])
@@ -106,15 +103,9 @@ def read_verb(head: Node, *, is_singular: bool, lacks_subject: bool, lacks_be: b
 def as_bare_event(verb: Verb, head: Node) -> Verb | None:
     """A triple needs an object, so "resigned" is put as "has" and "resigned"."""
     helpers, _, last = verb.phrase.rpartition(" ")
-    if (
-        last != head.word
-        or head.said("advmod") & words("pointers")
-        or not (
-            verb.is_passive
-            or verb.lemma in words("events")
-            or (verb.is_past and head.said("compound:prt", "advmod") & words("directions"))
-        )
-    ):
+    is_directed = verb.is_past and head.said("compound:prt", "advmod") & words("directions")
+    is_an_event = verb.is_passive or verb.lemma in words("events") or is_directed
+    if last != head.word or head.said("advmod") & words("pointers") or not is_an_event:
         return None
     if helpers:
         return replace(verb, phrase=helpers, name=helpers.split()[0])
@@ -138,11 +129,8 @@ def _with_tense(verbs: list[Node], said: list[str], is_singular: bool, lacks_sub
         subjects = (word for one in verbs[0].children if one.relation == "nsubj" for word in one.subtree())
         is_named = any(word.tag == "PROPN" for word in subjects)
         is_past = verbs[0].child("obj") or is_singular or is_named or verbs[0].lemma in words("events")
-        return (
-            [word]
-            if inflect(verbs[0].lemma, "VBD") == word and (is_past or inflect(verbs[0].lemma, "VBN") != word)
-            else []
-        )
+        past, participle = inflect(verbs[0].lemma, "VBD"), inflect(verbs[0].lemma, "VBN")
+        return [word] if word == past and (is_past or word != participle) else []
     if is_singular and (word in _SINGULAR or (word == verbs[0].lemma and form != "VBD")):
         return [_SINGULAR.get(word) or inflect(word, "VBZ")]
     is_past = form == "VBD" and (word != verbs[0].lemma or inflect(word, "VBD") == word)
