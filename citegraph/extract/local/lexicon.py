@@ -71,8 +71,8 @@ def lemmas(word: str) -> dict[str, tuple[str, ...]]:
 def inflect(lemma: str, form: str) -> str:
     """A lower-case verb as VBD, VBN or VBZ. An unknown one is taken to be regular."""
     rows = map(InflectionLUCodec.fromString, _rows(config.inflection_lu_fn, lemma))
-    forms = _AUXILIARY_FORMS.get(lemma) or next((forms for _, part, forms in rows if part == "verb"), {})
-    forms = forms | _overrides(config.infl_overrides_fn).get(lemma, {})
+    verb: dict[str, tuple[str, ...]] = next((forms for _, part, forms in rows if part == "verb"), {})
+    forms = _AUXILIARY_FORMS.get(lemma, verb) | _overrides(config.infl_overrides_fn).get(lemma, {})
     known = forms.get(form) or forms.get(_STANDS_IN.get(form))
     return str(known[0]).lower() if known else lemma + ("s" if form == "VBZ" else "ed")
 
