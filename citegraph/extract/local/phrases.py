@@ -89,7 +89,8 @@ def noun_phrase(sentence: Sentence, index: int) -> Phrase | None:
         index += 1
     if sentence[index].word == '"' and '"' in (title := sentence.words[index + 2 : index + 2 + _LONGEST]):
         end = index + 2 + title.index('"')
-        return Phrase(sentence, index + 1, end - (sentence[end - 1].word in ",.!"), tuple(determiners))
+        end -= sentence[end - 1].word in ",.!"
+        return Phrase(sentence, index + 1, end, tuple(determiners)) if end > index + 1 else None
     end = _body_end(sentence, index)
     return Phrase(sentence, index, end, tuple(determiners)) if end > index else None
 

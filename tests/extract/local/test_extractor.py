@@ -81,3 +81,7 @@ def test_cost_is_linear_even_without_punctuation(extract, unit):
 
     extract(unit, speaker="Sam", about="Bo Ng")
     assert calls(9_000) < 3.5 * calls(3_000)
+
+
+def test_a_quoted_mark_is_no_object_and_costs_no_other_fact(facts):
+    assert facts('I like ",". I am allergic to penicillin.', speaker="Bo") == "Bo allergic_to penicillin"
