@@ -7,6 +7,7 @@ from pathlib import Path
 
 from citegraph.core import database
 from citegraph.core.database import Connection
+from citegraph.core.disjoint_sets import find
 from citegraph.query.facts import Fact, facts_by_id, select_facts
 from citegraph.query.lookup import Entity, among, entities_by_id, find_namespace
 from citegraph.query.threads import Turn, turns_of
@@ -86,10 +87,13 @@ def conflicts_among(db: Connection, disputed: list[Fact], at: datetime) -> list[
         AND rival_id IS NOT NULL AND coalesce(disputed_from <= $1, true) AND coalesce($1 < disputed_until, true)"""
     pairs = db.execute(query, [at]).fetchall()
     facts = {each.fact_id: each for each in (*disputed, *facts_by_id(db, [rival for _, rival in pairs], at))}
-    groups = {fact_id: frozenset([fact_id]) for fact_id in facts}
-    for one, other in pairs:
-        groups |= dict.fromkeys(joined := groups[one] | groups[other], joined)
-    return [[fact for fact in facts.values() if fact.fact_id in group] for group in dict.fromkeys(groups.values())]
+    parents, conflicts = dict[str, str](), defaultdict(list)
+    for pair in pairs:
+        first, *rest = {find(parents, fact_id) for fact_id in pair}
+        parents |= dict.fromkeys(rest, first)
+    for fact_id, fact in facts.items():
+        conflicts[find(parents, fact_id)].append(fact)
+    return list(conflicts.values())
 
 
 def sides_of(db: Connection, pairs: list[DoubtfulPair], at: datetime) -> dict[str, Side]:

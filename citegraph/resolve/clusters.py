@@ -9,7 +9,7 @@ from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass, field
 from typing import NamedTuple
 
-from citegraph.resolve.disjoint_sets import find
+from citegraph.core.disjoint_sets import find
 
 Traits = dict[tuple[str, str], frozenset[str]]
 """Values by kind and predicate. The kinds are those of `stated_traits.sql`, and `title` for what a name implies."""

@@ -2,8 +2,8 @@
 
 from pathlib import Path
 
+from citegraph.core.disjoint_sets import find
 from citegraph.core.records import REVIEW
-from citegraph.resolve.disjoint_sets import find
 from citegraph.store import Session
 
 _HERE = Path(__file__).parent
