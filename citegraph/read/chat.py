@@ -11,7 +11,7 @@ from citegraph.core.errors import CitegraphError
 from citegraph.core.records import Episode, Participant
 from citegraph.read import limits
 from citegraph.read.file import File, storable, unix_lines
-from citegraph.read.guard import counted, each_record
+from citegraph.read.guard import each_record
 from citegraph.read.interface import Problem, Reading
 from citegraph.read.json_records import Record, json_records
 from citegraph.read.threads import only_in, thread_of
@@ -25,7 +25,6 @@ _TIME_KEYS = ("occurred_at", "timestamp", "created_at", "create_time", "created"
 
 def read_conversations(file: File) -> Iterator[Reading]:
     """Records that are each a conversation: {"messages": [...]}, or the bare list."""
-    left_out: Counter[str] = Counter()
 
     def read_record(record: Record) -> Iterator[Reading]:
         conversation = record.value if isinstance(record.value, dict) else {"messages": record.value}
@@ -33,16 +32,14 @@ def read_conversations(file: File) -> Iterator[Reading]:
             raise CitegraphError('has no list of "messages"')
         placed = [Record(f"{record.place}, message {number}", one) for number, one in enumerate(messages, 1)]
         name = _first(conversation, (*_CONVERSATION_KEYS, "id"))
-        yield from _turns(placed, name, conversation, file, left_out)
+        yield from _turns(placed, name, conversation, file)
 
-    yield from each_record(json_records(file), read_record, "a conversation")
-    yield from counted(left_out)
+    return each_record(json_records(file), read_record, "a conversation")
 
 
 def read_messages(file: File) -> Iterator[Reading]:
     """Records that are each a message. They are one conversation, unless they name theirs."""
     limits.refuse_over(file.size, limits.WHOLE_JSON, "a list of messages")
-    left_out: Counter[str] = Counter()
     conversations: dict[str, list[Record]] = {}
     for record in json_records(file):
         if isinstance(record, Problem):
@@ -52,8 +49,7 @@ def read_messages(file: File) -> Iterator[Reading]:
         placed = Record(record.place.replace("record", "message"), record.value)
         conversations.setdefault(str(name or ""), []).append(placed)
     for name, messages in conversations.items():
-        yield from _turns(messages, name, {}, file, left_out)
-    yield from counted(left_out)
+        yield from _turns(messages, name, {}, file)
 
 
 def text_of(content: Any, left_out: Counter[str]) -> str:
@@ -93,9 +89,7 @@ def with_users(chat: Sequence[Reading]) -> Iterator[Reading]:
     return iter(chat)
 
 
-def _turns(
-    messages: list[Record], name: Any, conversation: dict[str, Any], file: File, left_out: Counter[str]
-) -> Iterator[Reading]:
+def _turns(messages: list[Record], name: Any, conversation: dict[str, Any], file: File) -> Iterator[Reading]:
     thread = str(name) if name else _unnamed_thread(messages, file)
     repeats: Counter[str] = Counter()
 
@@ -111,7 +105,7 @@ def _turns(
             raise CitegraphError('a message needs a "role"')
         if "content" not in message and not message.keys() & {"tool_calls", "function_call"}:
             raise CitegraphError('a message needs a "content"')
-        if not (text := text_of(message.get("content"), left_out)):
+        if not (text := text_of(message.get("content"), file.left_out)):
             return
         role = message["role"].strip().lower()
         name = None if role in ("developer", "model") else message.get("name")  # With a name, these would be jobs.

@@ -1,7 +1,6 @@
 """Chats that an app exports as JSON. Each app is data: JMESPath expressions, in `chat_exports.toml` or the config."""
 
 import tomllib
-from collections import Counter
 from collections.abc import Iterator
 from contextlib import suppress
 from functools import cache
@@ -15,7 +14,7 @@ from citegraph.core.config.mapping import ChatMapping, ReadingConfig
 from citegraph.core.errors import CitegraphError
 from citegraph.read.chat import PROGRAM_ROLES, time_of, with_users
 from citegraph.read.file import File, storable
-from citegraph.read.guard import as_errors, counted, each_record
+from citegraph.read.guard import as_errors, each_record
 from citegraph.read.interface import Problem, Reading
 from citegraph.read.json_records import Record, json_records
 from citegraph.read.lookups import load_lookup
@@ -32,21 +31,18 @@ def mapping_of(record: Any, file: File) -> ChatMapping | None:
 
 
 def read_chat_export(file: File) -> Iterator[Reading]:
-    left_out: Counter[str] = Counter()
-
     def read_record(record: Record) -> Iterator[Reading]:
         if not (mapping := mapping_of(record.value, file)):
             raise CitegraphError("not a conversation, as the other records are")
         chats = _find(mapping.conversations, record.value) or []
         for number, chat in enumerate(chats, 1):
             place = record.place.replace("record", "conversation").replace("line", "conversation")
-            yield from _conversation(chat, mapping, f"{place}, chat {number}" if chats[1:] else place, file, left_out)
+            yield from _conversation(chat, mapping, f"{place}, chat {number}" if chats[1:] else place, file)
 
-    yield from each_record(json_records(file), read_record, "a conversation")
-    yield from counted(left_out)
+    return each_record(json_records(file), read_record, "a conversation")
 
 
-def _conversation(chat: Any, mapping: ChatMapping, where: str, file: File, left_out: Counter[str]) -> Iterator[Reading]:
+def _conversation(chat: Any, mapping: ChatMapping, where: str, file: File) -> Iterator[Reading]:
     accounts = (mapping.account and load_lookup(file.path.with_name("users.json"))) or {}
     context = {"chat": chat, "account": accounts.get(_find(mapping.account, chat))}
     messages = _find(mapping.messages, chat) or []
@@ -56,9 +52,9 @@ def _conversation(chat: Any, mapping: ChatMapping, where: str, file: File, left_
         try:
             with as_errors("a message"):
                 if _find(mapping.skip_when, message):
-                    left_out[NOTICES] += 1
+                    file.left_out[NOTICES] += 1
                 elif (turn := _turn(context | message, mapping, place, file)).key in edited_away:
-                    left_out["messages that were edited or regenerated"] += 1
+                    file.left_out["messages that were edited or regenerated"] += 1
                 else:
                     turns.append(turn)
         except CitegraphError as error:
@@ -68,7 +64,7 @@ def _conversation(chat: Any, mapping: ChatMapping, where: str, file: File, left_
     listed = _find(mapping.members, chat)
     members = [_text(name, mapping) for name in listed] if isinstance(listed, list) else None
     name = _text(_find(mapping.thread, chat), mapping)
-    yield from with_users(list(episodes_of(turns, left_out, name and f"{mapping.name}/{name}", members)))
+    yield from with_users(list(episodes_of(turns, file.left_out, name and f"{mapping.name}/{name}", members)))
 
 
 def _turn(message: dict[str, Any], mapping: ChatMapping, place: str, file: File) -> Turn:

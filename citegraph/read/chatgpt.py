@@ -8,7 +8,7 @@ from typing import Any
 from citegraph.core.records import Episode, Participant
 from citegraph.read.chat import NOT_TEXT, text_of, time_of
 from citegraph.read.file import File
-from citegraph.read.guard import counted, each_record
+from citegraph.read.guard import each_record
 from citegraph.read.interface import Reading
 from citegraph.read.json_records import Record, json_records
 from citegraph.read.lookups import load_lookup
@@ -20,12 +20,10 @@ _SOURCE_MARK = re.compile("\ue200[^\ue200\ue201]*\ue201|[\ue203-\ue206]|【\\d+(
 
 
 def read_chatgpt(file: File) -> Iterator[Reading]:
-    left_out: Counter[str] = Counter()
     account = load_lookup(file.path.with_name("user.json")) or {}
     owner = {"chat_user_id": account.get("id"), "has_email": account.get("email", "").lower()}
     owner_id = {key: value for key, value in owner.items() if value}
-    yield from each_record(json_records(file), lambda record: _turns(record, owner_id, left_out), "a conversation")
-    yield from counted(left_out)
+    return each_record(json_records(file), lambda record: _turns(record, owner_id, file.left_out), "a conversation")
 
 
 def _turns(record: Record, owner_id: dict[str, str], left_out: Counter[str]) -> Iterator[Episode]:

@@ -2,8 +2,9 @@
 
 import io
 import re
+from collections import Counter
 from collections.abc import Iterator
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from functools import cached_property, partial
 from pathlib import Path
 from typing import BinaryIO, TextIO
@@ -27,6 +28,8 @@ class File:
     """How many mails lie around it."""
     origin: str = ""
     """An opaque id of the file, which stays the same when the file grows."""
+    left_out: Counter[str] = field(default_factory=Counter)
+    """What its reader has passed over, by kind. It is reported after the last reading."""
 
     @property
     def size(self) -> int:

@@ -14,6 +14,7 @@ from citegraph.core.errors import CitegraphError
 from citegraph.core.records import Episode
 from citegraph.read.decoding import decode
 from citegraph.read.file import File, unix_lines
+from citegraph.read.guard import counted
 from citegraph.read.interface import Reading
 from citegraph.read.json_records import LINE_SUFFIXES, Record, json_records
 from citegraph.read.table import column_key, flatten
@@ -45,6 +46,7 @@ class Format:
 
     def read(self, file: File) -> Iterator[Reading]:
         yield from read_tables(file, self.load()) if self.is_table else self.load()(file)
+        yield from counted(file.left_out)
 
 
 BY_SUFFIX = {

@@ -12,7 +12,8 @@ from citegraph.read import mime
 from citegraph.read.file import File
 from citegraph.read.formats import format_of
 from citegraph.read.guard import as_errors
-from citegraph.read.mail import attached_parts, is_reply_subject
+from citegraph.read.mail import attached_parts
+from citegraph.read.mail_words import REPLY
 from citegraph.read.quoting import split_body
 from citegraph.read.tables import mappings_for_name
 
@@ -50,7 +51,7 @@ def unquoted(mail: bytes) -> bytes | None:
         parts = list(mime.parts(message))
         subject = mime.words(mime.header(message, "subject"))
         body = split_body("\n\n".join(mime.body_text(part) for part in parts if mime.is_body(part)), subject)
-        is_reply = is_reply_subject(subject)
+        is_reply = REPLY.match(subject)
         if (is_reply or body.quotes) and not body.own.strip() and all(map(mime.is_body, parts)):
             return None
         if body.quotes:

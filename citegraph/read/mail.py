@@ -16,7 +16,7 @@ from citegraph.read import limits, mime
 from citegraph.read.discarded_mail import discarded_as
 from citegraph.read.file import File, storable
 from citegraph.read.formats import BY_SUFFIX, format_of
-from citegraph.read.guard import counted, guarded
+from citegraph.read.guard import guarded
 from citegraph.read.interface import Problem, Reading, Skipped
 from citegraph.read.mail_words import FORWARD, REPLY
 from citegraph.read.office import COMPOUND_FILE
@@ -29,9 +29,7 @@ _ESCAPED_FROM = re.compile(rb"^>(>*From )", re.MULTILINE)
 
 
 def read_mail(file: File) -> Iterator[Reading]:
-    left_out: Counter[str] = Counter()
-    yield from _read(mime.parse(mail_bytes(file)), "message 1", file, left_out)
-    yield from counted(left_out)
+    return _read(mime.parse(mail_bytes(file)), "message 1", file)
 
 
 def is_outlook(file: File) -> bool:
@@ -53,16 +51,13 @@ def mail_bytes(file: File) -> bytes:
 
 
 def read_mailbox(file: File) -> Iterator[Reading]:
-    left_out: Counter[str] = Counter()
-
     def read_one(data: bytearray, place: str) -> Iterator[Reading]:
         limits.refuse_over(len(data), limits.MESSAGE, "the mail")
-        yield from _read(mime.parse(_ESCAPED_FROM.sub(rb"\1", data)), place, file, left_out)
+        yield from _read(mime.parse(_ESCAPED_FROM.sub(rb"\1", data)), place, file)
 
     for number, data in enumerate(_messages(file), 1):
         place = f"message {number}"
         yield from guarded(read_one(data, place), "mail", place)
-    yield from counted(left_out)
 
 
 def _lines(file: File) -> Iterator[bytes]:
@@ -91,11 +86,11 @@ def _messages(file: File) -> Iterator[bytearray]:
         yield data
 
 
-def _read(message: Message, place: str, file: File, left_out: Counter[str]) -> Iterator[Reading]:
+def _read(message: Message, place: str, file: File) -> Iterator[Reading]:
     if file.depth > limits.ATTACHED_DEPTH:
         raise CitegraphError(f"mail within mail, deeper than the limit of {limits.ATTACHED_DEPTH} levels")
     if kind := discarded_as(message, file.path):
-        left_out[kind] += 1
+        file.left_out[kind] += 1
         return
     parts = list(mime.parts(message))
     text = "\n\n".join(mime.body_text(part) for part in parts if mime.is_body(part))
@@ -121,14 +116,14 @@ def _read(message: Message, place: str, file: File, left_out: Counter[str]) -> I
     )
     if content := _content(subject, body.own):
         yield envelope.model_copy(update={"content": content, "speaker": speaker, "speaker_id": speaker_id})
-    left_out["mails with no words of their own"] += not content
+    file.left_out["mails with no words of their own"] += not content
 
     # A reply's history is dropped: kept, it would outlive the erasure of the mail that it quotes.
     is_reply = bool(REPLY.match(subject) if subject else earlier)
     # Under a changed subject, only a quotation with headers of its own may be a forward.
     may_reply = bool(earlier) and not FORWARD.match(subject)
     kept = [quote for quote in body.quotes if quote.is_forward or not (is_reply or (may_reply and not quote.subject))]
-    left_out["quotations of earlier mail in replies"] += len(body.quotes) > len(kept)
+    file.left_out["quotations of earlier mail in replies"] += len(body.quotes) > len(kept)
     for number, episode in enumerate(_forwarded(kept, recipients, file), 1):
         yield _within(envelope, episode, f"forwarded {number}")
 
@@ -138,7 +133,7 @@ def _read(message: Message, place: str, file: File, left_out: Counter[str]) -> I
     else:
         envelope.participants = _party_to(Quote(author=mime.header(message, "from")), recipients)
     for part, name, label in attached_parts(parts):
-        yield from _attachment(part, name, label, envelope, replace(file, depth=file.depth + 1), left_out)
+        yield from _attachment(part, name, label, envelope, replace(file, depth=file.depth + 1))
 
 
 def attached_parts(parts: list[Message]) -> Iterator[tuple[Message, str, str]]:
@@ -153,10 +148,6 @@ def attached_parts(parts: list[Message]) -> Iterator[tuple[Message, str, str]]:
 
 def is_separator(line: bytes) -> bool:
     return line.startswith(b"From ") and bool(_SEPARATOR.fullmatch(line))
-
-
-def is_reply_subject(subject: str) -> bool:
-    return bool(REPLY.match(subject))
 
 
 def _content(subject: str, own: str) -> str:
@@ -206,18 +197,16 @@ def _file_name(part: Message) -> str:
     return name if Path(name).suffix else name + (mimetypes.guess_extension(part.get_content_type()) or "")
 
 
-def _attachment(
-    part: Message, name: str, label: str, envelope: Episode, file: File, left_out: Counter[str]
-) -> Iterator[Reading]:
+def _attachment(part: Message, name: str, label: str, envelope: Episode, file: File) -> Iterator[Reading]:
     place = f"{envelope.place}, {label}"
     if part.get_content_type() == "message/rfc822":
-        yield from guarded(_read(cast(Message, part.get_payload(0)), place, file, left_out), "mail", place)
+        yield from guarded(_read(cast(Message, part.get_payload(0)), place, file), "mail", place)
         return
     # JSON is not among these formats: a stranger's attachment must not choose its own source, tags or triples.
     if Path(name).suffix.lower() not in BY_SUFFIX:
         yield Skipped(f"an attachment of type {part.get_content_type()}", place)
         return
-    attached = replace(file, path=Path(name), attached=mime.payload(part))
+    attached = replace(file, path=Path(name), attached=mime.payload(part), left_out=Counter())
     format, repeats = format_of(attached), Counter[str]()
     for reading in guarded(format.read(attached), format.name) if attached.size else [Skipped("empty")]:
         if isinstance(reading, Problem | Skipped):

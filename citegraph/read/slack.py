@@ -1,14 +1,13 @@
 """Slack's export: a folder for each channel, a file for each day, and users.json beside the folders."""
 
 import re
-from collections import Counter
 from collections.abc import Iterator
 from datetime import UTC, datetime
 from typing import Any
 
 from citegraph.core.records import Episode, Participant
 from citegraph.read.file import File, storable
-from citegraph.read.guard import counted, each_record
+from citegraph.read.guard import each_record
 from citegraph.read.interface import Reading
 from citegraph.read.json_records import Record, json_records
 from citegraph.read.lookups import load_lookup
@@ -19,9 +18,7 @@ _MARKUP = re.compile(r"<([@#!]?)([^<>|]+)(?:\|([^<>]*))?>")
 
 
 def read_slack(file: File) -> Iterator[Reading]:
-    channel = _Channel(file)
-    yield from each_record(json_records(file), channel.read, "a Slack message")
-    yield from counted(channel.left_out)
+    return each_record(json_records(file), _Channel(file).read, "a Slack message")
 
 
 class _Channel:
@@ -42,7 +39,7 @@ class _Channel:
             Participant(role="member", name=self._user_name(key), ids=_identifiers(key, self._profile(key)))
             for key in dict.fromkeys(direct.get(self._id, {}).get("members") or ())
         ]
-        self.left_out: Counter[str] = Counter()
+        self.left_out = file.left_out
 
     def read(self, record: Record) -> Iterator[Episode]:
         message = record.value

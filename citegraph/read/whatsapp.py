@@ -1,7 +1,6 @@
 """WhatsApp's export: a text file whose dates and notices are in the phone's language."""
 
 import re
-from collections import Counter
 from collections.abc import Iterator
 from contextlib import suppress
 from datetime import date, datetime, timedelta
@@ -11,7 +10,6 @@ from citegraph.core.dates import AmbiguousDateError, DateOrder, order_shown_by, 
 from citegraph.core.errors import CitegraphError
 from citegraph.read import limits
 from citegraph.read.file import File
-from citegraph.read.guard import counted
 from citegraph.read.interface import Caution, Problem, Reading
 from citegraph.read.turns import NOTICES, Turn, episodes_of
 
@@ -86,10 +84,10 @@ def read_whatsapp(file: File) -> Iterator[Reading]:
         yield _UNKNOWN_HOURS
     orders = {order_shown_by(_date(head, is_year_first)) for head in heads} - {None}
     order = file.settings.date_order or (orders.pop() if len(orders) == 1 else None)
-    turns, left_out = [], Counter[str]()
+    turns = []
     for number, (head, written) in enumerate(messages, 1):
         if not (spoken := _SPOKEN.match(head["rest"])):
-            left_out[NOTICES] += 1
+            file.left_out[NOTICES] += 1
             continue
         place, speaker = f"message {number}", spoken[1].strip()
         ids = {"has_phone": re.sub(r"[^+\d]", "", speaker)} if _PHONE.fullmatch(speaker) else None
@@ -104,8 +102,7 @@ def read_whatsapp(file: File) -> Iterator[Reading]:
     title = re.sub(r"(?i)( \(\d+\))?(\.txt|\.zip)?$", "", title)
     speakers = {turn.speaker for turn in turns if turn.text}
     is_direct = "WhatsApp" in title and len(speakers) == 2 and any(title.endswith(f" {one}") for one in speakers)
-    yield from episodes_of(turns, left_out, members=() if is_direct else None)
-    yield from counted(left_out)
+    yield from episodes_of(turns, file.left_out, members=() if is_direct else None)
 
 
 def _layout(lines: list[str]) -> re.Pattern[str] | None:

@@ -1,7 +1,6 @@
 """The chat and the captions that Zoom saves as text."""
 
 import re
-from collections import Counter
 from collections.abc import Callable, Iterator
 from contextlib import suppress
 from datetime import datetime, timedelta
@@ -9,7 +8,6 @@ from datetime import datetime, timedelta
 from citegraph.core.dates import parse_time
 from citegraph.read import limits
 from citegraph.read.file import File
-from citegraph.read.guard import counted
 from citegraph.read.interface import Reading
 from citegraph.read.turns import Turn, episodes_of
 
@@ -42,7 +40,7 @@ def read_zoom(file: File) -> Iterator[Reading]:
         if found := layout.match(line):
             messages.append((found.groupdict(""), []))
         messages[-1][1].append((found["text"] if found else line).strip())
-    turns, time_at, left_out = list[Turn](), _calendar(file), Counter[str]()
+    turns, time_at = list[Turn](), _calendar(file)
     for head, written in messages:
         speaker, said = " ".join(_PRONOUNS.sub("", head["speaker"]).split()), _ECHO.sub("", "\n".join(written).strip())
         if (
@@ -56,8 +54,7 @@ def read_zoom(file: File) -> Iterator[Reading]:
         time = parse_time(f"{head['date']} {head['clock']}") if head["date"] else time_at(head["clock"])
         private = _IN_PRIVATE.fullmatch(_PRONOUNS.sub("", head.get("to", "")))
         turns.append(Turn(head["clock"], said, time, speaker, to=private[1] if private else None))
-    yield from episodes_of(turns, left_out)
-    yield from counted(left_out)
+    return episodes_of(turns, file.left_out)
 
 
 def _calendar(file: File) -> Callable[[str], datetime | None]:

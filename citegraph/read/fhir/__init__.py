@@ -26,16 +26,15 @@ _last_export: dict[object, "_Reader"] = {}
 
 
 def read_fhir(file: File) -> Iterator[Reading]:
-    reader, left_out = _Reader([file], has_export=True), Counter[str]()
+    reader = _Reader([file], has_export=True)
 
     def read(record: Record) -> Iterator[Episode]:
         if record.value.address.kind in _READ:
             yield reader.episode(record.value, record.place)
         else:
-            left_out[storable(record.value.address.kind)] += 1
+            file.left_out[storable(record.value.address.kind)] += 1
 
-    yield from each_record(entries(file), read, KIND)
-    yield from counted(left_out)
+    return each_record(entries(file), read, KIND)
 
 
 def _export_of(file: File) -> "_Reader | None":
