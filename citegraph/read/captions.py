@@ -37,16 +37,8 @@ class Cue(NamedTuple):
     text: str
 
 
-def read_webvtt(file: File) -> Iterator[Reading]:
-    return _read(file, "vtt")
-
-
-def read_srt(file: File) -> Iterator[Reading]:
-    return _read(file, "srt")
-
-
-def _read(file: File, format: str) -> Iterator[Reading]:
-    text = file.text().strip()
+def read_captions(file: File) -> Iterator[Reading]:
+    text, format = file.text().strip(), file.path.suffix[1:].lower()
     limits.refuse_lines(text.count("\n"))
     lines = [line.rstrip() for line in text.split("\n")]
     lines = [_TIME.sub(_padded, line) if "-->" in line else line for line in lines]

@@ -38,6 +38,8 @@ class Format:
     is_document: bool = False
     is_table: bool = False
     """If so, the function gives tables and not readings."""
+    pieces: str | None = None
+    """How `pieces` takes such a file apart, if it can."""
 
     def load(self) -> Callable[[File], Iterator[Any]]:
         module, function = self.reader.split(".")
@@ -60,13 +62,13 @@ BY_SUFFIX = {
         ".odt": Format("OpenDocument text", "opendocument.read_opendocument", is_document=True),
         ".rtf": Format("RTF", "richtext.read_richtext", is_document=True),
         ".html .htm .xhtml": Format("HTML", "webpage.read_webpage", is_document=True),
-        ".eml .msg": Format("mail", "mail.read_mail"),
-        ".mbox .mbx": Format("mailbox", "mail.read_mailbox"),
-        ".vtt": Format("WebVTT transcript", "captions.read_webvtt"),
-        ".srt": Format("SRT transcript", "captions.read_srt"),
-        ".csv .tsv": Format("CSV", "delimited.delimited_tables", is_table=True),
-        ".xlsx .xlsm .xls": Format("Excel", "workbook.workbook_tables", is_table=True),
-        ".parquet": Format("Parquet", "parquet.parquet_tables", is_table=True),
+        ".eml .msg": Format("mail", "mail.read_mail", pieces="mail"),
+        ".mbox .mbx": Format("mailbox", "mail.read_mailbox", pieces="mailbox"),
+        ".vtt": Format("WebVTT transcript", "captions.read_captions", pieces="cues"),
+        ".srt": Format("SRT transcript", "captions.read_captions", pieces="cues"),
+        ".csv .tsv": Format("CSV", "delimited.delimited_tables", is_table=True, pieces="rows"),
+        ".xlsx .xlsm .xls": Format("Excel", "workbook.workbook_tables", is_table=True, pieces="workbook"),
+        ".parquet": Format("Parquet", "parquet.parquet_tables", is_table=True, pieces="parquet"),
     }.items()
     for suffix in suffixes.split()
 }
@@ -113,9 +115,9 @@ def _text_format(file: File) -> Format:
     lines = unix_lines(decode(head, file.settings.encoding)).lstrip("\ufeff \n").split("\n")
     if is_zoom(lines):
         return Format("Zoom chat or captions", "zoom.read_zoom")
-    return (
-        Format("WhatsApp export", "whatsapp.read_whatsapp") if is_whatsapp(lines, file.path.name) else BY_SUFFIX[".txt"]
-    )
+    if is_whatsapp(lines, file.path.name):
+        return Format("WhatsApp export", "whatsapp.read_whatsapp")
+    return BY_SUFFIX[".txt"]
 
 
 def _json_format(file: File) -> Format:

@@ -70,19 +70,11 @@ def kind_of(path: Path) -> str | None:
     """lines, json, rows, workbook, parquet, cues, mail or mailbox. None if it can't be taken apart."""
     file, suffix = File(path, ReadingConfig()), path.suffix.lower()
     with suppress(CitegraphError), as_errors("a file"):
-        reader = format_of(file).reader if suffix not in LINE_SUFFIXES else ""
-        if suffix in (".json", *LINE_SUFFIXES):
-            is_one_chat = reader == CHAT_EXPORT and not decode(file.head()).lstrip().startswith("[")
-            return None if is_one_chat else "lines" if is_lines(file) else "json"
-        return {
-            "delimited.delimited_tables": "rows",
-            "workbook.workbook_tables": "workbook",
-            "parquet.parquet_tables": "parquet",
-            "captions.read_webvtt": "cues",
-            "captions.read_srt": "cues",
-            "mail.read_mail": "mail",
-            "mail.read_mailbox": "mailbox",
-        }.get(reader)
+        if suffix not in (".json", *LINE_SUFFIXES):
+            return format_of(file).pieces
+        is_chat = suffix == ".json" and format_of(file).reader == CHAT_EXPORT
+        if not is_chat or decode(file.head()).lstrip().startswith("["):  # One chat alone is no list of records.
+            return "lines" if is_lines(file) else "json"
     return None
 
 
@@ -93,24 +85,21 @@ def pieces_of(path: Path) -> Iterator[Piece]:
         if kind is None:
             raise CitegraphError("not a list of records")
         if kind == "workbook":
-            yield from (
-                Piece(f"{sheet}/{n}", "\t".join(cells).strip().encode()) for sheet, n, cells in workbook_rows(file)
-            )
-            return
-        if kind == "parquet":
+            for sheet, number, cells in workbook_rows(file):
+                yield Piece(f"{sheet}/{number}", "\t".join(cells).strip().encode())
+        elif kind == "parquet":
             rows = (row for table in parquet_tables(file) for row in table.rows() if isinstance(row, Row))
             yield from (Piece(str(n), json.dumps(row.cells, default=str).encode()) for n, row in enumerate(rows, 1))
-            return
-        if kind == "mail" and is_outlook(file):
+        elif kind == "mail" and is_outlook(file):
             yield Piece("1", mail_bytes(file))
-            return
-        encoding, codec = _encodings(path)
-        # Latin-1 gives each byte back as it was, whatever the file's real encoding.
-        inner = "latin-1" if codec == "latin-1" else "utf-8"
-        with path.open(encoding=codec, newline="") as lines:
-            for key, text, is_sound in _SPLITTERS[kind](lines, file):
-                known = "?" if key and kind in ("lines", "json") and _OWN_PLACE.search(text) else key
-                yield Piece(known, text.encode(inner), encoding if codec == inner else inner, is_sound)
+        else:
+            encoding, codec = _encodings(path)
+            # Latin-1 gives each byte back as it was, whatever the file's real encoding.
+            inner = "latin-1" if codec == "latin-1" else "utf-8"
+            with path.open(encoding=codec, newline="") as lines:
+                for key, text, is_sound in _SPLITTERS[kind](lines, file):
+                    known = "?" if key and kind in ("lines", "json") and _OWN_PLACE.search(text) else key
+                    yield Piece(known, text.encode(inner), encoding if codec == inner else inner, is_sound)
 
 
 def personal_records(path: Path) -> Iterator[Piece]:

@@ -1,6 +1,6 @@
 """FHIR R4: a bundle, single resources, or the NDJSON of a bulk export. Each resource is an episode."""
 
-from collections import Counter, defaultdict
+from collections import defaultdict
 from collections.abc import Iterator, Sequence
 from contextlib import suppress
 from functools import cached_property
@@ -14,7 +14,7 @@ from citegraph.read.fhir.patients import PATIENT_ID, Patient, demographics, pati
 from citegraph.read.fhir.references import Index
 from citegraph.read.fhir.statements import STATEMENTS, Statement, statement_of, stopped_at
 from citegraph.read.file import File, storable
-from citegraph.read.guard import as_errors, counted, each_record
+from citegraph.read.guard import as_errors, each_record
 from citegraph.read.interface import Reading
 from citegraph.read.json_records import LINE_SUFFIXES, Record
 from citegraph.read.table import flatten
