@@ -36,11 +36,10 @@ def review(limit: int | None, namespace: str | None, as_json: bool, data: str | 
             _heading(
                 found.pairs_total, len(found.pairs), "doubtful pair", "`merge ID ID` or `split ID ID`, after `why ID`"
             )
-        seen = sides_of(db, found.pairs, utc_now())
+        seen = sides_of(db, found.pairs)
         for pair in found.pairs:
             for entity in (pair.entity, pair.other):
-                side = seen[entity.entity_id]
-                episodes, latest = side.episodes, f"{side.latest[0].source}/{side.latest[0].id}"
+                episodes, latest = seen[entity].episodes, "{source}/{id}".format_map(seen[entity].latest[0])
                 say(describe_entity(db, entity), (f"  {counted(episodes, 'episode')}, latest {latest}", "dim"))
             say((f"  {pair.reason}", "italic"))
             say()

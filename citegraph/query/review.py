@@ -6,11 +6,10 @@ from datetime import datetime
 from pathlib import Path
 
 from citegraph.core import database
-from citegraph.core.database import Connection
+from citegraph.core.database import Connection, Row
 from citegraph.core.disjoint_sets import find
 from citegraph.query.facts import Fact, facts_by_id, select_facts
 from citegraph.query.lookup import Entity, among, entities_by_id, find_namespace
-from citegraph.query.threads import Turn, turns_of
 
 _PASSAGES = """SELECT decision_id, episode_id, predicate, content[passage_start + 1 : passage_end]
     FROM (FROM dismissals UNION ALL BY NAME FROM rejected_spans) JOIN episodes USING (episode_id)
@@ -33,7 +32,8 @@ class DoubtfulPair:
 class Side:
     identifiers: list[str]
     episodes: int
-    latest: list[Turn]
+    latest: list[Row]
+    """The `episode_id`, `source` and `id` of its two latest episodes."""
 
 
 @dataclass
@@ -96,11 +96,11 @@ def conflicts_among(db: Connection, disputed: list[Fact], at: datetime) -> list[
     return list(conflicts.values())
 
 
-def sides_of(db: Connection, pairs: list[DoubtfulPair], at: datetime) -> dict[str, Side]:
+def sides_of(db: Connection, pairs: list[DoubtfulPair]) -> dict[Entity, Side]:
     """What there is to judge each of their entities by."""
-    names = {entity.entity_id: entity.name for pair in pairs for entity in (pair.entity, pair.other)}
-    rows = db.execute(Path(__file__).with_name("sides.sql").read_text("utf-8"), [[*names]]).fetchall()
-    return {id: Side(known or [], count, turns_of(db, latest, at, names[id])) for id, known, count, latest in rows}
+    entities = {entity.entity_id: entity for pair in pairs for entity in (pair.entity, pair.other)}
+    rows = db.execute(Path(__file__).with_name("sides.sql").read_text("utf-8"), [[*entities]]).fetchall()
+    return {entities[id]: Side(known or [], count, latest) for id, known, count, latest in rows}
 
 
 def list_decisions(db: Connection, namespace: str | None = None) -> list[Decision]:

@@ -1,5 +1,6 @@
 WITH seen AS (
-    SELECT entity_id, count(*) AS episodes, max_by(episode_id, (coalesce(occurred_at, '-infinity'), source, id), 2) AS latest
+    SELECT entity_id, count(*) AS episodes,
+        max_by({episode_id: episode_id, source: source, id: id}, (coalesce(occurred_at, '-infinity'), source, id), 2) AS latest
     FROM (SELECT DISTINCT entity_id, episode_id FROM mentions WHERE entity_id IN (SELECT unnest(?::VARCHAR[])))
     JOIN episodes USING (episode_id) GROUP BY entity_id
 )

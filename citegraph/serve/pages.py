@@ -20,7 +20,7 @@ from citegraph.query.lookup import entities_by_id, list_namespaces
 from citegraph.query.overview import DAYS_IN
 from citegraph.query.review import awaiting_review, conflicts_among, sides_of
 from citegraph.query.search import KINDS, Hit, Over
-from citegraph.query.threads import appearances_of, find_episode, speaker_of, thread_of
+from citegraph.query.threads import appearances_of, find_episode, speaker_of, thread_of, turns_of
 from citegraph.query.topics import topic_of
 from citegraph.serve import reference
 from citegraph.serve.api import Latest
@@ -186,8 +186,12 @@ def disputes(page: Here, limit: Limit = 30) -> HTMLResponse:
         return namespaces(page)
     page.at = None  # Only what is disputed now can be settled.
     review = awaiting_review(page.db, page.namespace, page.now, limit)
-    conflicts, sides = conflicts_among(page.db, review.disputes, page.now), sides_of(page.db, review.pairs, page.now)
-    return page.render("disputes", review=review, conflicts=conflicts, sides=sides, limit=limit)
+    conflicts, sides = conflicts_among(page.db, review.disputes, page.now), sides_of(page.db, review.pairs)
+    turns = {
+        entity: turns_of(page.db, [each["episode_id"] for each in side.latest], page.now, entity.name)
+        for entity, side in sides.items()
+    }
+    return page.render("disputes", review=review, conflicts=conflicts, sides=sides, turns=turns, limit=limit)
 
 
 @router.get("/receipts")
