@@ -8,6 +8,7 @@ from citegraph.core import database
 from citegraph.core.config import Config
 from citegraph.core.database import Connection
 from citegraph.core.dates import utc_now
+from citegraph.query.facts import Tag
 from citegraph.query.lookup import Entity, aliases, among, entities_by_id
 from citegraph.store.folder import DataFolder
 from citegraph.store.snapshot import Snapshot, read_snapshot
@@ -60,14 +61,6 @@ class Merge:
 
 
 @dataclass
-class EntityTag:
-    key: str
-    value: str
-    parents_with: int
-    parents_total: int
-
-
-@dataclass
 class LookAlike:
     entity: Entity
     kind: str
@@ -88,7 +81,7 @@ class EntityAccount:
     mentions_total: int
     mentions: list[Mention]
     merges: list[Merge]
-    tags: list[EntityTag]
+    tags: list[Tag]
     look_alikes: list[LookAlike]
 
 
@@ -97,16 +90,13 @@ def explain_entity(db: Connection, entity: Entity) -> EntityAccount:
     mentions, merges = _mentions_and_merges(db, its)
     tags = f"SELECT key, value, parents_with, parents_total FROM entity_tags WHERE {its} ORDER BY key, value"
     return EntityAccount(
-        entity.entity_id,
-        entity.namespace,
-        entity.name,
-        entity.type,
+        **vars(entity),
         names=aliases(db, entity.entity_id),
         identifiers=database.column(db, f"SELECT predicate || '=' || value FROM identifiers WHERE {its} ORDER BY 1"),
         mentions_total=database.value(db, f"SELECT count(*) FROM mentions WHERE {its}"),
         mentions=mentions,
         merges=merges,
-        tags=[EntityTag(**row) for row in database.rows(db, tags)],
+        tags=[Tag(**row) for row in database.rows(db, tags)],
         look_alikes=_look_alikes(db, entity),
     )
 
@@ -130,10 +120,8 @@ def closest_neighbours(db: Connection, entity_id: str, at: datetime) -> tuple[li
 
 def _mentions_and_merges(db: Connection, its: str) -> tuple[list[Mention], list[Merge]]:
     """Episodes are looked up by their sort key, which is far quicker than a join. So a long list is a sample."""
-    named = db.execute(
-        f"SELECT DISTINCT name, episode_id FROM mentions WHERE {its} ORDER BY 2, 1 LIMIT ?", [_MOST_LISTED]
-    )
-    mentioned = named.fetchall()
+    named = f"SELECT DISTINCT name, episode_id FROM mentions WHERE {its} ORDER BY 2, 1 LIMIT ?"
+    mentioned = db.execute(named, [_MOST_LISTED]).fetchall()
     joined = database.rows(db, f"FROM merges WHERE {its} ORDER BY rule = 'same_name', name LIMIT ?", [_MOST_LISTED])
     ids = [row[1] for row in mentioned] + [row[key] for row in joined for key in ("episode_id", "other_episode_id")]
     query = f"""SELECT episode_id, id, source, occurred_at FROM episodes WHERE {among("episode_id", ids)}

@@ -14,7 +14,7 @@ STATUSES = ("upcoming", "current", "disputed", "ended")
 HOLDING = ("current", "disputed")
 PARENT_ROLES = ("supports", "context")
 _ROLES = (*PARENT_ROLES, "ends", "disputes")
-_SURROUNDING_CHARACTERS = 80
+SURROUNDING_CHARACTERS = 80
 _EPISODES = "SELECT episode_id, id, source, occurred_at, speaker, file, place, sections, content FROM episodes"
 _MAKERS = "SELECT triple_id, extractor, model, prompt_version FROM triples"
 
@@ -48,6 +48,14 @@ class Citation(Quote):
     prompt_version: str | None
     tags: dict[str, str]
     """The tags that this parent gives the fact. Empty for an episode that only ends or disputes it."""
+
+
+@dataclass
+class Tag:
+    key: str
+    value: str
+    parents_with: int
+    parents_total: int
 
 
 @dataclass
@@ -107,6 +115,23 @@ def facts_by_id(db: Connection, ids: list[str], at: datetime) -> list[Fact]:
     return select_facts(db, f"{among('subject_id', subject_ids)} AND {among('fact_id', fact_ids)}", {}, at)
 
 
+def cite(episode: database.Row, role: str, start: int, end: int, tags: dict[str, str], **how: Any) -> Citation:
+    """`how` has the reason, and the extractor, model and prompt, where a triple is cited."""
+    content = episode["content"]
+    return Citation(
+        **{key: episode[key] for key in ("episode_id", "id", "source", "occurred_at", "speaker", "file")},
+        **{key: how.get(key) for key in ("reason", "extractor", "model", "prompt_version")},
+        role=role,
+        place=place_in(episode, start),
+        quote=content[start:end],
+        quote_start=start,
+        quote_end=end,
+        before=content[max(0, start - SURROUNDING_CHARACTERS) : start],
+        after=content[end : end + SURROUNDING_CHARACTERS],
+        tags=tags,
+    )
+
+
 def _attach_citations(db: Connection, facts: list[Fact], at: datetime) -> None:
     """Each table is looked up by its sort key and joined here, which is far quicker than a join over whole tables."""
     if not facts:
@@ -117,7 +142,7 @@ def _attach_citations(db: Connection, facts: list[Fact], at: datetime) -> None:
     cited += _past_disputes(db, [f.fact_id for f in facts if f.status == "disputed" and f.fact_id not in explained], at)
     ids = [row["episode_id"] for row in cited]
     episodes = {row["episode_id"]: row for row in database.rows(db, look_up(_EPISODES, "episode_id", ids))}
-    makers = {triple_id: maker for triple_id, *maker in db.execute(look_up(_MAKERS, "episode_id", ids)).fetchall()}
+    makers = {row.pop("triple_id"): row for row in database.rows(db, look_up(_MAKERS, "episode_id", ids))}
     tags: dict[tuple[str, str], dict[str, str]] = defaultdict(dict)
     for fact_id, episode_id, key, value in sorted(
         db.execute(look_up("FROM parent_tags", "fact_id", [*by_id])).fetchall()
@@ -125,20 +150,11 @@ def _attach_citations(db: Connection, facts: list[Fact], at: datetime) -> None:
         tags[fact_id, episode_id][key] = value
 
     for row in cited:
-        episode, start, end = episodes[row["episode_id"]], row["quote_start"], row["quote_end"]
-        extractor, model, prompt_version = makers[row["triple_id"]]
-        by_id[row["fact_id"]].citations.append(
-            Citation(
-                **{key: row[key] for key in ("role", "quote", "quote_start", "quote_end", "reason")},
-                **{key: episode[key] for key in ("episode_id", "id", "source", "occurred_at", "speaker", "file")},
-                place=place_in(episode, start),
-                before=episode["content"][max(0, start - _SURROUNDING_CHARACTERS) : start],
-                after=episode["content"][end : end + _SURROUNDING_CHARACTERS],
-                extractor=extractor,
-                model=model,
-                prompt_version=prompt_version,
-                tags=tags[row["fact_id"], row["episode_id"]] if row["role"] in PARENT_ROLES else {},
-            )
+        fact_id, episode_id, role = row["fact_id"], row["episode_id"], row["role"]
+        given = tags[fact_id, episode_id] if role in PARENT_ROLES else {}
+        how = makers[row["triple_id"]] | {"reason": row["reason"]}
+        by_id[fact_id].citations.append(
+            cite(episodes[episode_id], role, row["quote_start"], row["quote_end"], given, **how)
         )
     for fact in facts:
         fact.citations.sort(key=_reading_order)

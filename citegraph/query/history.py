@@ -5,7 +5,7 @@ from datetime import datetime
 
 from citegraph.core import database
 from citegraph.core.database import Connection
-from citegraph.query.facts import Fact, select_facts
+from citegraph.query.facts import Fact, facts_by_id
 from citegraph.query.lookup import Entity, among
 
 # At one moment, what ends comes before what takes its place.
@@ -69,22 +69,21 @@ def history_of(
     """The facts with the entity at either end. With `until`, the timeline stops there."""
     at = until or now
     found = db.execute(
-        """SELECT fact_id, subject_id, held_from, held_until, count(*) OVER () FROM facts
+        """SELECT fact_id, held_from, held_until, count(*) OVER () FROM facts
         WHERE (subject_id = $id OR object_id = $id)
             AND coalesce(predicate = $predicate, true) AND coalesce(held_from <= $until::TIMESTAMPTZ, true)
         ORDER BY held_from DESC NULLS LAST, statement DESC LIMIT $limit""",
         {"id": entity.entity_id, "predicate": predicate, "until": until, "limit": limit},
     ).fetchall()[::-1]
-    of_facts = among("fact_id", [row[0] for row in found])
-    chosen = f"{among('subject_id', [row[1] for row in found])} AND {of_facts}"
-    facts = {fact.fact_id: fact for fact in select_facts(db, chosen, {}, at)}
+    starts = {row[0]: row[1] for row in found}
+    facts = {fact.fact_id: fact for fact in facts_by_id(db, [*starts], at)}
     query = f"""SELECT fact_id, arg_min((disputed_from, rival_id), (coalesce(disputed_from, '-infinity'), rival_id))
-        FROM disputes WHERE {of_facts} GROUP BY 1"""
+        FROM disputes WHERE {among("fact_id", [*starts])} GROUP BY 1"""
     first_disputed = dict(db.execute(query).fetchall())
 
     # An event with no date of its own is placed by the interval in which its fact is shown.
     placed = []
-    for fact_id, _, held_from, held_until, _ in found:
+    for fact_id, held_from, held_until, _ in found:
         fact = facts[fact_id]
         placed.append((held_from, Event(fact.valid_at, "began", fact_id, fact.statement)))
         if fact_id in first_disputed:
@@ -92,7 +91,6 @@ def history_of(
             placed.append((since, Event(since, "disputed", fact_id, fact.statement, rival_id)))
         if held_until:
             placed.append((held_until, Event(fact.invalid_at, "ended", fact_id, fact.statement)))
-    starts = {row[0]: row[2] for row in found}
 
     def order(pair: tuple[datetime | None, Event]) -> tuple[float, int]:
         place, event = pair
@@ -101,4 +99,4 @@ def history_of(
 
     events = [event for place, event in sorted(placed, key=order) if not (until and place and place > until)]
     left_out = found[0][-1] - len(found) if found else 0
-    return History(summarise(db, entity, at), events, [facts[row[0]] for row in found], left_out)
+    return History(summarise(db, entity, at), events, [facts[fact_id] for fact_id in starts], left_out)

@@ -15,7 +15,7 @@ from citegraph.query.lookup import among, find_entity, find_namespace, find_pred
 
 _VALUES = "SELECT entity_id FROM entities WHERE type = 'Value' AND namespace = ? AND name_key(name) = name_key(?)"
 _MOST_TELLING = """
-    SELECT fact_id, subject_id, count(*) OVER () FROM statuses_at($at) LEFT JOIN predicates USING (predicate)
+    SELECT fact_id, count(*) OVER () FROM statuses_at($at) LEFT JOIN predicates USING (predicate)
     WHERE $id IN (subject_id, object_id) AND {condition}
     ORDER BY subject_id <> $id, protected IS NOT TRUE, status = 'ended', is_open, valid_at DESC NULLS LAST, statement
     LIMIT $limit"""
@@ -64,9 +64,8 @@ def profile_of(
     parameters |= {"id": find_entity(db, who, namespace).entity_id, "at": at, "limit": limit}
     found = db.execute(_MOST_TELLING.format(condition=condition), parameters).fetchall()
     places = {fact_id: place for place, (fact_id, *_) in enumerate(found)}
-    chosen = f"{among('subject_id', [row[1] for row in found])} AND {among('fact_id', [*places])}"
-    facts = sorted(select_facts(db, chosen, {}, at), key=lambda fact: places[fact.fact_id])
-    return Profile(facts, found[0][2] - len(found) if found else 0)
+    facts = sorted(facts_by_id(db, [*places], at), key=lambda fact: places[fact.fact_id])
+    return Profile(facts, found[0][-1] - len(found) if found else 0)
 
 
 def find_fact(db: Connection, fact_id: str, namespace: str | None, at: datetime, relatives: Sequence[str] = ()) -> Fact:
@@ -87,6 +86,5 @@ def triples_of_fact(db: Connection, fact_id: str) -> list[str]:
 def _condition(db: Connection, config: Config, filters: Filters, namespace: str | None) -> tuple[str, dict[str, Any]]:
     """Unlike a search, a listing has every status, unless it asks what held at a time."""
     status = filters.status or (() if filters.at else STATUSES)
-    return replace(
-        filters, status=status, predicate=find_predicate(db, config, filters.predicate, namespace)
-    ).on_facts()
+    predicate = find_predicate(db, config, filters.predicate, namespace)
+    return replace(filters, status=status, predicate=predicate).on_facts()

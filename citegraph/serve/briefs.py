@@ -8,10 +8,10 @@ from typing import Any, Self
 
 from pydantic import BaseModel, ConfigDict, Field
 
-from citegraph.query.facts import Citation, Fact, StatedFact
+from citegraph.query.facts import Citation, Fact, StatedFact, Tag
 from citegraph.query.history import Event
 from citegraph.query.policy import Outcome
-from citegraph.query.search import EntityHit, FactHit, Hit, Tag, Weight
+from citegraph.query.search import EntityHit, FactHit, Hit, Weight
 from citegraph.query.silence.reader import Excerpt
 from citegraph.query.why import PolicyAnswer
 

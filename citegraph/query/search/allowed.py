@@ -14,60 +14,51 @@ _MOST_REMEMBERED = 64
 _HAS_TAGS = "list_has_all(map_entries(tags), map_entries(MAP($tag_keys::VARCHAR[], $tag_values::VARCHAR[])))"
 
 
+def _remembered(compute: Callable[["Allowed"], Mask]) -> Callable[["Allowed"], Mask]:
+    """For later searches with the same filters."""
+
+    def recall(allowed: "Allowed") -> Mask:
+        masks, key = allowed._index.masks, (compute.__name__, allowed._filters)
+        if (mask := masks.get(key)) is None:
+            if len(masks) >= _MOST_REMEMBERED:
+                masks.clear()
+            mask = masks[key] = compute(allowed)
+        return mask
+
+    return recall
+
+
 class Allowed:
     def __init__(self, db: Connection, index: LoadedIndex, filters: Filters) -> None:
         self._db, self._index, self._filters = db, index, filters
 
-    @property
+    @_remembered
     def facts(self) -> Mask:
-        return self._remembered(self._facts)
-
-    @property
-    def passages(self) -> Mask:
-        """A status or a predicate keeps the passages that support such a fact."""
-        return self._remembered(self._passages)
-
-    @property
-    def entities(self) -> Mask:
-        """Tags go by the episodes that mention an entity. Any other filter keeps the entities of the facts it keeps."""
-        return self._remembered(self._entities)
-
-    @property
-    def starts(self) -> Mask:
-        """Where a walk may start. An entity that the tags rule out may still have facts that they keep."""
-        return self.entities | self._in_facts() if self._filters.tags else self.entities
-
-    def _remembered(self, compute: Callable[[], Mask]) -> Mask:
-        masks, key = self._index.masks, (compute.__name__, self._filters)
-        if (mask := masks.get(key)) is None:
-            if len(masks) >= _MOST_REMEMBERED:
-                masks.clear()
-            mask = masks[key] = compute()
-        return mask
-
-    def _facts(self) -> Mask:
         condition, parameters = self._filters.on_facts()
         kept = f"fact_id IN (SELECT fact_id FROM statuses_at($at) WHERE namespace = $namespace AND {condition})"
         parameters["at"] = self._filters.at or self._index.loaded_at
         return self._mask("search_facts", len(self._index.facts.subject), kept, parameters)
 
-    def _passages(self) -> Mask:
+    @_remembered
+    def passages(self) -> Mask:
+        """A status or a predicate keeps the passages that support such a fact."""
         filters, index = self._filters, self._index
         mask = np.ones(len(index.passages.length), bool)
         if filters.since or filters.until:
-            mask &= self._mask(
-                "search_passages", len(mask), IN_PERIOD, {"since": filters.since, "until": filters.until}
-            )
+            period = {"since": filters.since, "until": filters.until}
+            mask &= self._mask("search_passages", len(mask), IN_PERIOD, period)
         if filters.at:
             mask &= self._mask("search_passages", len(mask), "coalesce(occurred_at <= $at, true)", {"at": filters.at})
         if filters.tags:
             tagged = f"episode_id IN (SELECT episode_id FROM episodes WHERE {_HAS_TAGS})"
             mask &= self._mask("search_passages", len(mask), tagged, filters.tag_parameters)
         if filters.status or filters.predicate:
-            mask &= marked(len(mask), index.linked_passages[self.facts[index.linked_facts]])
+            mask &= marked(len(mask), index.linked_passages[self.facts()[index.linked_facts]])
         return mask
 
-    def _entities(self) -> Mask:
+    @_remembered
+    def entities(self) -> Mask:
+        """Tags go by the episodes that mention an entity. Any other filter keeps the entities of the facts it keeps."""
         filters, mask = self._filters, np.ones(len(self._index.entity_words), bool)
         if filters.tags:
             tagged = f"""entity_id IN (
@@ -78,9 +69,13 @@ class Allowed:
             mask &= self._in_facts()
         return mask
 
+    def starts(self) -> Mask:
+        """Where a walk may start. An entity that the tags rule out may still have facts that they keep."""
+        return self.entities() | self._in_facts() if self._filters.tags else self.entities()
+
     def _in_facts(self) -> Mask:
-        facts = self._index.facts
-        return marked(len(self._index.entity_words), np.append(facts.subject[self.facts], facts.object[self.facts]))
+        facts, kept = self._index.facts, self.facts()
+        return marked(len(self._index.entity_words), np.append(facts.subject[kept], facts.object[kept]))
 
     def _mask(self, table: str, size: int, condition: str, parameters: dict[str, Any]) -> Mask:
         query = f"SELECT number FROM {table} WHERE namespace = $namespace AND {condition}"

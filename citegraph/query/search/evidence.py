@@ -9,14 +9,13 @@ import numpy as np
 
 from citegraph.core import database
 from citegraph.core.database import Connection, Row
-from citegraph.query.facts import Citation, Fact, StatedFact, place_in, select_facts
+from citegraph.query.facts import SURROUNDING_CHARACTERS, Citation, Fact, StatedFact, Tag, cite, select_facts
 from citegraph.query.lookup import among, entities_by_id
-from citegraph.query.search.hits import EntityHit, EpisodeHit, FactHit, Tag
+from citegraph.query.search.hits import EntityHit, EpisodeHit, FactHit
 from citegraph.query.search.loaded import LoadedIndex
 
 _MENTIONS_CITED = 3
 _MOST_STATED = 100
-_SURROUNDING_CHARACTERS = 80
 _EPISODE_COLUMNS = "episode_id, id, source, occurred_at, speaker, thread, file, place, sections, tags, content"
 
 
@@ -120,24 +119,9 @@ def _episodes(db: Connection, ids: list[str]) -> dict[str, Row]:
 def _mention(episode: Row, name: str) -> Citation:
     """A speaker's name need not be in the content, whose opening is then cited."""
     if (start := episode["content"].find(name)) < 0:
-        return _citation("mentions", episode, 0, min(len(episode["content"]), _SURROUNDING_CHARACTERS))
+        return _citation("mentions", episode, 0, min(len(episode["content"]), SURROUNDING_CHARACTERS))
     return _citation("mentions", episode, start, start + len(name))
 
 
 def _citation(role: str, episode: Row, start: int, end: int) -> Citation:
-    content = episode["content"]
-    return Citation(
-        **{key: episode[key] for key in ("episode_id", "id", "source", "occurred_at", "speaker", "file")},
-        reason=None,
-        extractor=None,
-        model=None,
-        prompt_version=None,
-        role=role,
-        place=place_in(episode, start),
-        quote=content[start:end],
-        quote_start=start,
-        quote_end=end,
-        before=content[max(0, start - _SURROUNDING_CHARACTERS) : start],
-        after=content[end : end + _SURROUNDING_CHARACTERS],
-        tags=dict(sorted((episode["tags"] or {}).items())),
-    )
+    return cite(episode, role, start, end, dict(sorted((episode["tags"] or {}).items())))

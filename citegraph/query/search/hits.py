@@ -3,15 +3,7 @@
 from dataclasses import dataclass, field
 from datetime import datetime
 
-from citegraph.query.facts import Citation, Fact, StatedFact
-
-
-@dataclass
-class Tag:
-    key: str
-    value: str
-    parents_with: int
-    parents_total: int
+from citegraph.query.facts import Citation, Fact, StatedFact, Tag
 
 
 @dataclass(kw_only=True)

@@ -88,7 +88,7 @@ class Ranking:
         self._people = {term: people[term] for term in self._terms if term in people and len(term) > 1}
 
     def facts(self, limit: int) -> list[Ranked]:
-        index, allowed = self._index, self._allowed.facts
+        index, allowed = self._index, self._allowed.facts()
         if self._start is not None:
             allowed = self._walk.fact_hops >= 0
         size = len(allowed)
@@ -106,7 +106,7 @@ class Ranking:
         return _best(parts, weight, limit, self._walk.fact_hops if "graph" in parts else None)
 
     def entities(self, limit: int) -> list[Ranked]:
-        allowed = self._allowed.entities
+        allowed = self._allowed.entities()
         if self._start is not None:
             allowed = allowed & (self._walk.entity_hops >= 0)
         parts = self._chosen(
@@ -156,7 +156,7 @@ class Ranking:
 
     @cached_property
     def _passages(self) -> Mask:
-        allowed = self._allowed.passages
+        allowed = self._allowed.passages()
         return allowed if self._start is None else allowed & (self._nearness > 0)
 
     @cached_property
@@ -237,12 +237,12 @@ class Ranking:
         if self._start is not None:
             seeds[self._start.entity] = 1
         else:
-            matches = self._in_names(self._allowed.starts)
+            matches = self._in_names(self._allowed.starts())
             fit = summed(matches, size)
             for numbers, _ in matches:
                 best = numbers[fit[numbers] == fit[numbers].max(initial=0)]
                 seeds[best] = fit[best]
-        return walk(seeds, self._index.facts, self._allowed.facts, self._request.hops)
+        return walk(seeds, self._index.facts, self._allowed.facts(), self._request.hops)
 
     def _in_names(self, allowed: Mask) -> list[Matches]:
         names = self._postings["entity"]

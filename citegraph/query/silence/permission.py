@@ -16,12 +16,11 @@ class PermissionReader(SecondReader):
     def against_permission(self, thing: Thing) -> list[Excerpt]:
         """What may take back a permission, at any date."""
         doubts = []
-        for finding in self._findings():
-            passage = finding.passage
+        for passage, has_cue in self._findings():
             own_words = [each.text for each in passage.sentences if self._is_own_words(each)]
-            if finding.has_cue and not self._gave_triple(passage):
+            if has_cue and not self._gave_triple(passage):
                 doubts.append(passage)
-            elif any(map(thing.is_named, [passage.lead.text] if finding.has_cue else own_words)):
+            elif any(map(thing.is_named, [passage.lead.text] if has_cue else own_words)):
                 doubts += [] if self._gave_triple(passage, [thing]) else [passage]
         return self._excerpts(doubts)
 

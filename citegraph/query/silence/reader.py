@@ -34,12 +34,6 @@ class Excerpt(Quote):
     """The next turn's words, if the quote is a question or a remark that they answer."""
 
 
-@dataclass(frozen=True)
-class Finding:
-    passage: Passage
-    has_cue: bool
-
-
 class SecondReader(ABC):
     """What `WarningReader` and `PermissionReader` share. `things` are the objects in question."""
 
@@ -61,7 +55,8 @@ class SecondReader(ABC):
     def _cued_passage(self, sentences: list[Sentence], index: int) -> Passage:
         return _with_its_answer(sentences, index)
 
-    def _findings(self) -> Iterator[Finding]:
+    def _findings(self) -> Iterator[tuple[Passage, bool]]:
+        """Each passage that has a cue or names an object, and whether it has a cue."""
         for sentences in self._sentences:
             for before, sentence in zip([None, *sentences], sentences, strict=False):
                 if sentence not in self._cues:
@@ -76,7 +71,7 @@ class SecondReader(ABC):
                 else:
                     continue
                 if (has_cue or sentence not in answered) and self._may_be_theirs(passage):
-                    yield Finding(passage, has_cue)
+                    yield passage, has_cue
                     answered.update(passage.rest if has_cue else ())
 
     @cached_property

@@ -15,15 +15,10 @@ class WarningReader(SecondReader):
     def against_silence(self, known: Sequence[Thing]) -> tuple[list[Excerpt], list[Excerpt]]:
         """For a warning that fails: the doubts, and the denials. `known` are the objects for which it holds."""
         doubts, denials = [], []
-        for finding in self._findings():
-            passage = finding.passage
+        for passage, has_cue in self._findings():
             text = " ".join(each.text for each in passage.sentences)
-            names_it = not finding.has_cue or self._hints_at_thing(text)
-            if (
-                finding.has_cue
-                and self._denials.denies(passage)
-                and (known or not self._denials.means_no_more(passage))
-            ):
+            names_it = not has_cue or self._hints_at_thing(text)
+            if has_cue and self._denials.denies(passage) and (known or not self._denials.means_no_more(passage)):
                 denials += [passage] if self._is_surely_theirs(passage.sentences[-1]) else []
             elif names_it:
                 doubts += [] if self._gave_triple(passage, self._things) else [passage]
