@@ -21,15 +21,15 @@ _HANDED_OVER = re.compile(r"added-\d+-\w+\.jsonl")
 
 def titles_of(db: Connection, episode_ids: list[str]) -> dict[str, str]:
     episodes = database.rows(db, look_up(_OPENINGS, "episode_id", episode_ids))
-    threads = [row["thread"] for row in episodes if row["thread"] and _is_message(row)]
+    threads = [row["thread"] for row in episodes if row["thread"] and _is_reply(row)]
     firsts = dict(db.execute(_FIRST_MAILS.format(threads=among("thread", threads))).fetchall()) if threads else {}
     return {
         row["episode_id"]: _title(row, firsts.get((row["namespace"], row["source"], row["thread"]))) for row in episodes
     }
 
 
-def _is_message(episode: Row) -> bool:
-    return str(episode["place"]).startswith("message ")
+def _is_reply(episode: Row) -> bool:
+    return str(episode["place"]).startswith("message ") and not _SUBJECT.match(episode["opening"])
 
 
 def _title(episode: Row, first_mail: str | None) -> str:
@@ -39,7 +39,7 @@ def _title(episode: Row, first_mail: str | None) -> str:
     if subject := _SUBJECT.match(episode["opening"]):
         return subject[1]
     # A reply keeps no subject, since those are another's words, which may have been erased.
-    if _is_message(episode) and (subject := _SUBJECT.match(first_mail or "")):
+    if _is_reply(episode) and (subject := _SUBJECT.match(first_mail or "")):
         return f"Re: {subject[1]}"
     file = PurePath(episode["file"] or "").name
     return file if file and not _HANDED_OVER.fullmatch(file) else ", ".join(filter(None, [episode["source"], day]))
