@@ -22,7 +22,6 @@ from citegraph.query.review import awaiting_review, conflicts_among, sides_of
 from citegraph.query.search import KINDS, Hit, Over
 from citegraph.query.threads import appearances_of, find_episode, speaker_of, thread_of, turns_of
 from citegraph.query.topics import topic_of
-from citegraph.serve import reference
 from citegraph.serve.api import Latest
 from citegraph.serve.arguments import Text, reworded
 from citegraph.serve.passages import passage
@@ -218,5 +217,6 @@ def receipts(page: Here, graph: Latest, skip: Offset = 0, unplaced: bool = False
 
 @router.get("/docs")
 def api_reference(page: Here) -> HTMLResponse:
-    page.at, spec = None, page.request.app.openapi()
-    return page.render("api", info=spec["info"], operations=reference.operations(spec), schemas=reference.schemas(spec))
+    """The OpenAPI document, as a page that needs no script."""
+    page.at = None
+    return page.render("api", **page.request.app.openapi())
