@@ -54,18 +54,16 @@ class Adder:
         namespace = (namespace or "").strip() or self._usual_namespace()
         id = new_agent_id()
         fields |= {"id": id, "source": self.source, "namespace": namespace}
-        graph, state = self._follower.graph, "waiting"
+        graph, state, facts = self._follower.graph, "waiting", {}
         if self._writer is None:
             graph.add(content, occurred_at=said_at, **fields)
-        elif wait(
-            [call := self._writer.submit(graph.remember, content, occurred_at=said_at, **fields)], _WAIT_SECONDS
-        ).done:
-            remembered = call.result()
-            if not remembered.episode_ids:
-                raise CitegraphError("It was not stored: it is past its source's retention, or has been erased.")
-            [state], facts = remembered.extraction, remembered.facts
-            return Added(id, self.source, namespace, state, _NOTES[state], {f.fact_id: f.statement for f in facts})
-        return Added(id, self.source, namespace, state, _NOTES[state], {})
+        else:
+            call = self._writer.submit(graph.remember, content, occurred_at=said_at, **fields)
+            if wait([call], _WAIT_SECONDS).done:
+                if not (remembered := call.result()).episode_ids:
+                    raise CitegraphError("It was not stored: it is past its source's retention, or has been erased.")
+                [state], facts = remembered.extraction, {f.fact_id: f.statement for f in remembered.facts}
+        return Added(id, self.source, namespace, state, _NOTES[state], facts)
 
     def _usual_namespace(self) -> str:
         if configured := self._follower.graph.config.source(self.source).namespace:
