@@ -9,7 +9,7 @@ from citegraph.cli import options
 from citegraph.cli.build import print_waiting
 from citegraph.cli.erase import request_options
 from citegraph.cli.erasure_output import print_receipt
-from citegraph.cli.output import print_json, print_table, say
+from citegraph.cli.output import print_json, print_rows, say
 from citegraph.core.database import Row
 from citegraph.core.wording import counted
 from citegraph.erase.receipt import Receipt
@@ -17,15 +17,12 @@ from citegraph.erase.requests import Request, cancel, file_request, queued_reque
 from citegraph.store import Store
 
 
-@click.group(invoke_without_command=True)
-@options.json_option
-@options.data_option
+@click.group(cls=options.Group, invoke_without_command=True)
 @click.pass_context
 def holds(context: click.Context, as_json: bool, data: str | None) -> None:
     """List legal holds. A hold stops retention and requests until it is released."""
-    context.find_root().obj = data
     if not context.invoked_subcommand:
-        _print_rows(_stored(data, "FROM holds ORDER BY placed_at"), as_json, "There is no hold.")
+        print_rows(_stored(data, "FROM holds ORDER BY placed_at"), as_json, "There is no hold.")
 
 
 @holds.command("add")
@@ -35,21 +32,17 @@ def holds(context: click.Context, as_json: bool, data: str | None) -> None:
 @options.namespace_option
 @click.option("--reference", metavar="MATTER", help="Your number for the matter.")
 @options.by_option
-@options.json_option
-@options.data_option
 def add_hold(as_json: bool, data: str | None, **hold: Any) -> None:
     """Place a hold. Selectors narrow each other."""
     from citegraph.erase.holds import place_hold
 
     hold_id, covered = place_hold(Store(data), **hold)
-    print_json({"hold_id": hold_id, "episodes": covered}) if as_json else say(
-        f"Hold {hold_id} covers {counted(covered, 'episode')} so far."
-    )
+    placed = f"Hold {hold_id} covers {counted(covered, 'episode')} so far."
+    print_json({"hold_id": hold_id, "episodes": covered}) if as_json else say(placed)
 
 
 @holds.command("release")
 @click.argument("hold_id")
-@options.data_option
 def release(hold_id: str, data: str | None) -> None:
     """Release a hold, and erase what it had stopped."""
     from citegraph.erase.holds import release_hold
@@ -59,13 +52,10 @@ def release(hold_id: str, data: str | None) -> None:
     _erase_what_is_due(data)
 
 
-@click.group(invoke_without_command=True)
-@options.json_option
-@options.data_option
+@click.group(cls=options.Group, invoke_without_command=True)
 @click.pass_context
 def requests(context: click.Context, as_json: bool, data: str | None) -> None:
     """List erasure requests that are waiting, refused or held."""
-    context.find_root().obj = data
     if context.invoked_subcommand:
         return
     rows = [
@@ -80,12 +70,11 @@ def requests(context: click.Context, as_json: bool, data: str | None) -> None:
     ]
     held = """SELECT request_id, requested_at, reference, 'held' AS state, count(*) || ' held' AS asks_for
         FROM deferred GROUP BY request_id, requested_at, reference ORDER BY requested_at"""
-    _print_rows(rows + _stored(data, held), as_json, "No request is waiting.")
+    print_rows(rows + _stored(data, held), as_json, "No request is waiting.")
 
 
 @requests.command("add")
 @request_options
-@options.data_option
 def add_request(request: Request, data: str | None) -> None:
     """Queue a request, for the sensor or the next build to serve."""
     say(f"Queued. Its receipt will have the id {file_request(Store(data).folder, request)}.")
@@ -93,7 +82,6 @@ def add_request(request: Request, data: str | None) -> None:
 
 @requests.command("cancel")
 @click.argument("request_id")
-@options.data_option
 def cancel_request(request_id: str, data: str | None) -> None:
     """Take back a request, or the part of one that a hold keeps."""
     from citegraph.erase.holds import lift
@@ -111,9 +99,8 @@ def tombstones() -> None:
     """Carry erasures and holds over to a restored backup."""
 
 
-@tombstones.command("export")
+@tombstones.command("export", cls=options.Command)
 @click.argument("file", type=click.Path(dir_okay=False, path_type=Path))
-@options.data_option
 def export(file: Path, data: str | None) -> None:
     """Write the tombstones, cuts, marks and holds to a file. It shows digests, and no text."""
     from citegraph.erase.replay import export_tombstones
@@ -121,10 +108,9 @@ def export(file: Path, data: str | None) -> None:
     say(f"Wrote {counted(export_tombstones(Store(data), file), 'tombstone')} to {file}.")
 
 
-@tombstones.command("replay")
+@tombstones.command("replay", cls=options.Command)
 @click.argument("file", type=click.Path(exists=True, dir_okay=False, path_type=Path))
 @options.by_option
-@options.data_option
 def replay(file: Path, operator: str | None, data: str | None) -> None:
     """Restore the exported holds, and erase and cut again whatever the export names."""
     from citegraph.erase.replay import replay_tombstones
@@ -152,12 +138,3 @@ def _stored(data: str | None, query: str) -> list[Row]:
     store.folder.require_store()
     with store.session() as session:
         return session.rows(query)
-
-
-def _print_rows(rows: list[Row], as_json: bool, if_none: str) -> None:
-    if as_json:
-        print_json(rows)
-    elif rows:
-        print_table(list(rows[0]), (list(row.values()) for row in rows))
-    else:
-        say(if_none)

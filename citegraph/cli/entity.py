@@ -1,6 +1,6 @@
 """An entity and why it is one, as a person reads it."""
 
-from citegraph.cli.output import say
+from citegraph.cli.output import listed, say
 from citegraph.core.wording import counted, when
 from citegraph.query.entity import EntityAccount, Mention
 
@@ -32,4 +32,4 @@ def _line(label: str, text: str) -> None:
 
 
 def _describe(mention: Mention) -> str:
-    return f"«{mention.name}» ({', '.join(filter(None, [mention.source, mention.id, when(mention.occurred_at)]))})"
+    return f"«{mention.name}» ({listed(mention.source, mention.id, when(mention.occurred_at))})"

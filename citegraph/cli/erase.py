@@ -50,12 +50,10 @@ def request_options(command: Callable[..., None]) -> Callable[..., None]:
     return with_request
 
 
-@click.command()
+@options.command
 @request_options
 @click.option("--dry-run", is_flag=True, help="Show the preview, and erase nothing.")
 @click.option("--yes", is_flag=True, help="Don't ask. Required without a terminal.")
-@options.json_option
-@options.data_option
 def erase(request: Request, dry_run: bool, yes: bool, as_json: bool, data: str | None) -> None:
     """Preview an erasure, carry it out, and print its receipt. Selectors narrow each other."""
     from citegraph.erase.plan import affected_episodes, plan
@@ -109,10 +107,8 @@ def _finish_interrupted(store: Store, quietly: bool) -> list[Any]:
     return finished
 
 
-@click.command()
+@options.command
 @click.argument("receipt_id", required=False)
-@options.json_option
-@options.data_option
 def receipts(receipt_id: str | None, as_json: bool, data: str | None) -> None:
     """List past erasures, or show one by its id, number or reference."""
     store = Store(data)
@@ -138,10 +134,8 @@ def receipts(receipt_id: str | None, as_json: bool, data: str | None) -> None:
         say("Nothing has been erased.")
 
 
-@click.command()
+@options.command
 @click.option("--absent", metavar="TEXT", multiple=True, help="Decode every file and look for this. Repeatable.")
-@options.json_option
-@options.data_option
 def verify(absent: tuple[str, ...], as_json: bool, data: str | None) -> None:
     """Check the invariants, the receipt chain and retention. Exits 2 if a check fails."""
     from citegraph.erase import verify as verification

@@ -3,7 +3,7 @@
 from collections.abc import Iterable
 from typing import TYPE_CHECKING
 
-from citegraph.cli.output import say
+from citegraph.cli.output import listed, say
 from citegraph.core.database import Row
 from citegraph.core.wording import counted, when
 from citegraph.erase.receipt import Receipt
@@ -39,7 +39,7 @@ def print_receipt(receipt: Receipt, *, brief: bool = False) -> None:
     say((f"Receipt {receipt.number}, {receipt.receipt_id}: {receipt.outcome}", "bold"))
     by = f" by {', '.join(receipt.selectors)}" if receipt.selectors else ""
     asked = [receipt.kind + by, f"operator {receipt.operator}", receipt.reference and f"reference {receipt.reference}"]
-    _field("asked", ", ".join(filter(None, [*asked, f"{when(receipt.requested_at)} UTC"])))
+    _field("asked", listed(*asked, f"{when(receipt.requested_at)} UTC"))
     counts = (f"{name.replace('_', ' ')} {count:,}" for name, count in receipt.counts.items() if count)
     _field("counts", ", ".join(counts) or "nothing")
     if brief:
@@ -52,19 +52,19 @@ def print_receipt(receipt: Receipt, *, brief: bool = False) -> None:
 
 
 def _section(heading: str, lines: Iterable[str], total: int | None = None) -> None:
-    listed = list(lines)
-    if total := len(listed) if total is None else total:
+    entries = list(lines)
+    if total := len(entries) if total is None else total:
         say((f"{heading} ({total:,})", "bold"))
-        for first, *details in (entry.split("\n") for entry in listed[:_MOST_SHOWN]):
+        for first, *details in (entry.split("\n") for entry in entries[:_MOST_SHOWN]):
             say(f"  {first}")
             for detail in details:
                 say(f"      {detail}")
         if total > _MOST_SHOWN:
-            say((f"  and {total - min(len(listed), _MOST_SHOWN):,} more (see --dry-run --json)", "dim"))
+            say((f"  and {total - min(len(entries), _MOST_SHOWN):,} more (see --dry-run --json)", "dim"))
 
 
 def _episode(row: Row) -> str:
-    origin = ", ".join(filter(None, [row["source"], when(row["occurred_at"]), row["speaker"]]))
+    origin = listed(row["source"], when(row["occurred_at"]), row["speaker"])
     lines = [f"{row['episode_id']}  {row['id']} ({origin}): {row['opening']}"]
     lines += [f"matches: {words}" for words in row["matches"][:_MOST_MATCHES_SHOWN]]
     lines += [f"cut: {words}" for words in row.get("cuts", ())]

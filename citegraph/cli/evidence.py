@@ -6,17 +6,17 @@ from typing import TYPE_CHECKING
 
 from rich.text import Text
 
-from citegraph.cli.output import one_line, print_table, say
+from citegraph.cli.output import listed, one_line, print_table, say
 from citegraph.core.wording import counted, when
 from citegraph.query.changes import Changes
-from citegraph.query.facts import PARENT_ROLES, Citation, Fact
+from citegraph.query.facts import PARENT_ROLES, Citation, Fact, StatedFact
 from citegraph.query.history import History, Summary
 
 if TYPE_CHECKING:
     from citegraph.query.policy import Answer
     from citegraph.query.search import Weight
 
-STATUS_STYLES = {"current": "green", "disputed": "yellow", "upcoming": "cyan", "ended": "dim"}
+_STATUS_STYLES = {"current": "green", "disputed": "yellow", "upcoming": "cyan", "ended": "dim"}
 _OUTCOME_STYLES = {"holds": "bold green", "fails": "bold red", "unknown": "bold yellow"}
 _EVENT_ROLES = {"began": PARENT_ROLES, "disputed": ("disputes",), "ended": ("ends",)}
 _MOST_LISTED = 3
@@ -24,13 +24,14 @@ _SURROUNDING = 24
 _LONGEST_QUOTE = 400
 
 
+def styled_status(fact: Fact | StatedFact) -> tuple[str, str]:
+    return fact.status, _STATUS_STYLES[fact.status]
+
+
 def print_facts(facts: Sequence[Fact]) -> None:
     print_table(
         ["fact_id", "fact", "status", "from", "until", "parents"],
-        (
-            [f.fact_id, f.statement, Text(f.status, STATUS_STYLES[f.status]), f.valid_at, f.invalid_at, f.parents]
-            for f in facts
-        ),
+        ([f.fact_id, f.statement, Text(*styled_status(f)), f.valid_at, f.invalid_at, f.parents] for f in facts),
     )
 
 
@@ -41,7 +42,7 @@ def print_fact(fact: Fact, *, brief: bool = False) -> None:
     if fact.independent_sources != fact.parents:
         parents += f" ({fact.independent_sources} independent)"
     details = ", ".join([*period, parents, *([] if brief else [f"fact {fact.fact_id}"])])
-    say((fact.statement, "bold"), "  ", (fact.status, STATUS_STYLES[fact.status]), (f", {details}", "dim"))
+    say((fact.statement, "bold"), "  ", styled_status(fact), (f", {details}", "dim"))
     for citation in fact.citations:
         _print_citation(citation, brief)
     if fact.marked:
@@ -56,8 +57,7 @@ def print_answer(answer: "Answer") -> None:
     if answer.passages:
         say(("  Once a person has read one and found nothing: citegraph dismiss DOUBT_ID", "dim"))
     for denial in answer.denials:
-        where = filter(None, [denial.source, when(denial.occurred_at), denial.file, denial.place])
-        say("  denied by ", ", ".join(where))
+        say("  denied by ", listed(denial.source, when(denial.occurred_at), denial.file, denial.place))
         say("    ", *(f"«{' '.join(words.split())}» " for words in (denial.quote, denial.reply) if words))
     if not (answer.facts or answer.denials or answer.doubts):
         say("Nothing is recorded: no source states or denies such a fact of this subject.")
@@ -66,11 +66,8 @@ def print_answer(answer: "Answer") -> None:
 def print_weights(weights: Sequence["Weight"]) -> None:
     say(f"Weight in search: {1 + sum(weight.change for weight in weights):.2f}")
     for weight in weights:
-        say(
-            f"  {weight.change:+.2f}  {weight.kind:<9}",
-            one_line(weight.cause),
-            (f"  {when(weight.at)}".rstrip(), "dim"),
-        )
+        given = (f"  {when(weight.at)}".rstrip(), "dim")
+        say(f"  {weight.change:+.2f}  {weight.kind:<9}", one_line(weight.cause), given)
 
 
 def print_summary(summary: Summary) -> None:
@@ -93,7 +90,7 @@ def print_history(history: History) -> None:
     for event in history.events:
         fact = facts[event.fact_id]
         cited = [citation for citation in fact.citations if citation.role in _EVENT_ROLES[event.kind]]
-        status = (f"  {fact.status}" if event.kind == "began" else "", STATUS_STYLES[fact.status])
+        status = (f"  {fact.status}" if event.kind == "began" else "", _STATUS_STYLES[fact.status])
         day = when(event.at) or "undated"
         say((f"{day:<10}  {event.kind:<8}  ", "bold"), fact.statement, status, (f"  {fact.fact_id}", "dim"))
         for citation in cited[:_MOST_LISTED]:
@@ -120,9 +117,9 @@ def print_changes(changes: Changes) -> None:
 
 def _print_citation(citation: Citation, brief: bool) -> None:
     file = PurePath(citation.file).name if brief and citation.file else citation.file
-    origin = [citation.source, when(citation.occurred_at), citation.speaker, file, citation.place]
+    origin = listed(citation.source, when(citation.occurred_at), citation.speaker, file, citation.place)
     tags = " ".join(f"{key}={value}" for key, value in citation.tags.items())
-    say(f"  {citation.role:<9}", ", ".join(filter(None, origin)), (f"  [{tags}]" if tags else "", "cyan"))
+    say(f"  {citation.role:<9}", origin, (f"  [{tags}]" if tags else "", "cyan"))
     quote = one_line(citation.quote)
     say(
         " " * 11,
@@ -133,7 +130,7 @@ def _print_citation(citation: Citation, brief: bool) -> None:
     if citation.reason:
         say(" " * 11, (f"because {citation.reason}" if citation.role != "context" else citation.reason, "italic"))
     if not brief:
-        maker = ", ".join(filter(None, [citation.extractor, citation.model, citation.prompt_version]))
+        maker = listed(citation.extractor, citation.model, citation.prompt_version)
         say(" " * 11, (f"episode {citation.episode_id} (id {citation.id}), extractor: {maker}", "dim"))
 
 

@@ -21,7 +21,7 @@ _MOST_FAILURES = 50
 _FILE = click.Path(exists=True, dir_okay=False, path_type=Path)
 
 
-@click.command()
+@options.command
 @click.option(
     "--redo",
     "which",
@@ -30,8 +30,6 @@ _FILE = click.Path(exists=True, dir_okay=False, path_type=Path)
 )
 @click.option("--source", help="Redo only this source.")
 @click.option("--estimate", "only_estimate", is_flag=True, help="Say what it would cost, and send nothing.")
-@options.json_option
-@options.data_option
 def extract(
     which: Literal["outdated", "all"] | None, source: str | None, only_estimate: bool, as_json: bool, data: str | None
 ) -> None:
@@ -51,10 +49,8 @@ def extract(
     redo = run.Redo(which, source) if which else None
     expected = estimate(store, redo)
     if only_estimate:
-        if as_json:
-            print_json(expected)
-        else:
-            say(str(expected or "The local extractor makes no calls and costs nothing."))
+        cost = str(expected or "The local extractor makes no calls and costs nothing.")
+        print_json(expected) if as_json else say(cost)
         return
     if expected and expected.episodes:
         say(str(expected), stderr=True)
@@ -64,18 +60,13 @@ def extract(
     from citegraph.resources import Work
 
     runner.publish(data, Work(extraction=report))
-    if as_json:
-        print_json(report)
-    else:
-        say(f"{report.summary}: {_rest(report)}.")
+    print_json(report) if as_json else say(f"{report.summary}: {_rest(report)}.")
     _exit(report)
 
 
-@click.command()
+@options.command
 @click.argument("episodes", type=_FILE)
 @click.argument("gold", type=_FILE)
-@options.json_option
-@options.data_option
 def eval(episodes: Path, gold: Path, as_json: bool, data: str | None) -> None:
     """Score the configured extractor on labelled episodes. The data folder gives its config and is not changed."""
     from citegraph.pipeline.evaluation import evaluate

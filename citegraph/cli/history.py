@@ -8,38 +8,26 @@ from citegraph.cli import options
 from citegraph.cli.evidence import print_changes, print_history
 from citegraph.cli.output import print_json
 
-_DEFAULT_LIMIT = 200
-
-_limit_option = click.option(
-    "--limit", type=click.IntRange(min=1), help=f"The most facts to list. Default: {_DEFAULT_LIMIT}; all as JSON."
-)
+_limit_option = options.limit_option("facts to list", 200)
 
 
-@click.command()
+@options.command
 @click.argument("who")
 @click.option("--predicate", help="Only this relation.")
 @click.option("--at", metavar="DATE", help="Stop the timeline at this time, and show what held then.")
 @options.known_at_option
 @_limit_option
 @options.namespace_option
-@options.json_option
-@options.data_option
-def history(who: str, limit: int | None, as_json: bool, data: str | None, **scope: Any) -> None:
+def history(who: str, as_json: bool, data: str | None, **scope: Any) -> None:
     """Show an entity's summary and timeline. WHO is a name, an entity id, or an identifier such as has_mrn=17."""
-    if as_json:
-        print_json(options.graph_in(data).history(who, limit=limit, **scope))
-    else:
-        print_history(options.graph_in(data).history(who, limit=limit or _DEFAULT_LIMIT, **scope))
+    found = options.graph_in(data).history(who, **scope)
+    print_json(found) if as_json else print_history(found)
 
 
-@click.command()
+@options.command
 @_limit_option
 @options.namespace_option
-@options.json_option
-@options.data_option
-def changes(limit: int | None, namespace: str | None, as_json: bool, data: str | None) -> None:
+def changes(as_json: bool, data: str | None, **scope: Any) -> None:
     """Show what the last build changed, and the episodes responsible."""
-    if as_json:
-        print_json(options.graph_in(data).changes(namespace=namespace, limit=limit))
-    else:
-        print_changes(options.graph_in(data).changes(namespace=namespace, limit=limit or _DEFAULT_LIMIT))
+    found = options.graph_in(data).changes(**scope)
+    print_json(found) if as_json else print_changes(found)

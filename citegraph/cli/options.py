@@ -1,7 +1,8 @@
 """Options that several commands share."""
 
+import inspect
 from collections.abc import Callable
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, Any
 
 import click
 
@@ -20,7 +21,10 @@ def graph_in(data: str | None) -> "Graph":
 
 
 def _data_folder(context: click.Context, _: click.Parameter, given: str | None) -> str | None:
-    return given or context.find_root().obj
+    """It may be given before the command, or before a subcommand."""
+    root = context.find_root()
+    root.obj = folder = given or root.obj
+    return folder
 
 
 def _pairs(_: click.Context, __: click.Parameter, given: tuple[str, ...]) -> dict[str, str]:
@@ -32,7 +36,8 @@ def _pairs(_: click.Context, __: click.Parameter, given: tuple[str, ...]) -> dic
 data_option = click.option(
     "--data", metavar="DIR", callback=_data_folder, help="The data folder. Default: $CITEGRAPH_DATA, else ./data."
 )
-json_option = click.option("--json", "as_json", is_flag=True, help="Print JSON.")
+# Eager, since the default of --limit depends on it.
+json_option = click.option("--json", "as_json", is_flag=True, is_eager=True, help="Print JSON.")
 namespace_option = click.option("--namespace", help="The graph to use. It may be left out while there is only one.")
 tag_option = click.option(
     "--tag", "tags", metavar="KEY=VALUE", multiple=True, callback=_pairs, help="A tag. Repeatable."
@@ -55,7 +60,35 @@ _FILTERS = (
 )
 
 
-def filter_options(command: Callable[..., None]) -> Callable[..., None]:
+class Command(click.Command):
+    """It takes --data, and --json too if its function has the argument `as_json`."""
+
+    def __init__(self, *args: Any, callback: Callable[..., Any], **settings: Any) -> None:
+        super().__init__(*args, callback=callback, **settings)
+        if "as_json" in inspect.signature(callback).parameters:
+            json_option(self)
+        data_option(self)
+
+
+class Group(Command, click.Group):
+    command_class = Command
+
+
+def command(function: Callable[..., None]) -> Command:
+    return click.command(cls=Command)(function)
+
+
+def limit_option(what: str, default: int) -> Callable[[Callable[..., None]], Callable[..., None]]:
+    """A program that asks for JSON gets all, where a person gets `default`."""
+
+    def chosen(context: click.Context, _: click.Parameter, given: int | None) -> int | None:
+        return given or (None if context.params["as_json"] else default)
+
+    help = f"The most {what}. Default: {default}; all as JSON."
+    return click.option("--limit", type=click.IntRange(min=1), callback=chosen, help=help)
+
+
+def filter_options(function: Callable[..., None]) -> Callable[..., None]:
     for option in reversed(_FILTERS):
-        command = option(command)
-    return command
+        function = option(function)
+    return function

@@ -27,6 +27,10 @@ def one_line(text: str) -> str:
     return escaped(re.sub(r"\s+", " ", text))
 
 
+def listed(*parts: str | None) -> str:
+    return ", ".join(filter(None, parts))
+
+
 def say(*parts: str | tuple[str, str], stderr: bool = False) -> None:
     """One line, of plain strings and (string, style) pairs."""
     styled = [(part, "") if isinstance(part, str) else part for part in parts]
@@ -41,6 +45,15 @@ def print_table(headers: Sequence[str], rows: Iterable[Sequence[Any]]) -> None:
     for row in rows:
         table.add_row(*map(_cell, row))
     console().print(table, soft_wrap=False)
+
+
+def print_rows(rows: list[dict[str, Any]], as_json: bool, if_none: str) -> None:
+    if as_json:
+        print_json(rows)
+    elif rows:
+        print_table(list(rows[0]), (list(row.values()) for row in rows))
+    else:
+        say(if_none)
 
 
 def print_json(value: Any) -> None:

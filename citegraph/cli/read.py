@@ -7,42 +7,36 @@ import click
 from citegraph.cli import options
 from citegraph.cli.entity import print_entity
 from citegraph.cli.evidence import print_answer, print_fact, print_facts, print_weights
-from citegraph.cli.output import print_json, print_table, say
+from citegraph.cli.output import print_json, print_rows, say
 from citegraph.core.errors import NotFoundError
 
 _EXIT_CODES = {"holds": 0, "fails": 1, "unknown": 3}
-_DEFAULT_LIMIT = 200
 
 
-@click.command()
+@options.command
 @click.argument("who", required=False)
 @click.option("--subject", metavar="WHO", help="The same as the argument.")
 @click.option("--object", metavar="NAME", help="Only this object.")
 @options.filter_options
-@click.option("--limit", type=click.IntRange(min=1), help=f"The most to list. Default: {_DEFAULT_LIMIT}; all as JSON.")
-@options.json_option
-@options.data_option
+@options.limit_option("to list", 200)
 def facts(
     who: str | None, subject: str | None, limit: int | None, as_json: bool, data: str | None, **filters: Any
 ) -> None:
     """List facts. WHO is a name, an entity id, or an identifier such as has_mrn=17."""
+    found = options.graph_in(data).facts(who or subject, limit=limit and limit + 1, **filters)
     if as_json:
-        print_json(options.graph_in(data).facts(who or subject, limit=limit, **filters))
+        print_json(found[:limit])
         return
-    limit = limit or _DEFAULT_LIMIT
-    found = options.graph_in(data).facts(who or subject, limit=limit + 1, **filters)
     print_facts(found[:limit]) if found else say("No fact matches.")
-    if len(found) > limit:
+    if limit and len(found) > limit:
         say(f"There are more than these {limit}: raise --limit, or use --json.", stderr=True)
 
 
-@click.command()
+@options.command
 @click.argument("what", metavar="FACT_ID|WHO")
 @options.at_option
 @options.known_at_option
 @options.namespace_option
-@options.json_option
-@options.data_option
 def why(what: str, at: str | None, as_json: bool, data: str | None, **scope: Any) -> None:
     """Show a fact's sources and what ended it, or an entity's mentions and what joined them."""
     graph = options.graph_in(data)
@@ -68,15 +62,13 @@ def why(what: str, at: str | None, as_json: bool, data: str | None, **scope: Any
         print_weights(fact.weights)
 
 
-@click.command()
+@options.command
 @click.argument("policy")
 @click.option("--subject", metavar="WHO", required=True, help="A name, an entity id, or an identifier: has_mrn=17.")
 @click.option("--object", metavar="NAME", help="Ask about this object only.")
 @options.at_option
 @options.known_at_option
 @options.namespace_option
-@options.json_option
-@options.data_option
 def check(policy: str, subject: str, as_json: bool, data: str | None, **scope: Any) -> None:
     """Ask whether a policy holds. Exits 0 if it does, 1 if not, 3 if that is unknown."""
     answer = options.graph_in(data).check(policy, subject, **scope)
@@ -90,16 +82,8 @@ def check(policy: str, subject: str, as_json: bool, data: str | None, **scope: A
     raise click.exceptions.Exit(_EXIT_CODES[answer.outcome])
 
 
-@click.command()
+@options.command
 @click.argument("query")
-@options.json_option
-@options.data_option
 def sql(query: str, as_json: bool, data: str | None) -> None:
     """Run a query on graph.duckdb, read-only."""
-    rows = options.graph_in(data).sql(query)
-    if as_json:
-        print_json(rows)
-    elif rows:
-        print_table(list(rows[0]), (list(row.values()) for row in rows))
-    else:
-        say("No rows.")
+    print_rows(options.graph_in(data).sql(query), as_json, "No rows.")

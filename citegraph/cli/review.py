@@ -14,28 +14,24 @@ from citegraph.core.wording import counted
 from citegraph.query.lookup import describe_entity
 from citegraph.query.review import Decision, awaiting_review, conflicts_among, facts_opposed_by, sides_of
 
-_DEFAULT_LIMIT = 50
 _LONGEST_QUOTE = 80
 
 
-@click.command()
-@click.option("--limit", type=click.IntRange(min=1), help=f"The most of each. Default: {_DEFAULT_LIMIT}; all as JSON.")
+@options.command
+@options.limit_option("of each", 50)
 @options.namespace_option
-@options.json_option
-@options.data_option
 def review(limit: int | None, namespace: str | None, as_json: bool, data: str | None) -> None:
     """List look-alike entities and disputed facts."""
     with options.graph_in(data).reader.cursor() as db:
-        found = awaiting_review(db, namespace, utc_now(), limit or (None if as_json else _DEFAULT_LIMIT))
+        found = awaiting_review(db, namespace, utc_now(), limit)
         if as_json:
             print_json(found)
             return
         if not found.pairs and not found.disputes:
             say("Nothing awaits review.")
         if found.pairs:
-            _heading(
-                found.pairs_total, len(found.pairs), "doubtful pair", "`merge ID ID` or `split ID ID`, after `why ID`"
-            )
+            commands = "`merge ID ID` or `split ID ID`, after `why ID`"
+            _heading(found.pairs_total, len(found.pairs), "doubtful pair", commands)
         seen = sides_of(db, found.pairs)
         for pair in found.pairs:
             for entity in (pair.entity, pair.other):
@@ -51,57 +47,48 @@ def review(limit: int | None, namespace: str | None, as_json: bool, data: str | 
             if number:
                 say(("against", "italic"))
             # What disputes one side is shown as another's support.
-            shown = {
-                (c.episode_id, c.quote)
-                for other in conflict
-                if other is not fact
-                for c in other.citations
-                if c.role == "supports"
-            }
+            theirs = (c for other in conflict if other is not fact for c in other.citations)
+            shown = {(c.episode_id, c.quote) for c in theirs if c.role == "supports"}
             own = [c for c in fact.citations if c.role != "disputes" or (c.episode_id, c.quote) not in shown]
             print_fact(replace(fact, citations=own))
         say()
 
 
-@click.command()
+@options.command
 @click.argument("who")
 @click.argument("other")
 @options.by_option
 @options.namespace_option
-@options.data_option
 def merge(who: str, other: str, operator: str | None, namespace: str | None, data: str | None) -> None:
     """Record that two entities are one. Each is a name, an entity id, or an identifier such as has_mrn=17."""
     _confirm("Merged", options.graph_in(data).merge(who, other, namespace=namespace, by=operator))
 
 
-@click.command()
+@options.command
 @click.argument("who")
 @click.argument("other", required=False)
 @click.option("--episode", "episodes", metavar="ID", multiple=True, help="Take out its mentions here. Repeatable.")
 @click.option("--name", "names", metavar="NAME", multiple=True, help="Take out its mentions by this name. Repeatable.")
 @options.by_option
 @options.namespace_option
-@options.data_option
 def split(who: str, other: str | None, operator: str | None, data: str | None, **details: Any) -> None:
     """Record that WHO is not OTHER, or take mentions out of WHO."""
     _confirm("Split", options.graph_in(data).split(who, other, by=operator, **details))
 
 
-@click.command()
+@options.command
 @click.argument("fact_id")
 @click.option("--false", "is_wrong", is_flag=True, help="The fact is wrong.")
 @options.tag_option
 @options.by_option
-@options.data_option
 def settle(fact_id: str, is_wrong: bool, tags: dict[str, str], operator: str | None, data: str | None) -> None:
     """Record that a disputed fact is right, which closes whatever conflicts with it."""
     _confirm("Settled", options.graph_in(data).settle(fact_id, is_right=not is_wrong, tags=tags, by=operator))
 
 
-@click.command()
+@options.command
 @click.argument("fact_id")
 @options.by_option
-@options.data_option
 def reject(fact_id: str, operator: str | None, data: str | None) -> None:
     """Record that a fact's sources never said it. It leaves the graph at all dates, and their text stays."""
     graph = options.graph_in(data)
@@ -117,24 +104,20 @@ def reject(fact_id: str, operator: str | None, data: str | None) -> None:
     say(f"To undo it: citegraph decisions withdraw {decision_id}")
 
 
-@click.command()
+@options.command
 @click.argument("doubt_id")
 @options.by_option
-@options.data_option
 def dismiss(doubt_id: str, operator: str | None, data: str | None) -> None:
     """Record that a passage which `check` quoted is no reason for doubt."""
     _confirm("Dismissed", options.graph_in(data).dismiss(doubt_id, by=operator))
 
 
-@click.group(invoke_without_command=True)
+@click.group(cls=options.Group, invoke_without_command=True)
 @options.namespace_option
-@options.json_option
-@options.data_option
 @click.pass_context
 def decisions(context: click.Context, namespace: str | None, as_json: bool, data: str | None) -> None:
     """List the decisions that stand."""
     if context.invoked_subcommand:
-        context.find_root().obj = data
         return
     found = options.graph_in(data).decisions(namespace=namespace)
     if as_json:
@@ -150,7 +133,6 @@ def decisions(context: click.Context, namespace: str | None, as_json: bool, data
 
 @decisions.command()
 @click.argument("decision_id")
-@options.data_option
 def withdraw(decision_id: str, data: str | None) -> None:
     """Undo a decision."""
     options.graph_in(data).withdraw(decision_id)

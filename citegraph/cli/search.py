@@ -7,8 +7,8 @@ from typing import Any
 import click
 
 from citegraph.cli import options
-from citegraph.cli.evidence import STATUS_STYLES, print_fact, print_weights
-from citegraph.cli.output import one_line, print_json, say
+from citegraph.cli.evidence import print_fact, print_weights, styled_status
+from citegraph.cli.output import listed, one_line, print_json, say
 from citegraph.core.wording import counted, when
 from citegraph.query.facts import Citation
 from citegraph.query.search import KINDS, ROUTES, EntityHit, EpisodeHit, FactHit, Hit
@@ -18,7 +18,7 @@ _CITATIONS_SHOWN = _PASSAGES_SHOWN = 3
 _around_option = click.option("--around", metavar="WHO", help="Only what lies near this entity.")
 
 
-@click.command()
+@options.command
 @click.argument("query", nargs=-1)
 @click.option("--over", type=click.Choice(KINDS), default="facts", show_default=True, help="What to search.")
 @click.option("--limit", type=int, default=10, show_default=True, help="The most hits.")
@@ -26,8 +26,6 @@ _around_option = click.option("--around", metavar="WHO", help="Only what lies ne
 @click.option("--hops", type=int, default=2, show_default=True, help="How many facts the graph route may follow.")
 @_around_option
 @options.filter_options
-@options.json_option
-@options.data_option
 def search(query: tuple[str, ...], as_json: bool, data: str | None, **choices: Any) -> None:
     """Find facts, entities or episodes, with their citations."""
     find = partial(options.graph_in(data).search, " ".join(query), **choices)
@@ -48,31 +46,25 @@ def search(query: tuple[str, ...], as_json: bool, data: str | None, **choices: A
         say((verdict, "yellow"), " `--status` finds denials and ended facts." * (choices["over"] == "facts"))
 
 
-@click.command()
+@options.command
 @click.argument("query", nargs=-1)
 @click.option("--budget", type=int, default=1000, show_default=True, help="The most tokens.")
 @_around_option
 @options.filter_options
-@options.json_option
-@options.data_option
 def context(query: tuple[str, ...], as_json: bool, data: str | None, **choices: Any) -> None:
     """Write a block of cited facts and passages for a prompt."""
     block = options.graph_in(data).context(" ".join(query), **choices)
     print_json(block) if as_json else click.echo(block.text)
 
 
-@click.command()
+@options.command
 @click.argument("fact_id")
 @click.argument("verdict", type=click.Choice(["useful", "not-useful"]))
 @options.by_option
 @options.namespace_option
-@options.json_option
-@options.data_option
-def feedback(
-    fact_id: str, verdict: str, operator: str | None, namespace: str | None, as_json: bool, data: str | None
-) -> None:
+def feedback(fact_id: str, verdict: str, operator: str | None, as_json: bool, data: str | None, **scope: Any) -> None:
     """Raise or lower a fact's rank in search, at once."""
-    weights = options.graph_in(data).feedback(fact_id, verdict == "useful", by=operator, namespace=namespace)
+    weights = options.graph_in(data).feedback(fact_id, verdict == "useful", by=operator, **scope)
     print_json(weights) if as_json else print_weights(weights)
 
 
@@ -101,8 +93,8 @@ def _print_episode(hit: EpisodeHit) -> None:
     say((_origin(hit.citations[0]), "bold"), (f"  [{tags}]" if tags else "", "cyan"))
     say("  ", one_line(hit.text))
     for fact in hit.facts:
-        say("  supports ", fact.statement, "  ", (fact.status, STATUS_STYLES[fact.status]))
+        say("  supports ", fact.statement, "  ", styled_status(fact))
 
 
 def _origin(citation: Citation) -> str:
-    return ", ".join(filter(None, [citation.source, when(citation.occurred_at), citation.speaker, citation.place]))
+    return listed(citation.source, when(citation.occurred_at), citation.speaker, citation.place)

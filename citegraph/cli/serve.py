@@ -4,6 +4,7 @@ import os
 import secrets
 from dataclasses import asdict
 from pathlib import Path
+from typing import Any
 
 import click
 
@@ -21,12 +22,11 @@ _LEFT_OUT = {
 }
 
 
-@click.command()
+@options.command
 @click.option("--host", default="127.0.0.1", show_default=True, help="The address to listen on.")
 @click.option("--port", type=click.IntRange(0, 65535), default=8000, show_default=True, help="0 takes a free one.")
 @click.option("--allow-host", "names", metavar="NAME", multiple=True, help="Another name to answer to. Repeatable.")
 @click.option("--no-token", is_flag=True, help="Let any user of this machine read the graph. Only on loopback.")
-@options.data_option
 def serve(host: str, port: int, names: tuple[str, ...], no_token: bool, data: str | None) -> None:
     """Run the explorer and the read-only JSON API. They need $CITEGRAPH_TOKEN, or else a new token that is printed."""
     from citegraph.serve.guard import TOKEN_VARIABLE, Access
@@ -44,11 +44,10 @@ def serve(host: str, port: int, names: tuple[str, ...], no_token: bool, data: st
     run(data, access, port, announce)
 
 
-@click.command()
+@options.command
 @click.option("--namespace", help="Pin it to this namespace, so that no tool reaches or reveals another.")
 @click.option("--source", default="agent", show_default=True, help="The source of whatever the agent adds.")
 @click.option("--build/--no-build", default=True, show_default=True, help="Take each add in at once.")
-@options.data_option
 def mcp(namespace: str | None, source: str, build: bool, data: str | None) -> None:
     """Serve tools to an agent, by the Model Context Protocol on stdin and stdout."""
     from citegraph.serve.mcp_server import run
@@ -56,22 +55,14 @@ def mcp(namespace: str | None, source: str, build: bool, data: str | None) -> No
     run(data, namespace, source, build)
 
 
-@click.command()
+@options.command
 @click.argument("words", metavar="[prov|markdown|graphml|subject] TARGET", nargs=-1, required=True)
 @click.option("--format", "named_format", metavar="FORMAT", help="The format, if it is not the first argument.")
 @click.option("--subject", metavar="WHO", help="Whose copy: a name, an entity id, or an identifier such as has_mrn=17.")
 @options.namespace_option
 @options.by_option
-@options.json_option
-@options.data_option
 def export(
-    words: tuple[str, ...],
-    named_format: str | None,
-    subject: str | None,
-    namespace: str | None,
-    operator: str | None,
-    as_json: bool,
-    data: str | None,
+    words: tuple[str, ...], named_format: str | None, subject: str | None, as_json: bool, data: str | None, **scope: Any
 ) -> None:
     """Write a namespace as W3C PROV-O, Markdown pages or GraphML, or write one person's copy of their data."""
     from citegraph.export import export as write
@@ -83,9 +74,9 @@ def export(
         raise CitegraphError("Give a format and a target: `export prov graph.ttl` or `export markdown pages`.")
     target = Path(given[1])
     if subject is None:
-        done, review = write(Store(data), given[0], target, namespace=namespace, operator=operator), {}
+        done, review = write(Store(data), given[0], target, **scope), {}
     elif given[0] == "subject":
-        done, left_out = export_subject(Store(data), subject, target, namespace=namespace, operator=operator)
+        done, left_out = export_subject(Store(data), subject, target, **scope)
         review = asdict(left_out)
     else:
         raise CitegraphError(f"--subject goes only with `export subject`; {given[0]!r} would hold everyone's data.")

@@ -27,7 +27,7 @@ def demo(context: click.Context, data: str | None) -> None:
     tell_story(Path(data or context.find_root().obj or "citegraph-demo"))
 
 
-@click.command()
+@options.command
 @click.option(
     "--from",
     "tables",
@@ -37,7 +37,6 @@ def demo(context: click.Context, data: str | None) -> None:
     help="Draft a mapping for this table and add it to the config. Repeatable.",
 )
 @click.option("--source", default="records", show_default=True, help="The source that the drafted mapping is for.")
-@options.data_option
 def init(tables: tuple[Path, ...], source: str, data: str | None) -> None:
     """Make a data folder, with a config to start from."""
     store = Store(data)
@@ -67,9 +66,8 @@ def _add_mapping(config: Path, table: Path, source: str) -> None:
         ) from None
 
 
-@click.command()
+@options.command
 @click.option("--port", type=click.IntRange(1, 65535), default=3000, show_default=True)
-@options.data_option
 def ui(port: int, data: str | None) -> None:
     """Open Dagster on loopback, with the daemon that runs the nightly schedule and the sensors."""
     from citegraph.definitions import citegraph_definitions

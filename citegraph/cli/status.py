@@ -1,7 +1,5 @@
 """`citegraph status`."""
 
-import click
-
 import citegraph.status
 from citegraph.cli import options
 from citegraph.cli.output import print_json, say
@@ -20,9 +18,7 @@ _WAITING = {
 }
 
 
-@click.command()
-@options.json_option
-@options.data_option
+@options.command
 def status(as_json: bool, data: str | None) -> None:
     """Show counts and pending work."""
     now = citegraph.status.status(DataFolder.locate(data))
