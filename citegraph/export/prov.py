@@ -1,7 +1,6 @@
 """W3C PROV-O, as Turtle: a fact is derived from quotes, and each quote is quoted from an episode."""
 
 from pathlib import Path, PurePath
-from typing import TYPE_CHECKING
 from urllib.parse import quote
 
 from rdflib import PROV, RDF, RDFS, Graph, Literal, Namespace, URIRef
@@ -11,9 +10,6 @@ from citegraph.export.contents import Export
 from citegraph.query.batches import entity_batches
 from citegraph.query.facts import PARENT_ROLES, Citation, Fact, select_facts
 from citegraph.query.lookup import among
-
-if TYPE_CHECKING:
-    from rdflib.term import Node
 
 CG = Namespace("urn:citegraph:term:")
 _FACTS_A_CHUNK = 500
@@ -51,10 +47,9 @@ class _Chunk:
 
     def describe(self, node: URIRef, types: list[URIRef], properties: dict[URIRef, object]) -> URIRef:
         """Whatever is not an IRI becomes a literal, and None is left out."""
-        pairs: list[tuple[URIRef, Node]] = [(RDF.type, each) for each in types]
-        pairs += [(key, v if isinstance(v, URIRef) else Literal(v)) for key, v in properties.items() if v is not None]
-        for key, value in pairs:
-            self._graph.add((node, key, value))
+        for key, value in (*((RDF.type, each) for each in types), *properties.items()):
+            if value is not None:
+                self._graph.add((node, key, value if isinstance(value, URIRef) else Literal(value)))
         return node
 
     def add_export(self, export: Export) -> None:
