@@ -63,8 +63,8 @@ _FILTERS = (
 class Command(click.Command):
     """It takes --data, and --json too if its function has the argument `as_json`."""
 
-    def __init__(self, *args: Any, callback: Callable[..., Any], **settings: Any) -> None:
-        super().__init__(*args, callback=callback, **settings)
+    def __init__(self, *, callback: Callable[..., Any], **settings: Any) -> None:
+        super().__init__(callback=callback, **settings)
         if "as_json" in inspect.signature(callback).parameters:
             json_option(self)
         data_option(self)

@@ -120,7 +120,7 @@ def cite(episode: database.Row, role: str, start: int, end: int, tags: dict[str,
     content = episode["content"]
     return Citation(
         **{key: episode[key] for key in ("episode_id", "id", "source", "occurred_at", "speaker", "file")},
-        **{key: how.get(key) for key in ("reason", "extractor", "model", "prompt_version")},
+        **dict.fromkeys(("reason", "extractor", "model", "prompt_version")) | how,
         role=role,
         place=place_in(episode, start),
         quote=content[start:end],
