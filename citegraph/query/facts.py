@@ -117,10 +117,10 @@ def facts_by_id(db: Connection, ids: list[str], at: datetime) -> list[Fact]:
 
 def cite(episode: database.Row, role: str, start: int, end: int, tags: dict[str, str], **how: Any) -> Citation:
     """`how` has the reason, and the extractor, model and prompt, where a triple is cited."""
-    content = episode["content"]
+    content, how = episode["content"], dict.fromkeys(("reason", "extractor", "model", "prompt_version")) | how
     return Citation(
         **{key: episode[key] for key in ("episode_id", "id", "source", "occurred_at", "speaker", "file")},
-        **dict.fromkeys(("reason", "extractor", "model", "prompt_version")) | how,
+        **how,
         role=role,
         place=place_in(episode, start),
         quote=content[start:end],
