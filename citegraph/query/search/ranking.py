@@ -31,7 +31,7 @@ from citegraph.query.search.surroundings import ASKS_WHEN, TIME_WORDS, lend, nea
 # Weights, with BM25 at 1. They were tuned on LoCoMo: see docs/measurements.md.
 _VECTOR = 0.7
 _WALK = 0.3
-_NEARNESS = 0.05
+_WALK_TO_PASSAGE = 0.05
 _FROM_PASSAGE = 2.0
 _SHARE_OF_THE_REST = 0.5
 """A passage lifts most the fact of its own that fits best, so that one long turn doesn't fill the page."""
@@ -119,9 +119,10 @@ class Ranking:
 
     def episodes(self, limit: int) -> list[Ranked]:
         """An episode is found by its best passage."""
-        parts, passages = self._passage_parts, self._index.passages
-        if self._start is not None:  # So that an empty query finds the nearest.
-            parts = parts | self._chosen(graph=lambda: _NEARNESS * scaled(self._nearness * self._passages))
+        parts = self._passage_parts | self._chosen(
+            graph=lambda: _WALK_TO_PASSAGE * scaled(self._walked_passages * self._passages)
+        )
+        passages = self._index.passages
         fits = self._fits("passage", self._passages, partial(self._postings_in, ["passage", "person"]))
         # An answer need not repeat the words of its question.
         answers = np.roll(fits & passages.asks, 1) & (np.roll(passages.thread, 1) == passages.thread)
@@ -157,7 +158,7 @@ class Ranking:
     @cached_property
     def _passages(self) -> Mask:
         allowed = self._allowed.passages()
-        return allowed if self._start is None else allowed & (self._nearness > 0)
+        return allowed if self._start is None else allowed & (self._walked_passages > 0)
 
     @cached_property
     def _passage_parts(self) -> Parts:
@@ -221,12 +222,11 @@ class Ranking:
         return best_of(len(fit), facts, scores[passages] * np.where(fits_best, 1, _SHARE_OF_THE_REST))
 
     @cached_property
-    def _nearness(self) -> Scores:
-        """Of each passage to the start: 1 if they spoke it or are named in it, else as the walk reached its facts."""
-        assert self._start is not None
+    def _walked_passages(self) -> Scores:
         index = self._index
         walked = best_of(len(index.passages.length), index.linked_passages, self._walk.facts[index.linked_facts])
-        walked[self._start.passages()] = 1
+        if self._start is not None:
+            walked[self._start.passages()] = 1
         return walked
 
     @cached_property

@@ -110,11 +110,6 @@ def test_around_keeps_only_what_is_near(town, over):
     assert not any("Uma" in text for text in found)
 
 
-def test_the_walk_ranks_episodes_only_around_someone(town):
-    assert any("Nia" in text for text in texts(town.graph.search("", "episodes", around="Nia Varga")))
-    assert town.graph.search("Nia Varga", "episodes", routes=["graph"]) == []
-
-
 @pytest.mark.parametrize(
     "query", ["", "  ", "?!…", "'; --", "\x00", "\udcff", "zzzz", "zzzz " * 1_000_000], ids=range(8)
 )
