@@ -137,12 +137,6 @@ def _folder_file(folder: str, name: str) -> Path:
 
 def _hub_file(model: str, name: str, download: bool, revision: str | None = None) -> Path:
     os.environ["HF_HUB_DISABLE_TELEMETRY"] = "1"
-    from huggingface_hub.constants import HF_HUB_CACHE
-
-    # A commit's files have a fixed place in the cache, and the hub's client is slow to import.
-    pinned = Path(HF_HUB_CACHE, f"models--{model.replace('/', '--')}", "snapshots", revision or "", name)
-    if revision and pinned.is_file():
-        return pinned
     from huggingface_hub import get_hf_file_metadata, hf_hub_download, hf_hub_url, try_to_load_from_cache
     from huggingface_hub.utils.tqdm import disable_progress_bars
 
