@@ -72,7 +72,8 @@ def inflect(lemma: str, form: str) -> str:
     """A lower-case verb as VBD, VBN or VBZ. An unknown one is taken to be regular."""
     rows = map(InflectionLUCodec.fromString, _rows(config.inflection_lu_fn, lemma))
     verb: dict[str, tuple[str, ...]] = next((forms for _, part, forms in rows if part == "verb"), {})
-    forms = _AUXILIARY_FORMS.get(lemma, verb) | _overrides(config.infl_overrides_fn).get(lemma, {})
+    # "Can" and "will" are asked for as main verbs: she canned, and not she could, the tomatoes.
+    forms = (verb or _AUXILIARY_FORMS.get(lemma, {})) | _overrides(config.infl_overrides_fn).get(lemma, {})
     known = forms.get(form) or forms.get(_STANDS_IN.get(form))
     return str(known[0]).lower() if known else lemma + ("s" if form == "VBZ" else "ed")
 
