@@ -16,7 +16,7 @@ from typing import Any
 from citegraph.core.config import Config
 from citegraph.core.dates import parse_time
 from citegraph.extract.interface import Candidate, Passage
-from citegraph.extract.local import LocalExtractor
+from citegraph.extract.local.extractor import LocalExtractor
 from citegraph.extract.local.layout import segments
 from citegraph.models.errors import EpisodeError
 

@@ -162,7 +162,7 @@ def _local_extractor(config: Config, download: bool) -> tuple[Extractor | None, 
     """The extractor, unless the config names a model instead, and why it lacks a parser that it should have."""
     if config.extraction.backend != "local":
         return None, None
-    from citegraph.extract.local import LocalExtractor
+    from citegraph.extract.local.extractor import LocalExtractor
     from citegraph.models.encoder import ModelUnavailableError
     from citegraph.models.parser import load_parser
 

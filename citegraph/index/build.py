@@ -1,5 +1,6 @@
 """Building the search index."""
 
+from itertools import chain
 from pathlib import Path
 
 from citegraph.core.cues import cue_term, key_words, plain
@@ -31,7 +32,8 @@ def build_index(session: Session) -> None:
 
 def _mark_cues(session: Session, vocabulary: list[Row]) -> None:
     """A word that may be part of a cue gets a further term, by which `check` finds its passages."""
-    cued = {name: key_words(tuple(rules.cues)) for name, rules in session.config.predicates.items() if rules.cues}
+    cues = {name: tuple(rules.cues) for name, rules in session.config.predicates.items() if rules.cues}
+    of_any = key_words(tuple(chain(*cues.values())))
     for entry in vocabulary:
-        word = plain(entry["word"])
-        entry["terms"] += [cue_term(name) for name, pattern in cued.items() if pattern.search(word)]
+        if of_any.search(word := plain(entry["word"])):
+            entry["terms"] += [cue_term(name) for name, own in cues.items() if key_words(own).search(word)]

@@ -15,6 +15,8 @@ _UNSPACED = "\u0e00-\u0eff\u1000-\u109f\u1780-\u17d3\u3041-\u30fa\u30fc\u3400-\u
 _EMOJI = "\u2600-\u27bf\U0001f300-\U0001f3fa\U0001f400-\U0001faff"
 _INDIC = "\u0900-\u0963\u0966-\u0dff"  # Their vowel signs are not letters to `\w`.
 _TOKEN = re.compile(rf"([{_UNSPACED}]+)|((?:[^\W_{_UNSPACED}]|[{_INDIC}])+|[{_EMOJI}])")
+# Most words are like this, and need no folding.
+_PLAIN_WORD = re.compile(rf"([A-Za-z0-9]{{1,{_LONGEST_TERM}}})[.,;:!?]*")
 _CLITIC = re.compile(r"(?<=\w)'(?:s|d|m|ll|re|ve)\b")
 _STOP_WORDS = """a about after all also am an and any are as at be been before being both but by can could did do does
     during for from had has have he her hers him his how i if in into is it its me might my of on or our she should so
@@ -49,6 +51,8 @@ _stemmers = _Stemmers()
 
 def terms(text: str) -> list[str]:
     """Stems of words. A run in an unspaced script gives each character, and each pair of them."""
+    if plain := _PLAIN_WORD.fullmatch(text):
+        return _forms(plain[1].lower())
     found = []
     for run, word in _TOKEN.findall(_folded(text)):
         if word:

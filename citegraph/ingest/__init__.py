@@ -55,19 +55,19 @@ def take_in(session: Session, options: IngestOptions, on_progress: Callable[[int
     arrivals, intake.archives = with_archives_unpacked(arrivals, session.folder.scratch, intake.report)
     if not arrivals:
         return intake
-    staging = Staging(session, intake.report)
-    for done, arrival in enumerate(arrivals, 1):
-        if staged := staging.read(arrival):
-            intake.files.append(staged)
-        if on_progress:
-            on_progress(done, len(arrivals))
-    if not intake.files:
-        return intake
-    position = last_position(session)
-    snapshots = [file for file in intake.files if session.config.source(file.arrival.source).mode == "snapshot"]
-    with _memory_limit(session, staging.memory_to_store()):
-        staging.finish()
-        admit(session, [file for file in intake.files if file not in snapshots], intake.report)
+    with Staging(session, intake.report) as staging:
+        for done, arrival in enumerate(arrivals, 1):
+            if staged := staging.read(arrival):
+                intake.files.append(staged)
+            if on_progress:
+                on_progress(done, len(arrivals))
+        if not intake.files:
+            return intake
+        position = last_position(session)
+        snapshots = [file for file in intake.files if session.config.source(file.arrival.source).mode == "snapshot"]
+        with _memory_limit(session, staging.memory_to_store()):
+            staging.finish()
+            admit(session, [file for file in intake.files if file not in snapshots], intake.report)
     for file in sorted(snapshots, key=age):
         admit_snapshot(session, file, intake.report)
     report_clashes(session, position, intake.report)
@@ -79,9 +79,9 @@ def add_episodes(session: Session, source: str, episodes: Sequence[Episode]) -> 
     """Store episodes that come from no file, and return their opaque ids. `source` may be the reserved one."""
     finish_migration(session, derive_participants)
     report = IngestReport()
-    staging = Staging(session, report)
-    file = staging.take(Arrival(Path(), None, source), episodes)
-    staging.finish()
+    with Staging(session, report) as staging:
+        file = staging.take(Arrival(Path(), None, source), episodes)
+        staging.finish()
     admit(session, [file], report)
     return session.column("SELECT episode_id FROM arrived WHERE verdict = 'admitted' ORDER BY position")
 

@@ -19,10 +19,12 @@ def admit(session: Session, files: list[StagedFile], report: IngestReport) -> No
         return
     _judge(session, files)
     _count(session, files, report)
+    # In this order, reading one namespace passes over most of a large file.
+    order = (
+        "ORDER BY namespace, position" if session.value("SELECT min(namespace) < max(namespace) FROM parsed") else ""
+    )
     for partition in session.column("SELECT DISTINCT partition FROM new_partitions"):
-        # In this order, reading one namespace passes over most of a large file.
-        own = "FROM new_episodes WHERE partition = ? ORDER BY namespace, position"
-        session.append("stored_episodes", own, [partition])
+        session.append("stored_episodes", f"FROM new_episodes WHERE partition = ? {order}", [partition])
         report.partitions.add(partition)
     if session.value(f"SELECT count(*) {_FURTHER_COPIES}"):
         copies = f"SELECT episode_id, participants FROM staged SEMI JOIN ({_FURTHER_COPIES}) USING (sequence)"

@@ -5,14 +5,16 @@ import json
 import os
 import secrets
 from collections.abc import Iterable
+from concurrent.futures import Future, ThreadPoolExecutor
 from dataclasses import dataclass, field
 from functools import cached_property
 from pathlib import Path
+from typing import Self
 
 from pydantic_core import to_json
 
 from citegraph.core.config.mapping import ReadingConfig
-from citegraph.core.database import literal, parquet_scan
+from citegraph.core.database import Connection, cursor, literal, parquet_scan
 from citegraph.core.records import DEFAULT, REVIEW, Episode
 from citegraph.ingest.arrivals import Arrival
 from citegraph.ingest.copying import version
@@ -26,6 +28,7 @@ _BATCH_BYTES = 16_000_000
 _BATCH_SCHEMA = {"file_number": "int64", "sequence": "int64"} | dict.fromkeys(
     ("place", "record", "participants"), "utf8"
 )
+_Record = tuple[int, int, str | None, str, str | None]
 _NOT_IDENTIFYING = {"place", "participants"}
 # DuckDB would keep all that it scans, up to its limit. Storing needs only this, and room for a few vectors of records.
 _LEAST_MEMORY_BYTES, _RECORDS_IN_MEMORY = 500_000_000, 8 * 2048
@@ -49,15 +52,25 @@ class StagedFile:
 
 
 class Staging:
+    """A context manager. Each batch is written by a thread, while the next is being read."""
+
     def __init__(self, session: Session, report: IngestReport) -> None:
         self._session = session
         self._report = report
         self._read_before = {row["file_id"]: row for row in session.rows("FROM read_files")}
         self._folder = session.folder.scratch / secrets.token_hex(4)
         self._folder.mkdir()
-        self._batch: list[tuple[int, int, str | None, str, str | None]] = []
+        self._batch: list[_Record] = []
         self._batch_bytes = self._batches = self._files = self._sequence = self._largest_record = 0
         self._dated_documents: list[int] = []
+        self._writer = ThreadPoolExecutor(1)
+        self._writing: Future[None] | None = None
+
+    def __enter__(self) -> Self:
+        return self
+
+    def __exit__(self, *_: object) -> None:
+        self._writer.shutdown()
 
     def read(self, arrival: Arrival) -> StagedFile | None:
         """Returns None for a file that was read before, or that changed while it was read."""
@@ -110,7 +123,7 @@ class Staging:
         return file
 
     def finish(self) -> None:
-        self._write_batch()
+        self._write_batch().result()
         scan = parquet_scan(self._folder / f"{number}.parquet" for number in range(self._batches))
         self._session.db.execute(f"CREATE OR REPLACE TEMP VIEW parsed AS FROM {scan}")
         assign_records(self._session, self._dated_documents)
@@ -166,17 +179,14 @@ class Staging:
         stored = "SELECT file, id FROM stored_episodes WHERE place IS NULL AND starts_with(file, 'inbox')"
         return set(self._session.db.execute(stored).fetchall())
 
-    def _write_batch(self) -> None:
-        import pyarrow
-
-        rows = pyarrow.array(self._batch, pyarrow.struct(_BATCH_SCHEMA))
-        self._session.db.register("batch", pyarrow.Table.from_struct_array(rows))
-        parsed = Path(__file__).with_name("parse.sql").read_text("utf-8")
-        target = literal(self._folder / f"{self._batches}.parquet")
-        self._session.db.execute(f"COPY ({parsed}) TO {target} (FORMAT parquet, COMPRESSION lz4)")
-        self._session.db.unregister("batch")
+    def _write_batch(self) -> Future[None]:
+        if self._writing:
+            self._writing.result()
+        target = self._folder / f"{self._batches}.parquet"
+        self._writing = self._writer.submit(_parse, cursor(self._session.db), self._batch, target)
         self._batch, self._batch_bytes = [], 0
         self._batches += 1
+        return self._writing
 
     def _digest(self, arrival: Arrival) -> str:
         """Of the file's bytes, and of every setting that could make it read differently."""
@@ -193,6 +203,15 @@ class Staging:
 
     def _keyed(self, *parts: bytes) -> str:
         return hashlib.sha256(b"\0".join([self._session.manifest.key.encode(), *parts])).hexdigest()
+
+
+def _parse(db: Connection, batch: list[_Record], target: Path) -> None:
+    import pyarrow
+
+    with db:
+        db.register("batch", pyarrow.Table.from_struct_array(pyarrow.array(batch, pyarrow.struct(_BATCH_SCHEMA))))
+        parsed = Path(__file__).with_name("parse.sql").read_text("utf-8")
+        db.execute(f"COPY ({parsed}) TO {literal(target)} (FORMAT parquet, COMPRESSION lz4)")
 
 
 def _document_id(arrival: Arrival) -> str:

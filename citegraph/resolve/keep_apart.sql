@@ -1,14 +1,16 @@
 -- Each entity that has gathered the mentions of several earlier ones is split, with one side for each of those.
 -- A host has no type of its own and shows its entity's, which may have changed, so it is matched by name alone.
 CREATE OR REPLACE TEMP TABLE erasure_splits AS
-WITH moved AS MATERIALIZED (
-    SELECT cluster, episode, spelling, earlier.entity_id AS was
+WITH matched AS NOT MATERIALIZED (
+    SELECT cluster, episode, spelling, spellings.type, earlier.type AS earlier_type, earlier.entity_id AS was
     FROM placed_mentions JOIN spellings USING (spelling) JOIN numbered_episodes USING (episode)
     JOIN earlier_mentions AS earlier USING (episode_id, name)
     WHERE spellings.type IN (earlier.type, '') AND source <> getvariable('review')
-    QUALIFY spellings.type <> '' OR row_number() OVER (
-        PARTITION BY episode, spelling ORDER BY earlier.type <> 'Person', earlier.type
-    ) = 1
+), moved AS MATERIALIZED (
+    SELECT cluster, episode, spelling, was FROM matched WHERE type <> ''
+    UNION ALL
+    SELECT cluster, episode, spelling, was FROM matched WHERE type = ''
+    QUALIFY row_number() OVER (PARTITION BY episode, spelling ORDER BY earlier_type <> 'Person', earlier_type) = 1
 ), gathered AS (
     SELECT cluster FROM moved GROUP BY cluster HAVING min(was) <> max(was)
 ), keyed AS (

@@ -1,5 +1,6 @@
 """An in-memory database with a view for each kept table."""
 
+from contextlib import suppress
 from datetime import datetime
 from pathlib import Path
 
@@ -14,6 +15,7 @@ from citegraph.store.config_tables import define_config_tables
 from citegraph.store.folder import DataFolder
 from citegraph.store.manifest import FORMAT_VERSION, Manifest
 
+_LARGE_STORE, _REUSED_SHARE = 50_000, 0.3
 _ATTACHED = "SELECT database_name FROM duckdb_databases() WHERE NOT internal AND database_name <> 'memory'"
 
 
@@ -42,6 +44,10 @@ class Workspace:
             CREATE OR REPLACE MACRO store_key() AS {literal(manifest.key)};
             CREATE OR REPLACE MACRO session_time() AS {literal(now.isoformat())}::TIMESTAMPTZ"""
         )
+        if spill and manifest.rows("stored_episodes") > _LARGE_STORE:
+            # Memory that is kept for reuse need not be had from the system again. A small machine refuses this.
+            with suppress(duckdb.InvalidInputException):
+                db.execute(f"SET block_allocator_memory = '{self._config.memory_gb * _REUSED_SHARE}GB'")
         if is_new:
             database.run_script(db, Path(__file__).with_name("roles.sql"))
         changed = {table.name for table in kept_tables() if self._point_view(db, manifest, table.name)}

@@ -8,7 +8,7 @@ from citegraph.core.dates import utc_now
 from citegraph.core.errors import CitegraphError, NotFoundError
 from citegraph.erase.scan import find_text
 from citegraph.extract.interface import Candidate
-from citegraph.extract.local import LocalExtractor
+from citegraph.extract.local.extractor import LocalExtractor
 from citegraph.pipeline.judge import judge
 from citegraph.serve.picture import draw_neighbourhood
 from tests.model_server import ModelServer

@@ -2,7 +2,7 @@ import json
 from concurrent.futures import ThreadPoolExecutor
 
 from citegraph.extract.estimate import estimate
-from citegraph.extract.local import LocalExtractor
+from citegraph.extract.local.extractor import LocalExtractor
 from citegraph.extract.run import Redo
 from citegraph.store import Session
 from tests.extract.oracle import (

@@ -2,7 +2,7 @@ import pytest
 
 from citegraph.core.config import Config
 from citegraph.extract.interface import Passage
-from citegraph.extract.local import LocalExtractor
+from citegraph.extract.local.extractor import LocalExtractor
 
 
 def turns(*contents):

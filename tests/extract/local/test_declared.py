@@ -2,7 +2,7 @@ import pytest
 
 from citegraph.core.config import Config
 from citegraph.extract.interface import Passage
-from citegraph.extract.local import LocalExtractor
+from citegraph.extract.local.extractor import LocalExtractor
 from citegraph.extract.prompt import Prompt
 from citegraph.extract.reflection import Reflection
 from tests.extract.local.conftest import WEDNESDAY

@@ -7,7 +7,7 @@ import pytest
 
 from citegraph.core.config import Config
 from citegraph.extract.interface import Passage
-from citegraph.extract.local import LocalExtractor
+from citegraph.extract.local.extractor import LocalExtractor
 from citegraph.extract.local.lexicon import data
 from citegraph.models.errors import EpisodeError
 

@@ -5,7 +5,7 @@ import pytest
 
 from citegraph.core.config import Config
 from citegraph.extract.interface import Candidate, Passage
-from citegraph.extract.local import LocalExtractor
+from citegraph.extract.local.extractor import LocalExtractor
 from citegraph.extract.reflection import Reflection
 from citegraph.models.encoder import ModelUnavailableError
 from citegraph.models.parser import Word, load_parser
