@@ -25,7 +25,7 @@ WITH opposed AS (
     FROM assertions
     GROUP BY subject_id, predicate
 )
-SELECT assertions.*, row_number() OVER () AS number, is_crowded,
+SELECT assertions.*, is_crowded,
     coalesce(single_valued OR unchanging, false) AS has_one_value,
     coalesce(protected, false) AND NOT negated AND NOT is_end AS is_protected
 FROM assertions JOIN (

@@ -36,9 +36,9 @@ FROM dated;
 
 -- A stated end also acts as a negation that starts then. It is never published.
 CREATE OR REPLACE TEMP VIEW assertions AS
-FROM timed
+SELECT 2 * rowid AS number, * FROM timed
 UNION ALL BY NAME
-SELECT * REPLACE (
+SELECT 2 * rowid + 1 AS number, * REPLACE (
     NOT negated AS negated, stated_end AS start, CASE WHEN is_dated THEN said ELSE stated_end END AS said,
     never() AS stated_end, false AS has_only_an_end, true AS is_dated, true AS is_end
 )
