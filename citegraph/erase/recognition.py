@@ -19,6 +19,7 @@ from citegraph.erase.names import (
     Span,
     Words,
     fits,
+    generation_after,
     identifier_needle,
     identifier_pattern,
     is_initial,
@@ -90,6 +91,8 @@ class Names:
 
     aliases: set[Words]
     identifiers: set[Identifier]
+    generations: set[str] = field(default_factory=set)
+    """Such as "jr", if one of their names has it."""
 
     @cached_property
     def parts(self) -> set[str]:
@@ -241,6 +244,11 @@ class Recognizer:
         for form in forms:
             for hit in name_pattern(form).finditer(text):
                 if use := use_of_full_name(hit, form, is_label):
+                    if generation_after(text[hit.end() : hit.end() + _SURROUNDINGS]) not in (
+                        None,
+                        *self.names.generations,
+                    ):
+                        use = "doubtful"  # It may be their parent, or their child.
                     is_open = use == "sure" and (form in self.shared or form in self.names.nicknamed)
                     yield Hit(with_address(text, hit.span()), "likely" if is_open else use, form)
 

@@ -5,7 +5,7 @@
 
 import re
 from collections import defaultdict
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from pathlib import Path
 from typing import Literal
 
@@ -14,7 +14,7 @@ from citegraph.core.names import unaccented
 from citegraph.core.records import predicate_name
 from citegraph.erase.garbling import MOJIBAKE, WORD_BREAK
 from citegraph.erase.handles import MAY_TIE
-from citegraph.erase.names import Identifier, Span, Words, as_written, fits, name_pattern, words_of
+from citegraph.erase.names import Identifier, Span, Words, as_written, fits, generations_in, name_pattern, words_of
 from citegraph.erase.own_records import Ownership
 from citegraph.erase.recognition import Company, Hit, Names, Recognizer, Verdict, strongest
 from citegraph.erase.row_holders import Cells
@@ -194,7 +194,11 @@ def _names_of(session: Session, who: str, entity_id: str | None) -> Names:
     values = {value for _, value in identifiers}
     names = {words_of(name) for name in written if name not in addresses | values}
     identifiers |= {("has_email", address.lower()) for address in addresses}
-    return Names({words for words in names if words and not _NO_NAME.fullmatch("".join(words))}, identifiers)
+    return Names(
+        {words for words in names if words and not _NO_NAME.fullmatch("".join(words))},
+        identifiers,
+        {each for name in written for each in generations_in(name)},
+    )
 
 
 def _recognizer_of(session: Session, names: Names) -> Recognizer:
@@ -206,7 +210,7 @@ def _recognizer_of(session: Session, names: Names) -> Recognizer:
     )
     # A telephone number tells no one apart, since a household or an office may share it. So it is listed.
     shared |= set(session.db.execute("FROM their_numbers").fetchall()) - names.identifiers
-    names = Names(names.aliases, names.identifiers | shared)
+    names = replace(names, identifiers=names.identifiers | shared)
     recognizer = Recognizer(names, others, shared)
     # A recipient's address is tied to the name too, but where one is known, a second may be a namesake's.
     query = """SELECT concat_ws(chr(10), content, if($with_fields, labels, NULL)) AS text FROM labelled
@@ -217,4 +221,4 @@ def _recognizer_of(session: Session, names: Names) -> Recognizer:
     if not (tied := {each for text in texts for each in recognizer.ties(text)} - names.identifiers):
         return recognizer
     tied -= set(session.db.execute("SELECT predicate, lower(value) FROM others_identifiers").fetchall())
-    return Recognizer(Names(names.aliases, names.identifiers | tied), others, shared)
+    return Recognizer(replace(names, identifiers=names.identifiers | tied), others, shared)

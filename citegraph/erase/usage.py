@@ -64,7 +64,8 @@ def use_of_full_name(hit: re.Match[str], form: Words, is_label: bool) -> Use | N
     is_date = first in _words("months") and (before.adjacent[:1].isdigit() or before.adjacent in ("in", "since"))
     is_hyphenated = any(each.gap == "-" and each.word.istitle() for each in (before, after))
     is_middle_name = before.word.istitle() and _is_only_a_given_name(before.adjacent)
-    return "likely" if is_date else "doubtful" if is_hyphenated or is_middle_name else "sure"
+    is_doubtful = is_hyphenated or is_middle_name or _is_within_a_title(hit, written, before, after)
+    return "likely" if is_date else "doubtful" if is_doubtful else "sure"
 
 
 def name_around(before: Neighbour, words: Words, after: Neighbour, is_first_name: bool) -> Words | None:
@@ -98,6 +99,17 @@ def use_of_part(hit: re.Match[str], before: Neighbour, after: Neighbour, first_n
     if not all(map(is_ordinary, WORD.findall(word))) or written[-2:-1] == " ":  # "Mark P"
         return "faint" if len(word) < 4 and written.isupper() else "likely"
     return _use_of_ordinary_word(word, before, after, is_first_name=word in first_names, is_shouted=written.isupper())
+
+
+def _is_within_a_title(hit: re.Match[str], written: list[str], before: Neighbour, after: Neighbour) -> bool:
+    """Ordinary words amid other capitals may only chance to spell a name: "the Saving Grace Young Readers club"."""
+    is_amid_capitals = all(
+        each.word.istitle() and each.adjacent and not _is_no_name(each.adjacent) for each in (before, after)
+    )
+    lead = hit.string[max(0, hit.start() - _REACH) : hit.start()].split()
+    opener = next((word for word in reversed(lead) if not word.istitle() or word.lower() in CLOSED), "")
+    is_a_thing = opener.lower() in listed("determiners", "possessives")
+    return is_amid_capitals and is_a_thing and all(is_ordinary(word.lower()) for word in written)
 
 
 def _use_of_ordinary_word(

@@ -4,7 +4,7 @@ import re
 
 import pytest
 
-from citegraph.erase.names import as_written, words_of
+from citegraph.erase.names import as_written, generations_in, words_of
 from citegraph.erase.recognition import Company, Names, Recognizer
 
 OTHERS = {(words_of(name), True) for name in ("Tom Baker", "李娜娜", "Mary Ann Lee")}
@@ -15,6 +15,11 @@ ELSEWHERE = [
     ("Tom Ward", "See #ward. Ward 5 is full, and the ward is short. Tom Baker is off."),
     ("Tom Ward", "On the ward, {Tom} said so. Ask Dr {Ward}."),
     ("Tom Ward", "{Tom Ward}-Smith rang."),
+    ("Tom Ward", "{Tom Ward} Jr. rang, and {Tom Ward}, Sr, {Tom Ward} Junior and {Tom Ward} III."),
+    ("Tom Ward", "[Tom Ward], Senior Analyst, gave [Tom Ward] IV fluids."),
+    ("Tom Ward Jr.", "[Tom Ward] Jr. is [Tom Ward], Junior. {Tom Ward} Sr. is his father."),
+    ("Grace Young", "Join the Saving {Grace Young} Readers club, or Our Amazing {Grace Young} Choir."),
+    ("Grace Young", "Call [Grace Young] Today. The Chair [Grace Young] spoke at the [Grace Young] Lecture."),
     ("Thomas Ward", "{Tom Ward} rang."),
     ("May Chen", "Seen on 12 May. Due in May. It may rain. May I? Lucy Chen came."),
     ("Will Cook", "I will cook. Dad will cook too. Will you cook? Cook it well. WE WILL COOK."),
@@ -57,7 +62,7 @@ IN_THEIR_COMPANY = [
 
 
 def marked(name, text, has_them=False, identifiers=()):
-    recognizer = Recognizer(Names({words_of(name)}, set(identifiers)), OTHERS, set())
+    recognizer = Recognizer(Names({words_of(name)}, set(identifiers), generations_in(name)), OTHERS, set())
     hits, company = recognizer.hits(text), Company(has_them)
     company.meet(hits)
     found = [(as_written(text, [hit.span])[0], company.verdict(hit)) for hit in hits if company.verdict(hit)]

@@ -31,6 +31,7 @@ CASES = {
         note("tagged", "Filed.", tags={"owner": "zoe.brandt"}),
         note("dose", "Give 4471 units."),
         note("invoice", "Ivo Lund paid invoice no. 4471."),
+        note("her child", "Zoë Brandt Jr. has measles."),
         note("longer name", "Zoe Brandtley came."),
         note("first name, elsewhere", "Zoë says hello."),
         episode("unrelated", "2020-01-04", triple("Ivo Lund", "likes", "tea")),
@@ -86,7 +87,7 @@ def clinic(tmp_path_factory):
 
 
 def test_all_that_is_theirs_goes_whether_or_not_a_fact_came_of_it(clinic):
-    doubtful = {"longer name", "first name, elsewhere", "invoice", "firm"}
+    doubtful = {"longer name", "first name, elsewhere", "invoice", "firm", "her child"}
     assert {row["id"] for row in clinic.preview.uncertain} == doubtful
     assert left(clinic, "everywhere") == {"dose", "unrelated", "tagged", "first name, in her thread", *doubtful}
 
