@@ -59,24 +59,29 @@ def _holds(db: database.Connection, path: Path, text: str, pattern: str) -> bool
 def _tables_hold(db: database.Connection, path: Path, pattern: str, is_parquet: bool) -> bool:
     try:
         if is_parquet:
-            return _relation_holds(db, database.parquet_scan([path]), pattern)
+            return _relations_hold(db, [database.parquet_scan([path])], pattern)
         db.execute(f"DETACH DATABASE IF EXISTS scanned; ATTACH {literal(path)} AS scanned (READ_ONLY)")
         names = db.execute("SELECT schema_name, table_name FROM duckdb_tables() WHERE database_name = 'scanned'")
-        return any(_relation_holds(db, f'scanned."{schema}"."{name}"', pattern) for schema, name in names.fetchall())
+        return _relations_hold(db, [f'scanned."{schema}"."{name}"' for schema, name in names.fetchall()], pattern)
     except duckdb.Error:
         raise CitegraphError(f"{path} can't be decoded, so nothing can be shown to be absent from it.") from None
 
 
-def _relation_holds(db: database.Connection, relation: str, pattern: str) -> bool:
+def _relations_hold(db: database.Connection, relations: list[str], pattern: str) -> bool:
+    """In one query, since planning `name_key` takes longer than reading a small table."""
+    texts = " UNION ALL ".join(filter(None, (_texts_in(db, relation) for relation in relations)))
+    query = f"SELECT true FROM ({texts}) WHERE regexp_matches(name_key(text), $1) LIMIT 1"
+    return bool(texts and database.value(db, query, [pattern]))
+
+
+def _texts_in(db: database.Connection, relation: str) -> str | None:
     cells = []
     for name, kind, *_ in db.execute(f"DESCRIBE FROM {relation}").fetchall():
         if "VARCHAR" in kind:
             cell = '"{}"'.format(name.replace('"', '""'))
             # A list or map is cast to text with its quotes escaped.
             cells.append(cell if kind == "VARCHAR" else rf"replace({cell}::VARCHAR, '\''', '''')")
-    texts = f"SELECT unnest([{', '.join(cells)}]) AS text FROM {relation}"
-    query = f"SELECT true FROM ({texts}) WHERE regexp_matches(name_key(text), $1) LIMIT 1"
-    return bool(cells and database.value(db, query, [pattern]))
+    return f"SELECT unnest([{', '.join(cells)}]) AS text FROM {relation}" if cells else None
 
 
 def _sqlite_texts(path: Path) -> Iterator[str]:
