@@ -11,8 +11,9 @@ unexport PYTHONDONTWRITEBYTECODE
 demo: $(VENV)/runs
 	$(BIN)/citegraph demo
 
+# For two cores. One worker spends its first minutes waiting for Dagster's daemon.
 test: $(VENV)/installed
-	$(BIN)/pytest -n 2 --dist loadfile
+	$(BIN)/pytest -n 3 --dist loadfile --no-loadscope-reorder
 
 # mypy and import-linter can't see setuptools' mapping of folders to packages, so they are given a tree of links.
 lint: $(VENV)/installed

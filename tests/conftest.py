@@ -1,3 +1,4 @@
+import gc
 import os
 import shutil
 
@@ -8,6 +9,17 @@ from tests.support import Clinic
 
 settings.register_profile("seeded", derandomize=True, deadline=None, database=None, suppress_health_check=HealthCheck)
 settings.load_profile("seeded")
+
+LONGEST = ("daemon", "celery", "faults", "canaries", "interleaving", "packaging", "runner", "definitions")
+
+
+def pytest_collection_modifyitems(items):
+    """Long files start first, so that no worker is left alone with one at the end."""
+    places = {f"test_{name}": place for place, name in enumerate(LONGEST)}
+    items.sort(key=lambda item: places.get(item.path.stem, len(places)))
+    # As in the command line: the collector would go through all that has been imported, again and again.
+    gc.freeze()
+    gc.set_threshold(20_000)
 
 
 @pytest.fixture

@@ -3,7 +3,9 @@
 import json
 import subprocess
 import sys
+import threading
 from datetime import timedelta
+from functools import cache
 from itertools import count
 
 from click.testing import CliRunner
@@ -11,6 +13,7 @@ from click.testing import CliRunner
 from citegraph import Graph
 from citegraph.cli import cli
 from citegraph.core import database
+from citegraph.core.config import load_config
 from citegraph.core.dates import parse_time, utc_now
 from citegraph.erase.issuing import issue
 from citegraph.erase.plan import plan
@@ -24,6 +27,8 @@ from citegraph.pipeline.vectors import embed_new_texts
 from citegraph.store import Store
 
 NO_VECTORS = "[search]\nvectors = false\n"
+# Opening a database takes far longer than a test's query.
+_client, _CLIENT_LOCK = cache(database.connect), threading.Lock()
 
 
 def triple(subject, predicate, object, **more):
@@ -44,6 +49,7 @@ class Clinic:
         self.files.mkdir(exist_ok=True)
         self._numbers = count(1)
         self._shift = timedelta()
+        self._store = None
         if config is not None:
             self.configure(config)
 
@@ -67,7 +73,11 @@ class Clinic:
 
     @property
     def store(self):
-        return Store(self.data, clock=self.now)
+        """Like a `Graph`, it keeps one while the config stays the same."""
+        config = load_config(self.data)
+        if not self._store or self._store.config != config:
+            self._store = Store(self.data, config, clock=self.now)
+        return self._store
 
     @property
     def graph(self):
@@ -103,9 +113,12 @@ class Clinic:
 
     def sql(self, query, *parameters):
         """Rows of the published graph, as tuples."""
-        with database.connect() as db:
+        with _CLIENT_LOCK, _client().cursor() as db:
             db.execute(f"ATTACH {database.literal(self.data / 'graph.duckdb')} AS graph (READ_ONLY); USE graph")
-            return db.execute(query, parameters).fetchall()
+            try:
+                return db.execute(query, parameters).fetchall()
+            finally:
+                db.execute("USE memory; DETACH graph")
 
     def cli(self, *arguments, input=None):
         """Run a command in this process. An uncaught exception fails the test."""
