@@ -121,9 +121,13 @@ class Outbox:
         session.load_rows("found_triples", triples, _columns("stored_triples"))
         session.run(Path(__file__).with_name("outbox.sql"))
 
-        for table in ("stored_triples", "rejections", "drafts"):
+        for table in ("rejections", "drafts"):
             session.delete(table, "episode_id IN (SELECT episode_id FROM outcomes WHERE status = 'done')")
-        session.delete("extractions", "episode_id IN (SELECT episode_id FROM new_extractions)")
+        # Most episodes are read for the first time, and these tables are large.
+        if session.value("SELECT count(*) FROM replaced_triples"):
+            session.delete("stored_triples", "triple_id IN (SELECT triple_id FROM replaced_triples)")
+        if session.value("SELECT bool_or(replaces) FROM new_extractions"):
+            session.delete("extractions", "episode_id IN (SELECT episode_id FROM new_extractions)")
         session.append("extractions", "FROM new_extractions")
         self.report.triples += session.append("stored_triples", "FROM new_triples")
         self.report.gave_facts += session.value("FROM episodes_with_facts")

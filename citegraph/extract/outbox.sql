@@ -7,14 +7,17 @@ SELECT DISTINCT ON (triple_id)
 FROM found_triples
 ORDER BY triple_id, rowid;
 
+CREATE OR REPLACE TEMP TABLE replaced_triples AS
+SELECT triple_id, extracted_at FROM stored_triples SEMI JOIN (FROM outcomes WHERE status = 'done') USING (episode_id);
+
 -- A triple that was there before keeps the time at which it was learned.
 CREATE OR REPLACE TEMP TABLE new_triples AS
 SELECT identified.*, coalesce(earlier.extracted_at, session_time()) AS extracted_at
-FROM identified LEFT JOIN stored_triples AS earlier USING (triple_id);
+FROM identified LEFT JOIN replaced_triples AS earlier USING (triple_id);
 
 -- A failure doesn't undo an earlier success, and failing in the same way again changes nothing.
 CREATE OR REPLACE TEMP TABLE new_extractions AS
-SELECT outcomes.*
+SELECT outcomes.*, earlier.status IS NOT NULL AS replaces
 FROM outcomes LEFT JOIN extractions AS earlier USING (episode_id)
 WHERE outcomes.status = 'done'
     OR earlier.status IS NULL

@@ -29,7 +29,7 @@ FROM offered;
 DROP TABLE offered;
 
 CREATE OR REPLACE TEMP TABLE standing AS
-SELECT record_id, episode_id FROM episodes SEMI JOIN arrived USING (record_id);
+SELECT record_id, episode_id FROM episodes SEMI JOIN earlier USING (record_id);
 
 CREATE OR REPLACE TEMP TABLE unseen AS
 SELECT episode_id, min(sequence) AS sequence, arg_min(shown_source, sequence) AS shown_source
