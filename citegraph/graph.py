@@ -56,7 +56,6 @@ class Graph:
         self._config: tuple[bytes, Config] | None = None
         self._known_at: datetime | None = None
         self._searcher: Searcher | None = None
-        self._kept_store: Store | None = None
 
     @property
     def config(self) -> Config:
@@ -370,7 +369,7 @@ class Graph:
     def close(self) -> None:
         """Let go of the published file. A later call opens it again."""
         self.reader.close()
-        self._searcher = self._kept_store = None
+        self._searcher = None
 
     def __enter__(self) -> Self:
         return self
@@ -388,10 +387,7 @@ class Graph:
     def _store(self) -> Store:
         if self._known_at:
             raise CitegraphError("A change is made on today's graph, not on one as known at a time.")
-        # Opening a store's tables is a good part of a small change, so it is kept while the config stays the same.
-        if not (store := self._kept_store) or store.config is not self.config:
-            store = self._kept_store = Store(self.folder.root, self.config)
-        return store
+        return Store(self.folder.root, self.config)
 
     def _as_known(self, time: Time | None, *, searchable: bool = False) -> Self:
         if time is None:

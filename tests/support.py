@@ -73,7 +73,7 @@ class Clinic:
 
     @property
     def store(self):
-        """Like a `Graph`, it keeps one while the config stays the same."""
+        """One is kept while the config stays the same, since opening its tables takes time."""
         config = load_config(self.data)
         if not self._store or self._store.config != config:
             self._store = Store(self.data, config, clock=self.now)
