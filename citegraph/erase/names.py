@@ -21,8 +21,6 @@ _AFTER_INITIAL = r"(?:\.\s*|[\s_]+|')"
 _LOST_LETTER = r"[?\ufffd]{1,2}"
 _NUMBER_LABEL = "mrn|id|no|nr|number|record|patient|account|#"
 _AFTER_LABEL = r"""(?:[\s_]?(?:no|nr|number|is))?[\s"':=#._/*-]{0,5}"""
-# "Senior" may start a job's title, and "IV" is also a drip, so those count only at the end of a phrase.
-_GENERATION = re.compile(r",?[ _](?:((?i:[js]n?r)\b|(?:Junior|Senior)\b(?! [A-Z]))|(III?\b|IV\b(?! \w)))")
 _SPELT_OUT = {"@": r"(?:@|%40|\s(?:at|@)\s|\s?[(\[]at[)\]]\s?)", ".": r"(?:\.|\sdot\s|\s?[(\[]dot[)\]]\s?)"}
 
 
@@ -33,16 +31,6 @@ def words_of(name: str) -> Words:
     # A title comes first. Later it is a surname, as in "Ann Nurse".
     untitled = dropwhile(TITLES.__contains__, words)
     return tuple([word for word in untitled if word not in ("jr", "sr")] or words)
-
-
-def generation_after(text: str) -> str | None:
-    """The "jr" of "Ann Lee, Jr." or the "iii" of "Tom Ward III", if the text after a name starts with one."""
-    found = _GENERATION.match(text)
-    return (found[1].lower()[0] + "r" if found[1] else found[2].lower()) if found else None
-
-
-def generations_in(name: str) -> set[str]:
-    return {found for gap in re.finditer("[ _]", name) if (found := generation_after(name[gap.start() :]))}
 
 
 def fits(short: Words, full: Words) -> bool:

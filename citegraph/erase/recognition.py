@@ -19,7 +19,6 @@ from citegraph.erase.names import (
     Span,
     Words,
     fits,
-    generation_after,
     identifier_needle,
     identifier_pattern,
     is_initial,
@@ -31,7 +30,15 @@ from citegraph.erase.names import (
     spellings,
     stem_needle,
 )
-from citegraph.erase.usage import Use, is_ordinary, name_around, neighbours, use_of_full_name, use_of_part
+from citegraph.erase.usage import (
+    Use,
+    generation_at,
+    is_ordinary,
+    name_around,
+    neighbours,
+    use_of_full_name,
+    use_of_part,
+)
 from citegraph.extract.local.lexicon import listed
 from citegraph.resolve.given_names import sure_nicknames
 
@@ -244,10 +251,7 @@ class Recognizer:
         for form in forms:
             for hit in name_pattern(form).finditer(text):
                 if use := use_of_full_name(hit, form, is_label):
-                    if generation_after(text[hit.end() : hit.end() + _SURROUNDINGS]) not in (
-                        None,
-                        *self.names.generations,
-                    ):
+                    if generation_at(text, hit.end()) not in (None, *self.names.generations):
                         use = "doubtful"  # It may be their parent, or their child.
                     is_open = use == "sure" and (form in self.shared or form in self.names.nicknamed)
                     yield Hit(with_address(text, hit.span()), "likely" if is_open else use, form)

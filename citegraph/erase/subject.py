@@ -14,10 +14,11 @@ from citegraph.core.names import unaccented
 from citegraph.core.records import predicate_name
 from citegraph.erase.garbling import MOJIBAKE, WORD_BREAK
 from citegraph.erase.handles import MAY_TIE
-from citegraph.erase.names import Identifier, Span, Words, as_written, fits, generations_in, name_pattern, words_of
+from citegraph.erase.names import Identifier, Span, Words, as_written, fits, name_pattern, words_of
 from citegraph.erase.own_records import Ownership
 from citegraph.erase.recognition import Company, Hit, Names, Recognizer, Verdict, strongest
 from citegraph.erase.row_holders import Cells
+from citegraph.erase.usage import generations_in
 from citegraph.query.lookup import aliases
 from citegraph.store import Session
 

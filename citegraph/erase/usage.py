@@ -18,6 +18,11 @@ Use = Literal["sure", "likely", "doubtful", "faint"]
 _REACH = 40
 _SENTENCE_START = re.compile(r"[.!?\n:*•>|]|\s-\s")
 _WITHIN_AN_ADDRESS = (".", "/", "_", "-", "@", "\\")
+# "IV" is far oftener a drip, and "SR" a heart's rhythm.
+_GENERATION = re.compile(
+    r"(?:(?:,? |_)(?P<short>[JSjs]n?r|JR)|[ _](?:(?P<long>Junior|Senior)|(?P<numeral>III?)))(?![^\W_]|-)"
+    r"(?:\.? (?P<following>\w+))?"
+)
 _AFTER_A_SPEAKER = re.compile(r"\**(?::| ?[-—]+ )")
 
 
@@ -64,8 +69,21 @@ def use_of_full_name(hit: re.Match[str], form: Words, is_label: bool) -> Use | N
     is_date = first in _words("months") and (before.adjacent[:1].isdigit() or before.adjacent in ("in", "since"))
     is_hyphenated = any(each.gap == "-" and each.word.istitle() for each in (before, after))
     is_middle_name = before.word.istitle() and _is_only_a_given_name(before.adjacent)
-    is_doubtful = is_hyphenated or is_middle_name or _is_within_a_title(hit, written, before, after)
-    return "likely" if is_date else "doubtful" if is_doubtful else "sure"
+    return "likely" if is_date else "doubtful" if is_hyphenated or is_middle_name else "sure"
+
+
+def generation_at(text: str, position: int) -> str | None:
+    """The "jr" or "iii" that ends a name there. Before a noun or a name it starts something else: "Sr. Nurse"."""
+    if not (found := _GENERATION.match(text, position)):
+        return None
+    following = found["following"] or ""
+    if following and following.lower() not in CLOSED and verb_form(following) not in ("s", "past"):
+        return None
+    return (found["numeral"] or (found["short"] or found["long"])[0] + "r").lower()
+
+
+def generations_in(name: str) -> set[str]:
+    return {found for position in range(len(name)) if (found := generation_at(name, position))}
 
 
 def name_around(before: Neighbour, words: Words, after: Neighbour, is_first_name: bool) -> Words | None:
@@ -99,17 +117,6 @@ def use_of_part(hit: re.Match[str], before: Neighbour, after: Neighbour, first_n
     if not all(map(is_ordinary, WORD.findall(word))) or written[-2:-1] == " ":  # "Mark P"
         return "faint" if len(word) < 4 and written.isupper() else "likely"
     return _use_of_ordinary_word(word, before, after, is_first_name=word in first_names, is_shouted=written.isupper())
-
-
-def _is_within_a_title(hit: re.Match[str], written: list[str], before: Neighbour, after: Neighbour) -> bool:
-    """Ordinary words amid other capitals may only chance to spell a name: "the Saving Grace Young Readers club"."""
-    is_amid_capitals = all(
-        each.word.istitle() and each.adjacent and not _is_no_name(each.adjacent) for each in (before, after)
-    )
-    lead = hit.string[max(0, hit.start() - _REACH) : hit.start()].split()
-    opener = next((word for word in reversed(lead) if not word.istitle() or word.lower() in CLOSED), "")
-    is_a_thing = opener.lower() in listed("determiners", "possessives")
-    return is_amid_capitals and is_a_thing and all(is_ordinary(word.lower()) for word in written)
 
 
 def _use_of_ordinary_word(

@@ -4,8 +4,9 @@ import re
 
 import pytest
 
-from citegraph.erase.names import as_written, generations_in, words_of
+from citegraph.erase.names import as_written, words_of
 from citegraph.erase.recognition import Company, Names, Recognizer
+from citegraph.erase.usage import generations_in
 
 OTHERS = {(words_of(name), True) for name in ("Tom Baker", "李娜娜", "Mary Ann Lee")}
 
@@ -16,10 +17,11 @@ ELSEWHERE = [
     ("Tom Ward", "On the ward, {Tom} said so. Ask Dr {Ward}."),
     ("Tom Ward", "{Tom Ward}-Smith rang."),
     ("Tom Ward", "{Tom Ward} Jr. rang, and {Tom Ward}, Sr, {Tom Ward} Junior and {Tom Ward} III."),
-    ("Tom Ward", "[Tom Ward], Senior Analyst, gave [Tom Ward] IV fluids."),
-    ("Tom Ward Jr.", "[Tom Ward] Jr. is [Tom Ward], Junior. {Tom Ward} Sr. is his father."),
-    ("Grace Young", "Join the Saving {Grace Young} Readers club, or Our Amazing {Grace Young} Choir."),
-    ("Grace Young", "Call [Grace Young] Today. The Chair [Grace Young] spoke at the [Grace Young] Lecture."),
+    ("Tom Ward", "{Tom Ward} Jr. is ill. Ring {Tom Ward} Sr. He knows. See {tom_ward}_jr.pdf."),
+    ("Tom Ward", "[Tom Ward], Senior nurse; [Tom Ward], Sr. Nurse; [Tom Ward] Sr Director; [Tom Ward], Sr. Anne."),
+    ("Tom Ward", "[Tom Ward], SR on the monitor. [Tom Ward], IV, 5 mg. [Tom Ward], III degree burns."),
+    ("Tom Ward Jr.", "[Tom Ward] Jr. is [Tom Ward] Junior. {Tom Ward} Sr. is his father."),
+    ("Grace Young", "See the Attached [Grace Young] Discharge Summary."),
     ("Thomas Ward", "{Tom Ward} rang."),
     ("May Chen", "Seen on 12 May. Due in May. It may rain. May I? Lucy Chen came."),
     ("Will Cook", "I will cook. Dad will cook too. Will you cook? Cook it well. WE WILL COOK."),
