@@ -15,7 +15,7 @@ from citegraph.core.errors import CitegraphError
 from citegraph.erase.receipt import Receipt, read_receipts
 from citegraph.erase.requests import Request, file_request
 from citegraph.query import listing
-from citegraph.query.changes import Changes, last_changes
+from citegraph.query.changes import KINDS, Changes, last_changes
 from citegraph.query.entity import EntityAccount, explain_entity
 from citegraph.query.facts import Fact
 from citegraph.query.filters import Filters, as_known_time, as_tags, as_time
@@ -191,6 +191,8 @@ class Graph:
             raise CitegraphError("Changes are those of the last build, so they can't be asked as known at a time.")
         with self.reader.cursor() as db:
             found = find_namespace(db, namespace)
+        if not self.folder.graph.exists():
+            return Changes(found, None, dict.fromkeys(KINDS, 0), [])
         return read_snapshot(self.folder, self.config, utc_now(), lambda store: last_changes(store, found, limit))
 
     def search(
@@ -253,13 +255,13 @@ class Graph:
     def remember(self, content: "Given", **fields: Any) -> "Remembered":
         """Store what `add` takes, or a chat's messages, and return once any reader can recall their facts.
 
-        It recomputes only their namespaces. An episode with no time is dated now, and one with neither an id nor a
-        source is from the source `agent`, which can dispute another source's facts but not end them.
+        It recomputes only their namespaces. An episode with no time is dated now, unless it is stored already. One with
+        neither an id nor a source is from the source `agent`, which can dispute others' facts but not end them.
         """
         from citegraph.remember import remember
         from citegraph.remember.messages import episodes_to_remember
 
-        episodes = episodes_to_remember(content, fields, utc_now())
+        episodes = episodes_to_remember(content, fields)
         return remember(self._store(), self.reader, episodes)
 
     def build(self, paths: Paths = (), **options: Any) -> "Work":

@@ -49,8 +49,6 @@ class Changes:
 
 
 def last_changes(store: "Snapshot", namespace: str, limit: int | None) -> Changes:
-    if not store.folder.graph.exists():
-        return Changes(namespace, None, dict.fromkeys(KINDS, 0), [])
     store.db.execute(f"ATTACH {database.literal(store.folder.graph)} AS graph (READ_ONLY)")
     graph = store.db.cursor().execute("USE graph")
     if database.value(graph, "SELECT format_version FROM build_info") < FORMAT_VERSION:

@@ -17,6 +17,7 @@ from citegraph.pipeline.vectors import embed_new_texts
 from citegraph.query.facts import Fact, facts_by_id
 from citegraph.query.lookup import look_up
 from citegraph.query.reader import Reader
+from citegraph.remember.messages import date_undated
 from citegraph.store import Store
 
 _STORED = """SELECT list(DISTINCT namespace), min(position) FROM stored_episodes
@@ -37,6 +38,7 @@ class Remembered:
 def remember(store: Store, reader: Reader, episodes: Sequence[Episode]) -> Remembered:
     """The episodes are stored first. If anything fails after that, the next build finishes the work."""
     with store.session() as session:
+        date_undated(session, episodes)
         ids = add_episodes(session, DEFAULT, episodes)
         if any(order.cuts.keys() & ids for order in repeat_orders(session)):
             raise CitegraphError("That revises a redacted record, which a build must cut again. Hand it over with add.")

@@ -2,19 +2,23 @@
 
 import secrets
 from collections import Counter
-from collections.abc import Mapping
-from datetime import datetime, timedelta
+from collections.abc import Mapping, Sequence
+from datetime import timedelta
 from typing import Any
 
 from citegraph.core.errors import CitegraphError
-from citegraph.core.records import Episode
+from citegraph.core.records import DEFAULT, Episode
 from citegraph.deconflict.agents import AGENT_SOURCE
 from citegraph.ingest.handover import Given, as_episodes, as_records
 from citegraph.read.chat import PROGRAM_ROLES, USER_ROLES, text_of
 from citegraph.read.threads import only_in
+from citegraph.store import Session
+
+_FIRST_SAID = """SELECT namespace, source, id, speaker, about, content, min(occurred_at) FROM stored_episodes
+    WHERE id IN (SELECT unnest(?::VARCHAR[])) GROUP BY ALL"""
 
 
-def episodes_to_remember(given: Given, fields: Mapping[str, Any], now: datetime) -> list[Episode]:
+def episodes_to_remember(given: Given, fields: Mapping[str, Any]) -> list[Episode]:
     records = as_records(given)
     if any("role" in record for record in records):
         if "id" in fields and len(records) > 1:
@@ -23,12 +27,23 @@ def episodes_to_remember(given: Given, fields: Mapping[str, Any], now: datetime)
         turns = (_turn(number, message, shared) for number, message in enumerate(records, 1))
         records = [turn for turn in turns if turn["content"]]
     episodes = as_episodes(records, fields)
-    for before_the_end, episode in enumerate(reversed(episodes)):
-        # A moment apart, so that a later turn can correct an earlier one.
-        episode.occurred_at = episode.occurred_at or now - timedelta(microseconds=before_the_end)
+    for episode in episodes:
         if not (episode.source or episode.id):
             episode.source = AGENT_SOURCE
     return episodes
+
+
+def date_undated(session: Session, episodes: Sequence[Episode]) -> None:
+    """A record that is stored already keeps its time, or a retry would overrule all that has been said since."""
+    ids = [episode.id for episode in episodes if episode.id and not episode.occurred_at]
+    stored = {tuple(key): time for *key, time in session.db.execute(_FIRST_SAID, [ids]).fetchall()} if ids else {}
+    for before_the_end, episode in enumerate(reversed(episodes)):
+        source = episode.source or DEFAULT
+        namespace = episode.namespace or session.config.source(source).namespace or DEFAULT
+        # A moment apart, so that a later turn can correct an earlier one.
+        now = session.now - timedelta(microseconds=before_the_end)
+        key = (namespace, source, episode.id, episode.speaker, episode.about, episode.content)
+        episode.occurred_at = episode.occurred_at or stored.get(key, now)
 
 
 def _turn(number: int, message: Mapping[str, Any], fields: Mapping[str, Any]) -> dict[str, Any]:

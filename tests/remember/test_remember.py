@@ -47,7 +47,7 @@ def told(facts):
 
 def test_an_empty_folder_gives_nothing_and_then_what_is_remembered(clinic):
     memory, other = clinic.graph, clinic.graph
-    assert (other.facts(), other.search("Ida")) == ([], [])
+    assert (other.facts(), other.search("Ida"), other.changes().changes) == ([], [], [])
     first = memory.remember("I live in Leeds.", speaker="Ida Roy")
     assert (told(first.facts), first.extraction) == ([("Ida Roy lives in Leeds", "current")], ["done"])
     assert [cited.episode_id for cited in first.facts[0].citations] == first.episode_ids
@@ -55,6 +55,20 @@ def test_an_empty_folder_gives_nothing_and_then_what_is_remembered(clinic):
     assert told(other.facts()) == [("Ida Roy lives in Leeds", "ended"), ("Ida Roy lives in York", "current")]
     assert clinic.sql("SELECT DISTINCT source, count(*) OVER () FROM episodes") == [("agent", 2)]
     assert not any(clinic.store.folder.dagster.iterdir())
+
+
+@pytest.mark.parametrize("chat", [False, True])
+def test_a_retry_revives_no_consent(clinic, chat):
+    def say(id, words):
+        given = [{"role": "user", "content": words}] if chat else words
+        return clinic.graph.remember(given, id=id, source="forms", speaker="Wren Hale", thread="t").episode_ids
+
+    first = say("form-1", "I consent to marketing.")
+    say("form-2", "I withdraw my consent to marketing.")
+    assert say("form-1", "I consent to marketing.") == first
+    assert clinic.sql("SELECT status FROM facts WHERE NOT negated") == [("ended",)]
+    say("form-3", "I consent to marketing.")
+    assert clinic.sql("SELECT status FROM facts WHERE NOT negated ORDER BY valid_at") == [("ended",), ("current",)]
 
 
 def test_a_policy_can_be_asked_before_anything_is_stored(tmp_path):
