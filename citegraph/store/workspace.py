@@ -29,6 +29,7 @@ class Workspace:
         self._folder, self._config = folder, config
         self._root: Connection | None = None
         self._shown: dict[str, object] = {}
+        self._limit = ""
         self.sizes: tuple[list[str], dict[str, int]] = [], {}
         """Some files of episodes, and how many each namespace has in them."""
 
@@ -40,10 +41,14 @@ class Workspace:
         db = database.cursor(self._root)
         db.execute(
             f"""SET parquet_metadata_cache = true;
-            {f"SET memory_limit = '{self._config.memory_gb}GB'" if spill else "RESET memory_limit"};
             CREATE OR REPLACE MACRO store_key() AS {literal(manifest.key)};
             CREATE OR REPLACE MACRO session_time() AS {literal(now.isoformat())}::TIMESTAMPTZ"""
         )
+        # Setting a limit hands memory back to the system, so it is done only when the limit changes.
+        limit = f"SET memory_limit = '{self._config.memory_gb}GB'" if spill else "RESET memory_limit"
+        if is_new or limit != self._limit:
+            db.execute(limit)
+            self._limit = limit
         if spill and manifest.rows("stored_episodes") > _LARGE_STORE:
             # Memory that is kept for reuse need not be had from the system again. A small machine refuses this.
             with suppress(duckdb.InvalidInputException):

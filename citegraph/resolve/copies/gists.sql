@@ -1,8 +1,9 @@
 CREATE OR REPLACE TEMP MACRO forward_line() AS
-    '(?:^|\n)[ >\t-]*(?:(?:begin )?forwarded message|original message|forwarded by |on [^\n]+ wrote:)[^\n]*';
+    '[ >\t-]*(?:(?:begin )?forwarded message|original message|forwarded by |on [^\n]+ wrote:)[^\n]*';
 
+-- A pattern that starts with one fixed character is searched for far more quickly.
 CREATE OR REPLACE TEMP MACRO passes_on(content) AS
-    regexp_matches(content, '(?i)' || forward_line() || '|(?:^|\n)(?:>|(?:subject: *)?(?:fwd?|forwarded)\b)');
+    regexp_matches(chr(10) || content, '\n(?i:' || forward_line() || '|>|(?:subject: *)?(?:fwd?|forwarded)\b)');
 
 -- A text's words, without mail headers.
 CREATE OR REPLACE TEMP MACRO bare_words(content) AS trim(regexp_replace(
@@ -11,7 +12,8 @@ CREATE OR REPLACE TEMP MACRO bare_words(content) AS trim(regexp_replace(
 ));
 
 -- Its gist is the words of the innermost message that it passes on, or else all of them.
-CREATE OR REPLACE TEMP MACRO gist(content) AS bare_words(regexp_replace(content, '(?is)^.*' || forward_line(), ''));
+CREATE OR REPLACE TEMP MACRO gist(content) AS
+    bare_words(regexp_replace(content, '(?is)^.*(?:^|\n)' || forward_line(), ''));
 
 CREATE OR REPLACE TEMP VIEW unfingerprinted AS
 SELECT episode_id, gist(content) AS gist
