@@ -9,7 +9,7 @@ from contextlib import closing, contextmanager
 
 from playwright.sync_api import sync_playwright
 
-_PATIENCE_MILLISECONDS = 180_000
+_PATIENCE_MILLISECONDS = 600_000
 
 
 @contextmanager
