@@ -24,7 +24,7 @@ def instance_in(folder: Path) -> dg.DagsterInstance:
 
 
 class OpenEventLog(SqliteEventLogStorage):
-    """The same files, kept open. Dagster opens, checkpoints and closes one for each event: half of a run's overhead."""
+    """The same files, kept open. Dagster opens, checkpoints and closes one for each event, a third of an idle build."""
 
     def __init__(self, *arguments: Any, **options: Any) -> None:
         self._engines: dict[str, sqlalchemy.Engine] = {}

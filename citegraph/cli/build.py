@@ -23,7 +23,7 @@ _MOST_NOTICES = 50
 _SECONDS_BETWEEN_LINES = 15
 
 
-@click.command()
+@options.command
 @click.argument("paths", nargs=-1, type=click.Path(path_type=Path, readable=False))
 @click.option("--source", help="The source of records that name none.")
 @click.option("--namespace", help="The namespace of records that name none.")
@@ -31,8 +31,6 @@ _SECONDS_BETWEEN_LINES = 15
 @options.tag_option
 @click.option("--dry-run", is_flag=True, help="Show what would be read and how, skipped, and erased by retention.")
 @click.option("--confirm", is_flag=True, help="Accept the given snapshots as whole, whatever they withdraw.")
-@options.json_option
-@options.data_option
 def build(
     paths: tuple[Path, ...],
     dry_run: bool,

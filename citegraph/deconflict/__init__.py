@@ -55,8 +55,12 @@ def _find_conflicts(session: Session) -> None:
     else:
         session.db.execute(f"CREATE TEMP VIEW neighbours AS {_NO_PAIRS}")
     if contested:
-        _run(session, "met_values", *["opposing"] * bool(opposed), *["blankets"] * bool(blankets))
+        _run(session, "met_values")
         relate_values(session, "met_values")
+    if opposed:
+        _run(session, "opposing")
+    if blankets:
+        _run(session, "blankets")
     found = {"of_a_topic": contested, "in_a_crowd": crowded, "opposed": opposed, "blanket": blankets, "judged": judged}
     pairs = [(_HERE / "pairs" / f"{name}.sql").read_text("utf-8") for name, count in found.items() if count]
     # Many triples can have far more conflicts than is kept of them, so those are not stored.

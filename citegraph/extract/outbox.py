@@ -113,9 +113,7 @@ class Outbox:
             job = outcome.job
             statuses.append(self._row(job, status=outcome.status, reason=outcome.failure, extracted_at=session.now))
             for findings in outcome.findings:
-                for triple in findings.triples:
-                    quote_end = (triple.quote_start or 0) + len(triple.quote)
-                    triples.append(self._row(job, **vars(triple), quote_end=quote_end))
+                triples += [self._row(job, **vars(each), quote_end=each.quote_end) for each in findings.triples]
                 rejections += [self._row(job, **_rejected(r), extracted_at=session.now) for r in findings.rejections]
         session.load_rows("outcomes", statuses, _columns("extractions"))
         session.load_rows("found_triples", triples, _columns("stored_triples"))

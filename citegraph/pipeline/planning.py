@@ -14,7 +14,7 @@ from citegraph.store import Session
 from citegraph.store.freshness import Freshness, Shard
 
 SHARD_EPISODES = 500_000
-"""Small namespaces are packed up to this size, which takes about 3 GB. Each shard reads through the whole store."""
+"""There is a shard for each this many. Smaller ones take less memory, but each reads through the whole store."""
 
 
 def plan(session: Session, stage: Stage, namespaces: Collection[str] | None = None, steps: int = 1) -> list[str]:

@@ -42,13 +42,13 @@ def remember(store: Store, reader: Reader, episodes: Sequence[Episode]) -> Remem
         ids = add_episodes(session, DEFAULT, episodes)
         if any(order.cuts.keys() & ids for order in repeat_orders(session)):
             raise CitegraphError("That revises a redacted record, which a build must cut again. Hand it over with add.")
+        if not ids:
+            return Remembered([], [], [], [])
         namespaces, first = session.db.execute(_STORED, [ids]).fetchall()[0]
         if any(each.triples is not None or (each.tags or {}).get("role") not in (None, "user") for each in episodes):
             take_supplied(session, ExtractReport())
-        define_backlog(session, first_position=first or 0)
+        define_backlog(session, first_position=first)
         entries = [entry for entry in read_backlog(session) if entry.episode_id in ids]
-    if not ids:
-        return Remembered([], [], [], [])
     report = extract_these(store, entries)
     warnings = [*filter(None, [report.stopped, report.warning]), *report.failures]
     warnings += embed_new_texts(store, bool(report.missing_encoder), namespaces)
